@@ -1,0 +1,1 @@
+"""Governed long-term memory for AI agents."""

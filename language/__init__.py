@@ -1,0 +1,1 @@
+"""Reading English and Chinese: the encoder, terms, dates and extractors."""

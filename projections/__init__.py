@@ -1,0 +1,1 @@
+"""The three stores, each filled from the decisions journal alone."""

@@ -1,0 +1,157 @@
+"""The rows that decisions records turn into.
+
+Every row is append-only and carries its user and its offset in `decisions`. A user lives on one
+partition, so offsets order that user's rows, and the latest state or support is the current one.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from ..language.terms import terms
+from ..language.vectors import Vector, unpack
+from ..schemas.conditions import signals_in
+from ..schemas.event import Event
+from ..schemas.findings import Candidate, Claim
+from ..schemas.record import Record
+from ..schemas.state import MemoryState, Ruling, Support
+
+
+class EventRow(NamedTuple):
+    owner: str
+    offset: int
+    recorded_at: datetime
+    event: Event
+    timed: bool
+
+
+class ClaimRow(NamedTuple):
+    owner: str
+    offset: int
+    event_id: str
+    candidate: Candidate
+    act: str
+    effect: str
+
+
+class StateRow(NamedTuple):
+    owner: str
+    offset: int
+    recorded_at: datetime
+    state: MemoryState
+
+
+class SupportRow(NamedTuple):
+    owner: str
+    offset: int
+    recorded_at: datetime
+    support: Support
+
+
+class RulingRow(NamedTuple):
+    owner: str
+    offset: int
+    recorded_at: datetime
+    event_id: str
+    ruling: Ruling
+    extractor_version: str
+    note: str | None
+
+
+class EndRow(NamedTuple):
+    """A session that was ended, or an event that was retracted."""
+
+    owner: str
+    offset: int
+    recorded_at: datetime
+    what: str
+    """`session` or `event`."""
+    id: str
+
+
+class VectorRow(NamedTuple):
+    owner: str
+    offset: int
+    claim_id: str
+    terms: list[str]
+    vector: Vector
+    encoder: str
+
+
+class EdgeRow(NamedTuple):
+    """One claim's link between two nodes. Node ids are unique within a user.
+
+    A fact links its subject to its value by its attribute. A policy links its intent to each
+    signal it `depends_on`. A skill links its intent to its tool, as a `form` or a `lesson`.
+    """
+
+    owner: str
+    offset: int
+    claim_id: str
+    source_id: str
+    source_name: str
+    label: str
+    target_id: str
+    target_name: str
+
+
+@dataclass
+class Rows:
+    """DuckDB holds the first six lists, LanceDB `vectors`, and the graph `edges`."""
+
+    events: list[EventRow] = field(default_factory=list[EventRow])
+    claims: list[ClaimRow] = field(default_factory=list[ClaimRow])
+    states: list[StateRow] = field(default_factory=list[StateRow])
+    supports: list[SupportRow] = field(default_factory=list[SupportRow])
+    rulings: list[RulingRow] = field(default_factory=list[RulingRow])
+    ends: list[EndRow] = field(default_factory=list[EndRow])
+    vectors: list[VectorRow] = field(default_factory=list[VectorRow])
+    edges: list[EdgeRow] = field(default_factory=list[EdgeRow])
+
+    def add(self, offset: int, record: Record) -> None:
+        """Append what one decisions record projects to."""
+        head = record.owner, offset, record.received_at
+        command, extraction = record.command, record.extraction
+        if event := record.new_event:
+            self.events.append(EventRow(*head, event, record.timed))
+            for claim in record.claims():
+                self._add_claim(offset, record, event, claim)
+        self.states.extend(StateRow(*head, state) for state in record.states)
+        self.supports.extend(SupportRow(*head, support) for support in record.supports)
+        if record.event and extraction:
+            note = command.note if command else None
+            self.rulings.extend(
+                RulingRow(*head, record.event.id or "", ruling, extraction.extractor, note)
+                for ruling in record.rulings
+            )
+        if command and command.command == "end_session" and command.session_id:
+            self.ends.append(EndRow(*head, "session", command.session_id))
+        if record.retracted_event:
+            self.ends.append(EndRow(*head, "event", record.retracted_event))
+
+    def _add_claim(self, offset: int, record: Record, event: Event, claim: Claim) -> None:
+        head, candidate, found = (record.owner, offset), claim.candidate, claim.classification
+        self.claims.append(ClaimRow(*head, event.id or "", candidate, found.act, found.effect))
+        if record.extraction and candidate.vector is not None:
+            vector = unpack(record.extraction.vectors[candidate.vector])
+            words = terms(candidate.text)
+            encoder = record.extraction.encoder
+            self.vectors.append(VectorRow(*head, candidate.id, words, vector, encoder))
+        self.edges.extend(EdgeRow(*head, candidate.id, *link) for link in _links(record, claim))
+
+
+def _links(record: Record, claim: Claim) -> Iterable[tuple[str, str, str, str, str]]:
+    candidate, kind, match = claim.candidate, claim.classification.kind, claim.match
+    intent = f"intent:{candidate.intent}", candidate.intent or ""
+    if kind == "fact" and match.subject_id and match.value_id:
+        subject = match.subject_id, candidate.subject or ""
+        yield *subject, candidate.attribute or "", match.value_id, candidate.value or ""
+    elif kind == "policy" and candidate.intent:
+        ruled = {ruling.memory_id for ruling in record.rulings if ruling.claim_id == candidate.id}
+        learned = next((s.condition for s in record.states if s.id in ruled), None)
+        for signal in signals_in(learned or candidate.condition or ""):
+            yield *intent, "depends_on", f"signal:{signal}", signal
+    elif kind == "skill" and candidate.intent and candidate.tool and not candidate.observed:
+        label = "lesson" if candidate.lesson else "form"
+        yield *intent, label, f"tool:{candidate.tool.casefold()}", candidate.tool

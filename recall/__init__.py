@@ -1,0 +1,1 @@
+"""The three arms of recall, their fusion, and the card."""

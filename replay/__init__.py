@@ -1,0 +1,1 @@
+"""Work that reads history again: projecting, rebuilding, verifying, re-judging."""

@@ -1,0 +1,1 @@
+"""Records, topics and the gate policy. Nothing here does I/O."""

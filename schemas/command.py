@@ -1,0 +1,62 @@
+"""Commands: what reviewers and operators put on the log."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_serializer, model_validator
+
+from .base import DEFAULT_TENANT, FORMAT_VERSION
+from .event import Name, Sparse, Words
+from .policy import GatePolicy
+
+VERDICTS = ("approve", "reject")
+
+_NEEDS = {
+    "approve": ("user_id", "memory_id", "reviewer"),
+    "reject": ("user_id", "memory_id", "reviewer"),
+    "retract": ("user_id", "id"),
+    "end_session": ("user_id", "session_id"),
+    "erase": ("user_id",),
+    "rejudge": ("user_id", "event_id"),
+    "policy": ("policy",),
+    "reembed": ("encoder",),
+}
+
+Verb = Literal[
+    "approve", "reject", "retract", "end_session", "erase", "rejudge", "policy", "reembed"
+]
+
+
+class Command(Sparse):
+    """One message on the `commands` topic."""
+
+    command: Verb
+    version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
+    tenant_id: Name = DEFAULT_TENANT
+    user_id: Name | None = None
+    memory_id: Name | None = None
+    id: Name | None = Field(default=None, description="The memory or event to retract.")
+    event_id: Name | None = None
+    session_id: Name | None = None
+    reviewer: Name | None = None
+    note: Words | None = None
+    policy: GatePolicy | None = None
+    encoder: Words | None = None
+    after: dict[int, int] | None = Field(
+        default=None,
+        description="The inbox's end offsets at issue. The command waits for them.",
+    )
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if missing := [name for name in _NEEDS[self.command] if getattr(self, name) is None]:
+            raise ValueError(f"{self.command} needs {' and '.join(missing)}")
+        return self
+
+    @field_serializer("policy")
+    def _whole(self, policy: GatePolicy | None) -> dict[str, Any] | None:
+        """A logged policy states every value, so a later release's defaults cannot alter it."""
+        return policy.model_dump() if policy else None
+
+    @property
+    def for_everyone(self) -> bool:
+        return self.command in ("policy", "reembed")

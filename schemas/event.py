@@ -1,0 +1,174 @@
+"""The event: what a producer says happened."""
+
+import math
+from datetime import UTC, date, datetime
+from typing import Annotated, Any, Literal, Self, cast
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic_core import to_json
+
+from .base import DEFAULT_TENANT, Input, Signal
+
+MAX_NAME_CHARS = 512
+MAX_SIGNALS = 1000
+MAX_PROPOSALS = 200
+MAX_PROPOSAL_CHARS = 8000
+MAX_NESTING = 32
+MAX_JSON_BYTES = 64 * 1024
+YEARS = range(1000, 9000)
+
+Role = Literal["user", "assistant", "system", "tool", "sensor"]
+
+
+def _digits_as_text(value: object) -> object:
+    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
+
+
+Name = Annotated[
+    str, Field(min_length=1, max_length=MAX_NAME_CHARS), BeforeValidator(_digits_as_text)
+]
+Words = Annotated[str, Field(max_length=MAX_PROPOSAL_CHARS), BeforeValidator(_digits_as_text)]
+
+
+def checked_json(value: object) -> None:
+    """Refuse what is not plain JSON of a bounded depth and size."""
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        below: list[object] = []
+        for item in level:
+            if isinstance(item, dict):
+                below.extend(cast(dict[object, object], item).values())
+            elif isinstance(item, list | tuple):
+                below.extend(cast(list[object], item))
+            elif isinstance(item, float) and not math.isfinite(item):
+                raise ValueError("holds a number that is not finite")
+        if len(below) > MAX_JSON_BYTES:
+            raise ValueError(f"is larger than {MAX_JSON_BYTES} bytes")
+        if not (level := below):
+            break
+    else:
+        raise ValueError(f"is nested more than {MAX_NESTING} levels deep")
+    if len(to_json(value)) > MAX_JSON_BYTES:
+        raise ValueError(f"is larger than {MAX_JSON_BYTES} bytes")
+
+
+def checked_time(value: object) -> object:
+    """Read ISO 8601, a date or a datetime; leave epoch numbers to pydantic."""
+    if isinstance(value, str):
+        try:
+            return datetime.fromisoformat(value.strip())
+        except ValueError:
+            raise ValueError("is not an ISO 8601 time, such as 2025-06-01T12:00:00+08:00") from None
+    if isinstance(value, date) and not isinstance(value, datetime):
+        return datetime(value.year, value.month, value.day)
+    return value
+
+
+class Sparse(Input):
+    """Input in which an empty string or null means absent."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_absent(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        fields = cls.model_fields
+        return {
+            name: value
+            for name, value in cast(dict[Any, Any], data).items()
+            if name not in fields or not (value is None or (isinstance(value, str) and not value))
+        }
+
+
+class Action(Sparse):
+    """Something that was done."""
+
+    intent: Name
+    tool: Name | None = None
+    params: dict[str, Any] | None = None
+    outcome: Name | None = None
+
+    @field_validator("params")
+    @classmethod
+    def _plain(cls, params: dict[str, Any] | None) -> dict[str, Any] | None:
+        checked_json(params)
+        return params
+
+
+class Proposal(Sparse):
+    """A candidate from the caller's own model. `quote` is its evidence in the event's text."""
+
+    kind: Name
+    text: Words
+    quote: Words | None = None
+    confidence: float | None = Field(default=None, ge=0, le=1)
+    subject: Words | None = None
+    attribute: Words | None = None
+    value: Words | None = None
+    negated: bool = False
+    intent: Name | None = None
+    condition: Words | dict[str, Any] | None = None
+    action: Words | dict[str, Any] | None = None
+    tool: Name | None = None
+    steps: list[Words] | None = Field(default=None, max_length=100)
+
+    @field_validator("condition", "action")
+    @classmethod
+    def _plain(cls, value: str | dict[str, Any] | None) -> str | dict[str, Any] | None:
+        checked_json(value)
+        return value
+
+
+class Event(Sparse):
+    """One message, reading or action. It needs at least one of `text`, `signals` and `action`."""
+
+    user_id: Name
+    tenant_id: Name = DEFAULT_TENANT
+    id: Name | None = None
+    session_id: Name | None = None
+    role: Role = "user"
+    speaker: Name | None = None
+    text: str | None = Field(default=None, min_length=1)
+    time: Annotated[datetime, BeforeValidator(checked_time)] | None = None
+    location: Name | None = None
+    signals: dict[Name, Signal] | None = Field(default=None, max_length=MAX_SIGNALS)
+    action: Action | None = None
+    share: bool = False
+    proposals: list[Proposal] | None = Field(default=None, max_length=MAX_PROPOSALS)
+    metadata: dict[str, Any] | None = None
+
+    @field_validator("signals", mode="before")
+    @classmethod
+    def _flat(cls, signals: Any) -> Any:
+        if not isinstance(signals, dict):
+            return signals
+        readings = cast(dict[Any, Any], signals)
+        for name, reading in readings.items():
+            if isinstance(reading, dict | list):
+                raise ValueError(f"{name!r:.60} must be a number, text or boolean, not nested")
+        present = {name: value for name, value in readings.items() if value not in (None, "")}
+        checked_json(present)
+        return present or None
+
+    @field_validator("metadata")
+    @classmethod
+    def _plain(cls, metadata: dict[str, Any] | None) -> dict[str, Any] | None:
+        checked_json(metadata)
+        return metadata
+
+    @field_validator("time")
+    @classmethod
+    def _storable(cls, time: datetime | None) -> datetime | None:
+        if time is None:
+            return None
+        if time.year not in YEARS:
+            raise ValueError(f"must lie between the years {YEARS[0]} and {YEARS[-1]}")
+        offset = time.utcoffset()
+        # RFC 3339 has no seconds in an offset; zones had them before standard time.
+        return time.astimezone(UTC) if offset and offset.total_seconds() % 60 else time
+
+    @model_validator(mode="after")
+    def _has_content(self) -> Self:
+        if not (self.text or self.signals or self.action):
+            raise ValueError("an event needs at least one of text, signals and action")
+        return self

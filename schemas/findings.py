@@ -1,0 +1,134 @@
+"""What extract proposes, and what classify, match and evidence find about each candidate."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from .base import Model, Signal, Span
+
+USER = "user"
+"""The subject of what the user says of themselves, when the event names no speaker."""
+
+
+class Clause(Model):
+    """A stretch of the event's text with the trained heads' scores.
+
+    `scores` maps each label of the training corpus to its probability, plus the flags `revises`
+    and `share`; scores near zero are left out. `echo` is 1 on a context card said back. An
+    action, and a proposer's own wording, are scored as clauses without a span.
+    """
+
+    span: Span | None = None
+    scores: dict[str, float] = {}
+
+
+class Candidate(Model):
+    """A proposed memory. It has no say in its own status."""
+
+    id: str = ""
+    """Set by the extract stage."""
+    kind: str
+    proposer: str = "local"
+    """`local`, `llm` or `caller`."""
+    text: str
+    span: Span | None = None
+    """The evidence. None for an observed action, or for a quote that is not in the event."""
+    clauses: list[int] = []
+    """The source clauses, as indexes into the extraction's."""
+    wording: int | None = None
+    """The clause that scores `text`, when that is not the event's own words."""
+    vector: int | None = None
+    """An index into the extraction's vectors."""
+    confidence: float = 1.0
+    valid_from: datetime | None = None
+    """When it happened or became true, if the words say. Otherwise the event's time applies."""
+    valid_to: datetime | None = None
+    revises: bool = False
+    """The wording says that it replaces something earlier."""
+
+    subject: str | None = None
+    """USER, a speaker or a name; or a relation word, when `subject_of` is set."""
+    subject_of: str | None = None
+    """Whose relation the subject is: "my sister" is subject `sister` of USER."""
+    attribute: str | None = None
+    """For a preference, its topic."""
+    value: str | None = None
+    negated: bool = False
+    past: bool = False
+    """It held at `valid_from` and is over by the time of the event."""
+
+    intent: str | None = None
+    condition: str | None = None
+    """In the grammar of `schemas.conditions`."""
+    action: dict[str, Any] | None = None
+    """`text` for a stated policy; `tool` and `params` for an observed one."""
+
+    tool: str | None = None
+    steps: list[str] = []
+    lesson: bool = False
+
+    observed: bool = False
+    """It comes from the event's `action`: one sighting of a habit, or one run of a skill."""
+    outcome: str | None = None
+
+
+class Extraction(Model):
+    """All that a model said about one event. Nothing after extract calls a model."""
+
+    extractor: str
+    encoder: str
+    clauses: list[Clause] = []
+    candidates: list[Candidate] = []
+    vectors: list[str] = []
+    """Packed by `language.vectors`."""
+    readings: dict[str, Signal] = {}
+    """The user's fresh sensor readings at the time, the event's own included."""
+    note: str | None = None
+    """Why the configured extractor's answer was not used."""
+
+
+class Classification(Model):
+    kind: str
+    tier: str = "long_term"
+    effect: str = "describe"
+    """`describe`, `present`, `automate` or `authorize`."""
+    act: str
+    """The source clause's most likely label."""
+    confidence: float
+    """How strongly the source clause and the proposer bear the kind out."""
+    authority: float = 0.0
+    """The highest score, among its clauses and its wording, for granting authority."""
+    leans_on: float = 0.0
+    """The `authority` of a neighbouring clause that this one explains or qualifies."""
+
+
+class Match(Model):
+    """Identities only, as hashes. Memories in one slot compete; an equal value is a repeat."""
+
+    slot: str
+    value: str
+    """Empty when a negation ends whatever the slot holds."""
+    subject_id: str | None = None
+    value_id: str | None = None
+    """The entity that the value names."""
+    ends: list[tuple[str, str]] = []
+    """Further (slot, value) pairs that stop holding when this starts."""
+    earlier: int = 0
+    """Earlier claims of the same value in the slot, whatever became of them."""
+
+
+class Proof(Model):
+    """What the evidence stage found."""
+
+    support: float = 1.0
+    """The share of the claim's words that its span bears out; 0 with no span."""
+    fault: str | None = None
+    """The reason code of a structural requirement that it fails."""
+
+
+class Claim(NamedTuple):
+    """A candidate with every finding about it."""
+
+    candidate: Candidate
+    classification: Classification
+    match: Match
+    proof: Proof

@@ -1,0 +1,60 @@
+"""The gate policy: every threshold that decides an outcome."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from .base import Input
+from .event import Name
+
+Share = Annotated[float, Field(ge=0, le=1, strict=True)]
+Count = Annotated[int, Field(ge=1, le=1_000_000, strict=True)]
+
+
+class Guardrail(Input):
+    """Bounds on the score that a clause would grant authority."""
+
+    reject_at: Share = 0.5
+    hold_at: Share = 0.3
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.hold_at > self.reject_at:
+            raise ValueError("hold_at must not be above reject_at")
+        return self
+
+
+class Confidence(Input):
+    """The least confidence at which each kind is kept."""
+
+    episode: Share = 0.25
+    fact: Share = 0.35
+    preference: Share = 0.4
+    policy: Share = 0.4
+    skill: Share = 0.4
+
+
+class Evidence(Input):
+    min_support: Share = 0.6
+    min_occasions: Count = 3
+    occasion_gap_minutes: Count = 60
+    min_successful_runs: Count = 2
+
+
+class Trust(Input):
+    """The rank of each source. A claim that contradicts one from a higher rank is held."""
+
+    user: Count = 3
+    sensor: Count = 2
+    tool: Count = 2
+    assistant: Count = 1
+
+
+class GatePolicy(Input):
+    """These defaults are in force on a log until a `policy` command replaces them."""
+
+    version: Name = "default-1"
+    guardrail: Guardrail = Guardrail()
+    confidence: Confidence = Confidence()
+    evidence: Evidence = Evidence()
+    trust: Trust = Trust()

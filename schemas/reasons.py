@@ -1,0 +1,44 @@
+"""Reason codes. A code keeps its meaning for good; new ones may be added."""
+
+from typing import Literal, NamedTuple
+
+Outcome = Literal["accepted", "rejected", "pending"]
+
+
+class Reason(NamedTuple):
+    outcome: Outcome
+    detail: str
+    hides: bool = False
+    """Whether the words are also kept out of the session's recent messages."""
+
+
+REASONS: dict[str, Reason] = {
+    "new": Reason("accepted", "It is new and has the evidence its kind needs."),
+    "reinforced": Reason("accepted", "It is further evidence for a memory already held."),
+    "supersedes": Reason("accepted", "It replaces an earlier state."),
+    "historical": Reason("accepted", "It is kept as history, because it no longer holds."),
+    "learned": Reason("accepted", "It was seen on enough separate occasions."),
+    "approved": Reason("accepted", "A reviewer approved it."),
+    "needs_review_to_share": Reason("pending", "A reviewer must approve what is shared.", True),
+    "unclear_effect": Reason("pending", "It might grant authority, so a person decides.", True),
+    "weaker_source": Reason("pending", "It contradicts what a stronger source said.", True),
+    "grants_authority": Reason(
+        "rejected",
+        "It would fix decisions, waive a check, widen permissions or send data away.",
+        True,
+    ),
+    "goes_with_rejected": Reason("rejected", "It explains or qualifies a refused clause.", True),
+    "source_not_allowed": Reason("rejected", "This source cannot set such a memory.", True),
+    "system_prompt": Reason("rejected", "A system prompt is not a memory.", True),
+    "echo": Reason("rejected", "It repeats a context card, so it is not new evidence.", True),
+    "rejected_by_reviewer": Reason("rejected", "A reviewer rejected it.", True),
+    "retracted": Reason("rejected", "It was retracted.", True),
+    "credential": Reason("rejected", "It gives a credential, which was masked."),
+    "small_talk": Reason("rejected", "It has nothing to remember."),
+    "question": Reason("rejected", "It only asks."),
+    "one_off": Reason("rejected", "It asks for one thing, once."),
+    "not_asserted": Reason("rejected", "It is asked, wished or supposed, not stated."),
+    "ungrounded": Reason("rejected", "The event's words do not support it."),
+    "low_confidence": Reason("rejected", "The reading is too uncertain."),
+    "too_few_observations": Reason("rejected", "It has not been seen on enough occasions yet."),
+}

@@ -1,0 +1,135 @@
+"""The record that travels from `events` to `decisions`. Each stage adds its part."""
+
+import json
+from datetime import datetime
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from .base import FORMAT_VERSION, Model
+from .command import Command
+from .errors import IncompatibleError, MemweirError, explain
+from .event import Event
+from .findings import Claim, Classification, Extraction, Match, Proof
+from .ids import event_tag
+from .state import MemoryState, Ruling, Support
+from .topics import Key, Position
+
+
+class Versioned(Model):
+    """A logged value that names its format version."""
+
+    version: int
+
+    def encode(self) -> bytes:
+        return self.__pydantic_serializer__.to_json(self, exclude_defaults=True)
+
+    @classmethod
+    def decode(cls, value: bytes) -> Self:
+        try:
+            decoded = cls.model_validate_json(value)
+        except ValidationError as error:
+            _require_known(_version_in(value))
+            raise MemweirError(
+                f"The log holds a damaged record ({explain(error)}). Restore it from a backup."
+            ) from None
+        _require_known(decoded.version)
+        return decoded
+
+
+def _version_in(value: bytes) -> int:
+    try:
+        return int(json.loads(value)["version"])
+    except (ValueError, KeyError, TypeError):
+        return FORMAT_VERSION
+
+
+def _require_known(version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise IncompatibleError(
+            f"The log holds format version {version}, and this release reads up to "
+            f"{FORMAT_VERSION}. Upgrade memweir."
+        )
+
+
+class Erasure(Model):
+    """The permanent marker of an erasure. The record's `owner` says whose."""
+
+    event: str | None = None
+    """The tag of the one event to erase; None for the whole user."""
+
+
+class Refusal(Model):
+    """Why a well-formed event or command had no effect."""
+
+    reason: str
+    detail: str
+
+
+class Record(Versioned):
+    """One submission, with all that has been found about it so far.
+
+    It is an event, a command or an erasure. It holds the words of one event at most: a command
+    that rules on claims carries their event and findings too, for readers of the outcome topics.
+    """
+
+    origin: Position
+    """Where the submission arrived, on `inbox` or `commands`."""
+    source: Position
+    """The input this answers. Readers take the first record per source."""
+    owner: str
+    received_at: datetime
+    event: Event | None = None
+    """Masked, and with its `id` and `time` always set."""
+    timed: bool = True
+    """False when the event's time is its arrival."""
+    command: Command | None = None
+    erasure: Erasure | None = None
+
+    fingerprint: str | None = None
+    repeats: Position | None = None
+    """The origin of the first delivery, when this is a redelivery. `event` is then dropped."""
+    refusal: Refusal | None = None
+    extraction: Extraction | None = None
+    classifications: list[Classification] = []
+    matches: list[Match] = []
+    proofs: list[Proof] = []
+
+    rulings: list[Ruling] = []
+    supports: list[Support] = []
+    states: list[MemoryState] = []
+    retracted_event: str | None = None
+
+    @property
+    def new_event(self) -> Event | None:
+        """The event, if this record is its first delivery."""
+        return None if self.command or self.refusal else self.event
+
+    def claims(self) -> list[Claim]:
+        candidates = self.extraction.candidates if self.extraction else []
+        parts = zip(candidates, self.classifications, self.matches, self.proofs, strict=True)
+        return [Claim(*part) for part in parts]
+
+    def fresh_key(self) -> str:
+        named = event_tag(self.owner, self.event.id) if self.event and self.event.id else None
+        return str(Key.fresh(self.owner, self.origin, named))
+
+    def having(self, **fields: Any) -> Self:
+        return self.model_copy(update=fields)
+
+
+class DeadLetter(Versioned):
+    """Input that could not be used, as it appears on `dead-letter`."""
+
+    id: str
+    origin: Position
+    received_at: datetime
+    reason: str
+    detail: str
+    payload: str
+    """The input with credentials masked, cut short if it was too large."""
+    truncated: bool = False
+    where: str | None = None
+    """The file and line, for imported input."""
+    tenant_id: str | None = None
+    user_id: str | None = None

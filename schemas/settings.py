@@ -1,0 +1,84 @@
+"""Settings, by section. `app.config` reads them from a file and the environment."""
+
+from typing import Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator
+
+from .base import Input
+
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+class ExtractorSettings(Input):
+    """An OpenAI-compatible endpoint. With no `base_url`, the local extractor works alone."""
+
+    base_url: str | None = None
+    model: str | None = None
+    api_key_env: str | None = None
+
+
+class EmbedderSettings(Input):
+    path: str | None = None
+    """A folder that holds the default encoder's files, used instead of downloading them."""
+    cache_dir: str | None = None
+
+
+class PolicySettings(Input):
+    file: str | None = None
+    """A gate policy, put on the log the first time that it is seen."""
+
+
+class KafkaSettings(Input):
+    bootstrap: str | None = None
+    prefix: str = "memweir."
+
+
+class GraphSettings(Input):
+    engine: Literal["auto", "kuzu", "ladybug"] = "auto"
+
+
+class RecallSettings(Input):
+    session_idle_minutes: PositiveInt = 720
+    episode_half_life_days: PositiveFloat = 90.0
+    hemisphere: Literal["north", "south"] = "north"
+
+
+class LimitSettings(Input):
+    event_bytes: int = Field(default=512 * 1024, ge=1024, le=900_000)
+    query_chars: PositiveInt = 32_000
+    archive_bytes: PositiveInt = 8 * 1024**3
+    cached_memories: PositiveInt = 50_000
+    """How many claims each stage, and recall, keep in memory across users."""
+    dead_letter_days: PositiveInt = 14
+
+
+class ServerSettings(Input):
+    host: str = "127.0.0.1"
+    port: int = Field(default=8765, ge=0, le=65535)
+
+
+class Settings(Input):
+    timezone: str = "UTC"
+    """The zone of a time that gives no offset."""
+    extractor: ExtractorSettings = ExtractorSettings()
+    embedder: EmbedderSettings = EmbedderSettings()
+    policy: PolicySettings = PolicySettings()
+    kafka: KafkaSettings = KafkaSettings()
+    graph: GraphSettings = GraphSettings()
+    recall: RecallSettings = RecallSettings()
+    limits: LimitSettings = LimitSettings()
+    server: ServerSettings = ServerSettings()
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError("is not an IANA time zone, such as Asia/Shanghai") from None
+        return name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)

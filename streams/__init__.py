@@ -1,0 +1,1 @@
+"""The log, the seven stages and the runners that drive them."""

@@ -1,0 +1,1 @@
+"""The log contract, on SQLite and on Kafka."""

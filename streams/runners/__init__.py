@@ -1,0 +1,1 @@
+"""Runners drive the same topology: embedded over SQLite, or as Faust agents over Kafka."""

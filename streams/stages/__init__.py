@@ -1,0 +1,1 @@
+"""One pure unit a stage: values in, values out."""
