@@ -16,6 +16,8 @@ class ExtractorSettings(Input):
     base_url: str | None = None
     model: str | None = None
     api_key_env: str | None = None
+    timeout_seconds: PositiveFloat = 60.0
+    concurrency: PositiveInt = 4
 
 
 class EmbedderSettings(Input):
@@ -31,7 +33,23 @@ class PolicySettings(Input):
 
 class KafkaSettings(Input):
     bootstrap: str | None = None
-    prefix: str = "memweir."
+    prefix: str = Field(default="memweir.", pattern=r"^[A-Za-z0-9._-]{0,200}$")
+    partitions: PositiveInt = 6
+    """Used when the topics are created. A log's partition count never changes."""
+    replication: PositiveInt | None = None
+    """By default 3, or the number of brokers if that is smaller."""
+    security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    sasl_username: str | None = None
+    sasl_password_env: str | None = None
+    ssl_ca_file: str | None = None
+    ssl_cert_file: str | None = None
+    ssl_key_file: str | None = None
+    timeout_seconds: PositiveFloat = 30.0
+    session_timeout_seconds: PositiveFloat = 30.0
+    inbox_days: PositiveInt = 7
+    erase_within_seconds: PositiveInt = 3600
+    """The permanent topics' `max.compaction.lag.ms`."""
 
 
 class GraphSettings(Input):
@@ -56,6 +74,9 @@ class LimitSettings(Input):
 class ServerSettings(Input):
     host: str = "127.0.0.1"
     port: int = Field(default=8765, ge=0, le=65535)
+    body_bytes: PositiveInt = 8 * 1024**2
+    requests_per_minute: PositiveInt = 60_000
+    """For each token."""
 
 
 class Settings(Input):
