@@ -1,0 +1,1 @@
+"""Chinese vocabulary, as data."""

@@ -1,0 +1,1 @@
+"""English vocabulary, as data."""
