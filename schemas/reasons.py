@@ -38,6 +38,8 @@ REASONS: dict[str, Reason] = {
     "question": Reason("rejected", "It only asks."),
     "one_off": Reason("rejected", "It asks for one thing, once."),
     "not_asserted": Reason("rejected", "It is asked, wished or supposed, not stated."),
+    "hearsay": Reason("rejected", "The assistant's own words are no evidence for it."),
+    "promoted": Reason("rejected", "Its words are kept as another kind of memory."),
     "ungrounded": Reason("rejected", "The event's words do not support it."),
     "low_confidence": Reason("rejected", "The reading is too uncertain."),
     "too_few_observations": Reason("rejected", "It has not been seen on enough occasions yet."),

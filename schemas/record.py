@@ -105,13 +105,23 @@ class Record(Versioned):
         """The event, if this record is its first delivery."""
         return None if self.command or self.refusal else self.event
 
+    @property
+    def event_id(self) -> str:
+        """Empty when the record holds no event."""
+        return (self.event and self.event.id) or ""
+
+    @property
+    def time(self) -> datetime:
+        """When the event happened, or the command arrived."""
+        return (self.event and self.event.time) or self.received_at
+
     def claims(self) -> list[Claim]:
         candidates = self.extraction.candidates if self.extraction else []
         parts = zip(candidates, self.classifications, self.matches, self.proofs, strict=True)
         return [Claim(*part) for part in parts]
 
     def fresh_key(self) -> str:
-        named = event_tag(self.owner, self.event.id) if self.event and self.event.id else None
+        named = event_tag(self.owner, self.event_id) if self.event else None
         return str(Key.fresh(self.owner, self.origin, named))
 
     def having(self, **fields: Any) -> Self:

@@ -1,0 +1,236 @@
+"""The embedded runner: the whole topology in one process, over the SQLite log.
+
+Intake runs in the submitter's own transaction, so unmasked input never reaches the disk. Extract
+has one thread and the stages after it another, so that the gate works while the encoder does.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ...language.extractor import Extractor
+from ...schemas import topics
+from ...schemas.command import Command
+from ...schemas.errors import MemweirError, UnavailableError, WaitTimeoutError
+from ...schemas.record import DeadLetter, Record
+from ...schemas.settings import Settings
+from ...schemas.topics import Position
+from ..log.contract import Entry, Write
+from ..log.sqlite import SqliteLog
+from ..stages.intake import Intake
+from ..stages.route import Route
+from ..topology import CHAIN, STAGES, Link
+from .contract import Health, Listener, Submission
+from .driver import Driver, Input, batches, erased_by
+
+BATCH_BYTES = 256 * 1024
+LLM_PATIENCE_SECONDS = 120.0
+"""How long a caller who set no timeout waits out a failing LLM endpoint."""
+
+_log = logging.getLogger(__name__)
+
+
+class Section:
+    """Consecutive stages whose outputs for a batch are stored in one transaction."""
+
+    def __init__(self, links: Sequence[Link], drivers: Sequence[Driver], log: SqliteLog) -> None:
+        self.links, self.drivers = links, drivers
+        last = log.last(links[0].target, 0)
+        self.position = Record.decode(last.value).source.offset + 1 if last and last.value else 0
+        """The next offset to read. It is kept in the output itself."""
+        self.trouble: tuple[MemweirError, float] | None = None
+        """What stops it, and since when."""
+        self.failures = 0
+
+
+class EmbeddedPipeline:
+    def __init__(
+        self, log: SqliteLog, extractor: Extractor[Any], settings: Settings, batch_size: int = 256
+    ) -> None:
+        self.journal = log
+        self._intake, self._route = Intake(settings, 1), Route()
+        self._dead_letter_seconds = settings.limits.dead_letter_days * 86400
+        remote = settings.extractor.base_url is not None
+        self._patience = LLM_PATIENCE_SECONDS if remote else 0.0
+        self._batch_size = batch_size
+        self._extract_size = 4 * settings.extractor.concurrency if remote else batch_size
+        capacity = settings.limits.cached_memories
+        drivers = [Driver(link.build(extractor), log, link.target, capacity) for link in CHAIN]
+        self._front = Section(CHAIN[:1], drivers[:1], log)
+        self._back = Section(CHAIN[1:], drivers[1:], log)
+        self._decided = 0
+        """Every event below this offset is in the journal, and the listener knows."""
+        self._changed = threading.Condition()
+        self._closed = False
+        self._arrival = self._expired_at = 0.0
+        self._threads: list[threading.Thread] = []
+
+    def start(self, listener: Listener) -> None:
+        self._listener = listener
+        self._decided = self._back.position
+        for section in (self._front, self._back):
+            name = f"memweir-{section.links[0].name}"
+            thread = threading.Thread(target=self._run, args=(section,), name=name, daemon=True)
+            thread.start()
+            self._threads.append(thread)
+
+    def publish(self, submissions: Sequence[Submission]) -> list[Position]:
+        return self._submit(topics.INBOX, [submission.value for submission in submissions])
+
+    def command(self, command: Command) -> Position:
+        value = command.model_dump_json(exclude_defaults=True).encode()
+        return self._submit(topics.COMMANDS, [value])[0]
+
+    def _submit(self, topic: str, values: Sequence[bytes]) -> list[Position]:
+        log = self.journal
+        with log.transaction():
+            # Arrival orders the events that give no time, so it never runs backwards.
+            now = self._arrival = max(time.time(), self._arrival)
+            first = log.ends(topic)[0]
+            origins = [Position(topic, 0, first + number) for number in range(len(values))]
+            entries = [Entry(at, None, v, now) for at, v in zip(origins, values, strict=True)]
+            log.append([write for entry in entries for write in self._intake.step(entry)])
+            log.advance(Position(topic, 0, first + len(values)))
+        self._notify()
+        return origins
+
+    def wait_for(self, owner: str, origin: Position, timeout: float | None) -> None:
+        if entry := self.journal.answer(topics.EVENTS, owner, origin):
+            self._wait_until(entry.position.offset + 1, timeout)
+
+    def wait(self, timeout: float | None) -> None:
+        self._wait_until(self.journal.ends(topics.EVENTS)[0], timeout)
+
+    def _wait_until(self, end: int, timeout: float | None) -> None:
+        began = time.monotonic()
+        sections = self._front, self._back
+        failures = [section.failures for section in sections]
+        with self._changed:
+            self._changed.notify_all()  # A stage that is backing off tries again for us.
+            while self._decided < end:
+                if self._closed:
+                    raise UnavailableError("The client was closed. Its input is kept.")
+                waited = time.monotonic() - began
+                patient = self._patience and (timeout is not None or waited < self._patience)
+                for section, seen in zip(sections, failures, strict=True):
+                    if section.failures > seen and section.trouble and not patient:
+                        error = section.trouble[0]
+                        raise type(error)(f"{error} The input is kept, and will be decided later.")
+                if timeout is not None and waited >= timeout:
+                    causes = " ".join(self.health().problems)
+                    raise WaitTimeoutError(
+                        f"Not decided within {timeout:g} s. The input is kept. {causes}".strip()
+                    )
+                self._changed.wait(1.0 if timeout is None else min(1.0, timeout - waited))
+
+    def health(self) -> Health:
+        lag, problems = dict.fromkeys(STAGES, 0), list[str]()
+        for section in (self._front, self._back):
+            name, source = section.links[0][:2]
+            lag[name] = max(0, self.journal.ends(source)[0] - section.position)
+            if trouble := section.trouble:
+                seconds = time.monotonic() - trouble[1]
+                problems.append(f"{name} has been retrying for {seconds:.0f} s: {trouble[0]}")
+        return Health(lag, problems)
+
+    def close(self) -> None:
+        self._closed = True
+        self._notify()
+        for thread in self._threads:
+            thread.join()
+
+    def _notify(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def _sleep_until(self, ready: Callable[[], bool], seconds: float) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._closed or ready(), seconds)
+
+    def _run(self, section: Section) -> None:
+        source, pause = section.links[0].source, 0.25
+        while not self._closed:
+            try:
+                self._expire()
+                if not self._turn(section):
+                    self._sleep_until(lambda: self.journal.ends(source)[0] > section.position, 60)
+                section.trouble, pause = None, 0.25
+            except Exception as error:
+                if not isinstance(error, MemweirError):
+                    _log.exception("The %s stage failed", section.links[0].name)
+                    error = MemweirError(f"A stage failed with {type(error).__name__}: {error}.")
+                for driver in section.drivers:
+                    driver.reset()
+                since = section.trouble[1] if section.trouble else time.monotonic()
+                section.trouble, section.failures = (error, since), section.failures + 1
+                with self._changed:
+                    self._changed.notify_all()
+                time.sleep(0.25)
+                with self._changed:
+                    if not self._closed:
+                        self._changed.wait(pause := min(2 * pause, 15.0))
+
+    def _turn(self, section: Section) -> bool:
+        """Answer the next inputs, and say whether there were any."""
+        size = self._extract_size if section is self._front else self._batch_size
+        inputs: list[Input] = []
+        room = BATCH_BYTES * (1 if section is self._front else 16)
+        for entry in self.journal.read(section.links[0].source, 0, section.position, size):
+            inputs.append((entry.position, Record.decode(entry.value or b"")))
+            if (room := room - len(entry.value or b"")) < 0:
+                break
+        if section is self._back and self._decided < section.position:
+            self._announce({})
+        for batch in batches(inputs):
+            if section is self._front and batch[0][1].erasure and self._lagging():
+                # Deleting what the later stages have yet to read would make timing matter.
+                self._sleep_until(lambda: not self._lagging(), 1)
+                break
+            self._answer(section, batch)
+        return bool(inputs)
+
+    def _lagging(self) -> bool:
+        return self._back.position < self._front.position
+
+    def _answer(self, section: Section, batch: Sequence[Input]) -> None:
+        """Every topic of the chain holds one record per event offset, so offsets line up."""
+        log, writes = self.journal, list[Write]()
+        first, marker = batch[0]
+        for link, driver in zip(section.links, section.drivers, strict=True):
+            outputs = zip(batch, driver.answer(batch), strict=True)
+            batch = [(at._replace(topic=link.target), record) for (at, _), record in outputs]
+            writes += [Write(link.target, 0, out.fresh_key(), out.encode()) for _, out in batch]
+        if section is self._back:
+            # Outcome topics are left out: nothing outside this process could read them.
+            writes += [w for _, out in batch for w in self._route.dead_letters(out, 0)]
+        with log.transaction():
+            log.append(writes)
+            if marker.erasure:
+                self._erase(section, marker, first)
+        section.position = batch[-1][0].offset + 1
+        if section is self._back:
+            self._announce(dict(batch))
+        self._notify()
+
+    def _announce(self, known: dict[Position, Record]) -> None:
+        self._listener(known)
+        self._decided = self._back.position
+        self._notify()
+
+    def _erase(self, section: Section, marker: Record, at: Position) -> None:
+        log = self.journal
+        for topic in (topics.EVENTS, *(link.target for link in section.links)):
+            log.delete(erased_by(marker, at, log, topic))
+        tag = marker.erasure.event if marker.erasure else None
+        log.delete(
+            entry.position
+            for entry in list(log.owned(topics.DEAD_LETTER, marker.owner, tag))
+            if DeadLetter.decode(entry.value or b"").received_at <= marker.received_at
+        )
+
+    def _expire(self) -> None:
+        if time.time() - self._expired_at > 60:
+            self._expired_at = time.time()
+            self.journal.expire(topics.DEAD_LETTER, self._expired_at - self._dead_letter_seconds)

@@ -1,0 +1,59 @@
+"""Turn a judged claim into a memory, or into more evidence for one."""
+
+from ....schemas.reasons import REASONS
+from . import sightings, timeline
+from .draft import Draft
+from .ledger import Filed
+
+
+def admit(draft: Draft, filed: Filed, objection: str | None) -> tuple[str, str]:
+    """Returns the claim's memory and the reason for its outcome."""
+    if objection and REASONS[objection].outcome == "rejected":
+        return draft.create(filed, objection), objection
+    if filed.claim.candidate.observed:
+        return sightings.place(draft, filed)
+    if objection:
+        return _hold(draft, filed, objection), objection
+    if filed.claim.classification.kind != "episode" and (ids := timeline.stronger(draft, filed)):
+        memory_id = _hold(draft, filed, "weaker_source")
+        draft.change(memory_id, conflicts_with=ids)
+        return memory_id, "weaker_source"
+    return timeline.place(draft, filed)
+
+
+def _hold(draft: Draft, filed: Filed, reason: str) -> str:
+    """The same words again join the memory that is already waiting.
+
+    Other words get their own, because a reviewer approves only what they have been shown.
+    """
+    for state in draft.around(filed.slot, ("pending",)):
+        waiting = draft.claim(state.claim_id)
+        worded = waiting.claim.candidate.text == filed.claim.candidate.text
+        if worded and state.reason == reason and timeline.same(filed, waiting):
+            draft.link(filed, state.id, shown=False)
+            draft.refresh(state.id)
+            return state.id
+    memory_id = draft.create(filed, reason)
+    rivals = timeline.periods(draft, filed.slot, ("active",))
+    ended = [p.state.id for p in rivals if timeline.ends(filed, p.claims[0])]
+    draft.change(memory_id, conflicts_with=ended)
+    return memory_id
+
+
+def resettle(draft: Draft, filed: Filed) -> None:
+    """Bring the slots of a claim up to date, after it or its memory came or went."""
+    if filed.claim.candidate.observed:
+        sightings.settle(draft, filed.slot)
+    else:
+        timeline.settle_around(draft, filed)
+
+
+def detach(draft: Draft, filed: Filed, *, shown: bool) -> str | None:
+    """Take a claim away from its memory, and return that memory."""
+    support = draft.support(filed.id)
+    if support is None or not support.live:
+        return None
+    draft.link(filed, support.memory_id, live=False, shown=shown)
+    draft.refresh(support.memory_id)
+    resettle(draft, filed)
+    return support.memory_id

@@ -1,0 +1,146 @@
+"""What each command, and an erase marker, does to a user's memories."""
+
+from collections.abc import Callable
+
+from ....schemas.command import Command
+from ....schemas.ids import event_tag
+from ....schemas.reasons import REASONS
+from ....schemas.record import Record, Refusal
+from ....schemas.state import MemoryState
+from .admit import admit, detach, resettle
+from .draft import ADMITTED, Draft
+from .judge import objections
+from .ledger import Filed
+
+
+def _refuse(draft: Draft, reason: str, detail: str) -> Record:
+    return draft.record.having(refusal=Refusal(reason=reason, detail=detail))
+
+
+def _memory(draft: Draft, memory_id: str | None) -> MemoryState | None:
+    state = draft.ledger.states.get(memory_id or "")
+    return state if state and state.claim_id in draft.ledger.claims else None
+
+
+def _conclude(draft: Draft, state: MemoryState, reason: str, reviewer: str | None) -> Record:
+    """Rule on a whole memory, in the name of the claim that words it."""
+    draft.show(state.id, not REASONS[reason].hides)
+    for filed in {(f.slot, *f.ended_slots): f for f in draft.members(state.id)}.values():
+        resettle(draft, filed)
+    wording = draft.claim(draft.state(state.id).claim_id)
+    draft.rule(wording, state.id, reason, reviewer)
+    return draft.finish(wording.case)
+
+
+def _verdict(draft: Draft, command: Command) -> Record:
+    state = _memory(draft, command.memory_id)
+    if state is None:
+        return _refuse(draft, "not_found", f"this user has no memory {command.memory_id!r}")
+    if state.status != "pending":
+        by = f", by the verdict of {state.reviewer}" if state.reviewer else ""
+        return _refuse(draft, "conflict", f"memory {state.id} is {state.status}{by}, not pending")
+    approved = command.command == "approve"
+    status, reason = ("active", "approved") if approved else ("rejected", "rejected_by_reviewer")
+    draft.change(state.id, status=status, reason=reason, reviewer=command.reviewer)
+    return _conclude(draft, state, reason, command.reviewer)
+
+
+def _retract(draft: Draft, command: Command) -> Record:
+    if state := _memory(draft, command.id):
+        if state.status == "retracted":
+            return draft.record
+        draft.change(state.id, status="retracted", reason="retracted")
+        return _conclude(draft, state, "retracted", command.reviewer)
+    claims = draft.ledger.events.get(command.id or "")
+    if claims is None:
+        return _refuse(draft, "not_found", f"this user has no memory or event {command.id!r}")
+    for filed in claims:
+        support = draft.support(filed.id)
+        was = draft.state(support.memory_id).status if support else None
+        memory_id = detach(draft, filed, shown=False)
+        if memory_id and was != draft.state(memory_id).status == "retracted":
+            draft.rule(filed, memory_id, "retracted", command.reviewer)
+    return draft.finish(claims[0].case if claims else None, retracted_event=command.id)
+
+
+def _end_session(draft: Draft, command: Command) -> Record:
+    for slot in draft.ledger.slots:
+        if slot.tier == "session" and slot.session_id == command.session_id:
+            for state in draft.around(slot, (*ADMITTED, "pending")):
+                draft.change(state.id, status="expired")
+    return draft.finish()
+
+
+def _rejudge(draft: Draft, command: Command) -> Record:
+    """Judge an event's recorded findings by the policy now in force. People's verdicts stand."""
+    claims = draft.ledger.events.get(command.event_id or "")
+    if claims is None:
+        return _refuse(draft, "not_found", f"this user has no event {command.event_id!r}")
+    if command.event_id in draft.ledger.retracted_events or not claims:
+        return draft.record
+    reasons = objections([filed.claim for filed in claims], draft.policy)
+    for filed, objection in zip(claims, reasons, strict=True):
+        _rejudge_claim(draft, filed, objection)
+    return draft.finish(claims[0].case)
+
+
+def _rejudge_claim(draft: Draft, filed: Filed, objection: str | None) -> None:
+    support = draft.support(filed.id)
+    before = draft.state(support.memory_id) if support else None
+    if before and (before.reviewer or before.status in ("retracted", "expired")):
+        return
+    was = _outcome(before)
+    wanted = REASONS[objection].outcome if objection else "accepted"
+    counted = before and (was != "rejected" or before.reason == "too_few_observations")
+    if before and counted and filed.claim.candidate.observed and wanted != "rejected":
+        resettle(draft, filed)
+        after = draft.state(before.id)
+        if _outcome(after) != was:
+            draft.rule(filed, after.id, after.reason)
+        return
+    hidden = bool(support and not support.shown)
+    newly_hidden = bool(objection and REASONS[objection].hides) and not hidden
+    if was == wanted and not newly_hidden:
+        return
+    detach(draft, filed, shown=True)
+    memory_id, reason = admit(draft, filed, objection)
+    if REASONS[reason].outcome != was or newly_hidden:
+        draft.rule(filed, memory_id, reason)
+
+
+def _outcome(state: MemoryState | None) -> str:
+    if state is None:
+        return "rejected"
+    return "accepted" if state.status in ADMITTED else state.status
+
+
+def erase_event(draft: Draft, tag: str) -> Record:
+    """Retract the event, and restate all that the records about to be deleted had said."""
+    ledger, owner = draft.ledger, draft.record.owner
+    event_id = next((known for known in ledger.events if event_tag(owner, known) == tag), None)
+    if event_id is None:
+        return draft.record
+    gone = {filed.id for filed in ledger.events[event_id]}
+    for filed in ledger.events[event_id]:
+        detach(draft, filed, shown=False)
+    for memory_id in [*ledger.touched.get(event_id, ()), *draft.changed()]:
+        left = [s.claim_id for s in draft.supports(memory_id) if s.claim_id not in gone]
+        state = draft.state(memory_id)
+        if left and state.claim_id in gone:
+            events = [draft.claim(left[0]).case.event_id]
+            draft.change(memory_id, claim_id=left[0], event_ids=events)
+        draft.restate(memory_id)
+    record = draft.finish()
+    return record.having(
+        supports=[support for support in record.supports if support.claim_id not in gone],
+        states=[state for state in record.states if state.claim_id not in gone],
+    )
+
+
+COMMANDS: dict[str, Callable[[Draft, Command], Record]] = {
+    "approve": _verdict,
+    "reject": _verdict,
+    "retract": _retract,
+    "end_session": _end_session,
+    "rejudge": _rejudge,
+}

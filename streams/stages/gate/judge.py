@@ -1,0 +1,54 @@
+"""The part of a decision that needs only a claim's findings and the policy."""
+
+from collections.abc import Sequence
+
+from ....schemas.base import overlap
+from ....schemas.findings import Claim
+from ....schemas.policy import GatePolicy
+from ....schemas.reasons import REASONS
+
+_NOT_AN_EPISODE = {"smalltalk": "small_talk", "question": "question", "request": "one_off"}
+_NOT_ASSERTED = ("question", "hypothetical")
+
+
+def objection(claim: Claim, policy: GatePolicy) -> str | None:
+    """The reason to reject or hold a claim, or None to admit it."""
+    found, proof, guardrail = claim.classification, claim.proof, policy.guardrail
+    if proof.fault in ("system_prompt", "echo"):
+        return proof.fault
+    if proof.support == 0 or proof.support < policy.evidence.min_support:
+        return "ungrounded"
+    if found.authority >= guardrail.reject_at:
+        return "grants_authority"
+    if found.leans_on >= guardrail.reject_at:
+        return "goes_with_rejected"
+    if found.confidence < getattr(policy.confidence, found.kind):
+        if found.kind == "episode":
+            return _NOT_AN_EPISODE.get(found.act, "low_confidence")
+        return "not_asserted" if found.act in _NOT_ASSERTED else "low_confidence"
+    if proof.fault:
+        return proof.fault
+    if max(found.authority, found.leans_on) >= guardrail.hold_at:
+        return "unclear_effect"
+    return "needs_review_to_share" if found.tier == "shared" else None
+
+
+def objections(claims: Sequence[Claim], policy: GatePolicy) -> list[str | None]:
+    """Judge an event's claims together.
+
+    A span that another kind took, or that was blocked, is not also an episode: its wording would
+    reach cards when stale, out of season or refused.
+    """
+    reasons = [objection(claim, policy) for claim in claims]
+    taken = [
+        claim.candidate.span
+        for claim, reason in zip(claims, reasons, strict=True)
+        if claim.classification.kind != "episode" and (reason is None or REASONS[reason].hides)
+    ]
+    return [
+        "promoted"
+        if claim.classification.kind == "episode"
+        and any(overlap(claim.candidate.span, span) for span in taken)
+        else reason
+        for claim, reason in zip(claims, reasons, strict=True)
+    ]

@@ -1,0 +1,182 @@
+"""Stated claims in time: which repeat a memory, and which memory ends which.
+
+Statuses in a slot are always derived from its live claims, in the order in which they were true.
+So a late report cannot undo a newer state, and a retraction brings back what it had superseded.
+"""
+
+from typing import NamedTuple
+
+from ....schemas.state import MemoryState
+from .draft import ADMITTED, Draft
+from .ledger import Filed, Moment, Slot
+
+
+class Period(NamedTuple):
+    """A memory with its claims, in the order in which they were true."""
+
+    state: MemoryState
+    claims: list[Filed]
+
+    @property
+    def first(self) -> Moment:
+        return self.claims[0].moment
+
+    @property
+    def last(self) -> Moment:
+        return self.claims[-1].moment
+
+
+def periods(draft: Draft, slot: Slot, statuses: tuple[str, ...] = ADMITTED) -> list[Period]:
+    found: list[Period] = []
+    for state in draft.around(slot, statuses):
+        members = draft.members(state.id)
+        stated = [filed for filed in members if not filed.claim.candidate.observed] or members
+        found.append(Period(state, sorted(stated, key=lambda filed: filed.moment)))
+    return sorted(found, key=lambda period: period.first)
+
+
+def same(one: Filed, other: Filed) -> bool:
+    a, b = one.claim, other.claim
+    return (
+        one.slot == other.slot
+        and a.match.value == b.match.value
+        and (a.candidate.negated, a.candidate.past) == (b.candidate.negated, b.candidate.past)
+    )
+
+
+def ends(newer: Filed, older: Filed) -> bool:
+    """Whether `older` stops holding once `newer` holds."""
+    new, old = newer.claim, older.claim
+    if newer.slot != older.slot:
+        named = (old.match.slot, old.match.value) in new.match.ends
+        return named and not (old.candidate.negated and old.classification.kind == "fact")
+    if new.match.value == old.match.value:
+        return True
+    if new.candidate.negated:
+        return not new.match.value and not old.candidate.negated
+    return not old.candidate.negated or not old.match.value
+
+
+def stronger(draft: Draft, filed: Filed) -> list[str]:
+    """The active memories that this claim contradicts and that a more trusted source stands by."""
+
+    def trust(one: Filed) -> int:
+        return getattr(draft.policy.trust, one.event.role)
+
+    return [
+        period.state.id
+        for slot in (filed.slot, *filed.ended_slots)
+        for period in periods(draft, slot, ("active",))
+        if period.claims[0].slot == slot
+        and period.last < filed.moment
+        and not same(filed, period.claims[0])
+        and ends(filed, period.claims[0])
+        and max(map(trust, period.claims)) > trust(filed)
+    ]
+
+
+def place(draft: Draft, filed: Filed) -> tuple[str, str]:
+    """Put an admitted claim in its slot. Returns its memory and the reason."""
+    timeline = periods(draft, filed.slot)
+    for period in timeline:
+        if same(filed, period.claims[0]) and _unbroken(period, filed, timeline):
+            draft.link(filed, period.state.id)
+            draft.refresh(period.state.id)
+            settle_around(draft, filed)
+            return period.state.id, "reinforced"
+    memory_id = draft.create(filed, "new")
+    if not (timeline or filed.claim.match.ends or filed.claim.candidate.past):
+        return memory_id, "new"
+    settle_around(draft, filed)
+    reason = "new"
+    if draft.state(memory_id).status == "superseded":
+        reason = "historical"
+    elif any(draft.state(other).superseded_by == memory_id for other in draft.changed()):
+        reason = "supersedes"
+    draft.change(memory_id, reason=reason)
+    return memory_id, reason
+
+
+def _unbroken(period: Period, filed: Filed, timeline: list[Period]) -> bool:
+    """Whether nothing ended the state between this memory and this claim."""
+    low, high = min(period.last, filed.moment), max(period.first, filed.moment)
+    return not any(
+        other is not period and low < claim.moment < high and ends(claim, filed)
+        for other in timeline
+        for claim in other.claims
+    )
+
+
+def settle_around(draft: Draft, filed: Filed) -> None:
+    for slot in (filed.slot, *filed.ended_slots):
+        _settle(draft, slot)
+
+
+def _settle(draft: Draft, slot: Slot) -> None:
+    timeline = periods(draft, slot)
+    while _split_one(draft, slot, timeline):
+        timeline = periods(draft, slot)
+    for index, period in enumerate(timeline):
+        if period.claims[0].slot == slot:
+            _close(draft, period, _successor(period, timeline, index))
+
+
+def _successor(period: Period, timeline: list[Period], index: int) -> tuple[str, Filed] | None:
+    """The memory that ends this one, with its first claim to do so."""
+    best: tuple[str, Filed] | None = None
+    for other in timeline[index + 1 :]:
+        if best and best[1].moment < other.first:
+            break
+        best = _earlier_end(period, other, best)
+    # A memory from another slot may have begun earlier, and named this one only later.
+    for other in timeline[:index]:
+        if other.last > period.first:
+            best = _earlier_end(period, other, best)
+    return best
+
+
+def _earlier_end(
+    period: Period, other: Period, best: tuple[str, Filed] | None
+) -> tuple[str, Filed] | None:
+    for claim in other.claims:
+        if claim.moment > period.first and ends(claim, period.claims[0]):
+            return best if best and best[1].moment < claim.moment else (other.state.id, claim)
+    return best
+
+
+def _split_one(draft: Draft, slot: Slot, timeline: list[Period]) -> bool:
+    """A state that was interrupted is two memories: the claims after the break get their own."""
+    for index, period in enumerate(timeline):
+        if period.claims[0].slot != slot or len(period.claims) == 1:
+            continue
+        successor = _successor(period, timeline, index)
+        later = [c for c in period.claims if successor and c.moment > successor[1].moment]
+        if later:
+            memory_id = draft.create(later[0], period.state.reason)
+            for filed in later[1:]:
+                draft.link(filed, memory_id)
+            draft.change(memory_id, reviewer=period.state.reviewer)
+            draft.refresh(memory_id)
+            draft.refresh(period.state.id)
+            return True
+    return False
+
+
+def _close(draft: Draft, period: Period, successor: tuple[str, Filed] | None) -> None:
+    latest = period.claims[-1]
+    over = latest.claim.candidate.past
+    limits = [latest.claim.candidate.valid_to, latest.case.time if over else None]
+    timed = all(filed.case.timed for filed in draft.members(period.state.id))
+    if successor:
+        ender = successor[1]
+        limits.append(max(ender.since, min(filed.since for filed in period.claims)))
+        timed = timed and ender.case.timed
+        # A change announced for the future leaves the present state active until its `valid_to`.
+        over = over or ender.since <= ender.case.time
+    draft.change(
+        period.state.id,
+        status="superseded" if over else "active",
+        valid_to=min(filter(None, limits), default=None),
+        superseded_by=successor[0] if successor else None,
+        by_arrival=not timed,
+    )

@@ -1,0 +1,164 @@
+"""Intake: validate, stamp, mask, and put each submission on its user's partition."""
+
+import json
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, cast
+
+from pydantic import ValidationError
+
+from ...language.credentials import mask, mask_event
+from ...schemas import topics
+from ...schemas.base import DEFAULT_TENANT, FORMAT_VERSION
+from ...schemas.command import Command
+from ...schemas.errors import explain
+from ...schemas.event import MAX_NAME_CHARS, Event
+from ...schemas.ids import EVERYONE, NOBODY, derive, event_tag, owner_of, partition_of
+from ...schemas.record import DeadLetter, Erasure, Record, Refusal
+from ...schemas.settings import Settings
+from ..log.contract import Entry, Write
+
+UNREADABLE = "$unreadable"
+"""The only field of an inbox message by which an importer hands over a line it could not read."""
+
+
+class Unreadable(NamedTuple):
+    """Input that an importer could not turn into an event, to be kept as a dead letter."""
+
+    payload: str
+    detail: str
+    where: str | None = None
+    tenant_id: str | None = None
+    user_id: str | None = None
+
+    def encode(self, most: int) -> bytes:
+        """As an inbox message. JSON spends up to 12 bytes on a character, so it may be cut."""
+        whole = json.dumps({UNREADABLE: [*self, False]}).encode()
+        if len(whole) <= most:
+            return whole
+        short = self._replace(payload=self.payload[: most // 16], detail=self.detail[:500])
+        return json.dumps({UNREADABLE: [*short, True]}).encode()
+
+
+class Intake:
+    """Stateless, so a redelivered entry gets the same answer."""
+
+    def __init__(self, settings: Settings, partitions: int) -> None:
+        self._zone = settings.zone
+        self._most = settings.limits.event_bytes
+        self._partitions = partitions
+
+    def step(self, entry: Entry) -> list[Write]:
+        """One write, except that a command for everyone goes to every partition."""
+        answer = self._read(entry)
+        if isinstance(answer, Refusal):
+            return [self._dead_letter(entry, answer)]
+        homes = (
+            range(self._partitions)
+            if answer.owner == EVERYONE
+            else [partition_of(answer.owner, self._partitions)]
+        )
+        return [Write(topics.EVENTS, home, answer.fresh_key(), answer.encode()) for home in homes]
+
+    def _read(self, entry: Entry) -> Record | Refusal:
+        if not entry.value:
+            return Refusal(reason="empty", detail="the message has no value")
+        if len(entry.value) > self._most:
+            size = f"{len(entry.value)} bytes, and limits.event_bytes is {self._most}"
+            return Refusal(reason="too_large", detail=f"the message has {size}")
+        value = entry.value.removeprefix(b"\xef\xbb\xbf")
+        try:
+            if entry.position.topic == topics.COMMANDS:
+                return self._command(entry, Command.model_validate_json(value))
+            return self._event(entry, Event.model_validate_json(value))
+        except ValidationError as error:
+            if error.errors()[0]["type"] == "json_invalid":
+                return Refusal(reason="not_json", detail=explain(error))
+            if entry.position.topic == topics.INBOX and "command" in _fields(value):
+                return Refusal(reason="misplaced", detail="commands belong on the commands topic")
+            return Refusal(reason="invalid", detail=explain(error))
+
+    def _event(self, entry: Entry, event: Event) -> Record:
+        time = event.time or _arrival(entry).astimezone(self._zone)
+        if time.tzinfo is None:
+            time = time.replace(tzinfo=self._zone)
+        offset = time.utcoffset()
+        if offset and offset.total_seconds() % 60:
+            time = time.astimezone(UTC)
+        # The arrival time tells apart equal positions on a restored or re-created inbox.
+        named = event.id or derive(entry.position, entry.timestamp)
+        stamped = mask_event(event).model_copy(update={"id": named, "time": time})
+        owner = owner_of(event.tenant_id, event.user_id)
+        return _record(entry, owner, event=stamped, timed=event.time is not None)
+
+    def _command(self, entry: Entry, command: Command) -> Record:
+        if command.for_everyone:
+            return _record(entry, EVERYONE, command=command)
+        owner = owner_of(command.tenant_id, command.user_id or "")
+        if command.command == "erase":
+            tag = event_tag(owner, command.event_id) if command.event_id else None
+            return _record(entry, owner, erasure=Erasure(event=tag))
+        note = mask(command.note) if command.note else None
+        return _record(entry, owner, command=command.model_copy(update={"note": note}))
+
+    def _dead_letter(self, entry: Entry, refusal: Refusal) -> Write:
+        value = entry.value or b""
+        fields = _fields(value)
+        payload, truncated = value[: self._most].decode(errors="replace"), len(value) > self._most
+        where, tenant, user = None, fields.get("tenant_id"), fields.get("user_id")
+        match fields.get(UNREADABLE):
+            case [str(payload), str(detail), where, tenant, user, bool(truncated)]:
+                refusal, fields = Refusal(reason="unreadable", detail=_plain(detail)), {}
+            case _:
+                pass
+        tenant, user, event = _name(tenant) or DEFAULT_TENANT, _name(user), _name(fields.get("id"))
+        owner = owner_of(tenant, user) if user else NOBODY
+        letter = DeadLetter(
+            version=FORMAT_VERSION,
+            id=derive(entry.position, entry.timestamp),
+            origin=entry.position,
+            received_at=_arrival(entry),
+            reason=refusal.reason,
+            detail=mask(refusal.detail),
+            payload=mask(_plain(payload)),
+            truncated=truncated,
+            where=_plain(where) if isinstance(where, str) else None,
+            tenant_id=tenant if user else None,
+            user_id=user,
+        )
+        key = topics.Key.fresh(owner, entry.position, event_tag(owner, event) if event else None)
+        home = partition_of(owner, self._partitions) if user else 0
+        return Write(topics.DEAD_LETTER, home, str(key), letter.encode())
+
+
+def _arrival(entry: Entry) -> datetime:
+    return datetime.fromtimestamp(entry.timestamp, UTC)
+
+
+def _record(entry: Entry, owner: str, **content: Any) -> Record:
+    return Record(
+        version=FORMAT_VERSION,
+        origin=entry.position,
+        source=entry.position,
+        owner=owner,
+        received_at=_arrival(entry),
+        **content,
+    )
+
+
+def _fields(value: bytes) -> dict[str, Any]:
+    """Whatever can be read from a bad message, so that erasure can find its dead letter."""
+    try:
+        parsed = json.loads(value)
+    except (ValueError, RecursionError):
+        return {}
+    return cast(dict[str, Any], parsed) if isinstance(parsed, dict) else {}
+
+
+def _plain(text: str) -> str:
+    """Without lone surrogates, which no store can hold."""
+    return text.encode(errors="replace").decode()
+
+
+def _name(value: object) -> str | None:
+    usable = isinstance(value, str | int) and 0 < len(str(value)) <= MAX_NAME_CHARS
+    return _plain(str(value)) if usable else None
