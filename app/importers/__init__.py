@@ -1,0 +1,1 @@
+"""Importers: the files and message lists that people really have, read as events."""

@@ -1,0 +1,95 @@
+"""One OpenAI-style message as the events that it holds."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ...schemas.errors import InvalidInputError
+from ...schemas.event import MAX_PROPOSAL_CHARS, checked_json
+from ...schemas.ids import derive
+from .spelling import meant
+from .vocabulary import ROLES
+
+_FIELDS = ("role", "content", "name", "tool_calls", "tool_call_id", "function_call", "refusal")
+
+Fields = dict[str, Any]
+"""Some of an event's fields, not yet validated."""
+
+
+def turns_in(message: object) -> list[tuple[str, Fields]]:
+    """The message's words and each tool call, every one with a hash of what it is.
+
+    The hash leaves out what clients add or drop between sends, such as annotations.
+    """
+    if not isinstance(message, Mapping):
+        raise InvalidInputError("a message must be an object with a role and content")
+    for name in message:
+        if name not in _FIELDS and (better := meant(str(name), _FIELDS)) and better not in message:
+            raise InvalidInputError(f"unknown field {name!r:.60} (did you mean {better!r}?)")
+    role = role_named(message.get("role"))
+    calls = message.get("tool_calls") or []
+    if not isinstance(calls, list | tuple):
+        raise InvalidInputError("tool_calls must be a list")
+    if older := message.get("function_call"):
+        calls = [*calls, older]
+    if not calls and "content" not in message and role != "assistant":
+        raise InvalidInputError("the message has no content")
+
+    turns: list[tuple[str, Fields]] = []
+    text = text_in(message.get("content") if message.get("refusal") is None else message["refusal"])
+    if text.strip():
+        speaker = None if role == "tool" else message.get("name") or None
+        mark = derive(role, speaker, message.get("tool_call_id"), text.strip(), size=8)
+        turns.append((mark, {"role": role, "speaker": speaker, "text": text}))
+    for call in calls:
+        action = action_in(call)
+        mark = derive(action["intent"], call.get("id") or action["params"], size=8)
+        turns.append((mark, {"role": role, "action": action}))
+    return turns
+
+
+def role_named(name: object) -> str:
+    if name is None:
+        raise InvalidInputError("the message has no role")
+    if role := ROLES.get(str(name).strip().casefold()):
+        return role
+    raise InvalidInputError(f"the role {name!r:.60} is not user, assistant, system or tool")
+
+
+def text_in(content: object) -> str:
+    """The words of a string or a list of typed parts. Images, audio and files have none."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    if isinstance(content, int | float) and not isinstance(content, bool):
+        return str(content)
+    if not isinstance(content, list | tuple):
+        raise InvalidInputError("content must be text or a list of parts")
+    texts: list[str] = []
+    for part in content:
+        if isinstance(part, Mapping):
+            if "type" not in part and "text" not in part:
+                raise InvalidInputError("a content part needs a type")
+            part = part.get("text", None if part.get("type") == "text" else part.get("refusal", ""))
+        if not isinstance(part, str):
+            raise InvalidInputError("a text part needs a string in its text field")
+        texts.append(part)
+    return "\n".join(filter(None, texts))
+
+
+def action_in(call: object) -> Fields:
+    """A tool call as an action. Arguments that are not a small JSON object are kept as text."""
+    function = isinstance(call, Mapping) and (call.get("function") or call.get("custom") or call)
+    if not isinstance(function, Mapping) or not function.get("name"):
+        raise InvalidInputError("a tool call needs the name of its function")
+    arguments = function.get("arguments", function.get("input")) or {}
+    try:
+        params = json.loads(arguments) if isinstance(arguments, str) else arguments
+        checked_json(params)
+    except (ValueError, RecursionError):
+        params = None
+    if not isinstance(params, dict):
+        try:
+            params = {"arguments": str(arguments)[:MAX_PROPOSAL_CHARS]}
+        except RecursionError:
+            raise InvalidInputError("a tool call's arguments are nested too deeply") from None
+    return {"intent": function["name"], "tool": function["name"], "params": params or None}
