@@ -1,0 +1,128 @@
+"""The analysts' tables: a copy of DuckDB's rows in a documented shape."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+
+from ..schemas.conditions import to_json
+from ..schemas.reasons import REASONS
+from ..schemas.record import DeadLetter
+from .catalog import current
+from .tables import TableStore, quoted
+
+_LETTER = pa.schema(
+    {
+        "id": pa.string(),
+        "tenant_id": pa.string(),
+        "user_id": pa.string(),
+        "recorded_at": pa.timestamp("us", "UTC"),
+        "reason": pa.string(),
+        "detail": pa.string(),
+        "payload": pa.string(),
+        "truncated": pa.bool_(),
+        "source": pa.string(),
+    }
+)
+
+_EVENTS = """
+    SELECT event_id AS id, tenant_id, user_id, body ->> 'session_id' AS session_id,
+        coalesce(body ->> 'role', 'user') AS role, body ->> 'speaker' AS speaker,
+        body ->> 'text' AS text, time, timed, recorded_at, body ->> 'location' AS location,
+        body -> 'signals' AS signals, body -> 'action' AS action,
+        coalesce((body ->> 'share')::BOOLEAN, false) AS share, body -> 'metadata' AS metadata,
+        (owner, event_id) IN (SELECT owner, id FROM ends WHERE what = 'event') AS retracted
+    FROM events"""
+
+# The same join as `schemas.assemble.memory_of`, in SQL because Python is too slow for whole tables.
+_MEMORIES = f"""
+    SELECT m.memory_id AS id, e.tenant_id, e.user_id, s.kind, s.tier, s.status,
+        s.body ->> 'reason' AS reason,
+        concat('When ' || (s.body ->> 'condition') || ': ', c.body ->> 'text') AS text,
+        coalesce((s.body -> 'event_ids')::VARCHAR[], []) AS event_ids,
+        coalesce((s.body ->> 'observations')::INTEGER, 1) AS observations,
+        coalesce((s.body ->> 'confidence')::DOUBLE, 1) AS confidence,
+        e.location, coalesce(e.metadata, '{{}}'::JSON) AS metadata,
+        (s.body ->> 'recorded_at')::TIMESTAMPTZ AS recorded_at,
+        (s.body ->> 'valid_from')::TIMESTAMPTZ AS valid_from,
+        (s.body ->> 'valid_to')::TIMESTAMPTZ AS valid_to,
+        coalesce((c.body ->> 'subject_of') || '''s ', '') || (c.body ->> 'subject') AS subject,
+        c.body ->> 'attribute' AS attribute, c.body ->> 'value' AS value,
+        coalesce((c.body ->> 'negated')::BOOLEAN, false) AS negated,
+        c.body ->> 'intent' AS intent,
+        coalesce(s.body ->> 'condition', c.body ->> 'condition') AS condition,
+        c.body -> 'action' AS action, c.body ->> 'tool' AS tool,
+        coalesce((c.body -> 'steps')::VARCHAR[], []) AS steps,
+        (s.body ->> 'strength')::DOUBLE AS strength,
+        s.body ->> 'superseded_by' AS superseded_by, s.body ->> 'reviewer' AS reviewer
+    FROM ({current()}) m
+    JOIN states s ON s.owner = m.owner AND s.off = m.off AND s.seq = m.seq
+    JOIN claims c ON c.owner = m.owner AND c.claim_id = m.claim_id
+    JOIN (SELECT owner, off, tenant_id, user_id, body ->> 'location' AS location,
+        body -> 'metadata' AS metadata FROM events) e ON e.owner = c.owner AND e.off = c.off"""
+
+_POLICIES = """
+    SELECT id, tenant_id, user_id, status, tier, intent, condition,
+        parsed::JSON AS condition_json, action, text, observations, confidence,
+        recorded_at, valid_from, valid_to
+    FROM snap.memories LEFT JOIN conditions ON coalesce(condition, '') = written
+    WHERE kind = 'policy'"""
+
+_DECISIONS = """
+    SELECT r.id, e.tenant_id, e.user_id, r.event_id, r.memory_id, r.outcome, r.reason, w.detail,
+        s.kind, c.text, r.policy_version, r.extractor_version, r.reviewer, r.note, r.recorded_at
+    FROM rulings r
+    JOIN (SELECT DISTINCT owner, tenant_id, user_id FROM events) e ON e.owner = r.owner
+    LEFT JOIN (SELECT owner, claim_id, body ->> 'text' AS text FROM claims) c
+        ON c.owner = r.owner AND c.claim_id = r.claim_id
+    LEFT JOIN (SELECT owner, off, memory_id, arg_max(kind, seq) AS kind FROM states GROUP BY ALL) s
+        ON s.owner = r.owner AND s.off = r.off AND s.memory_id = r.memory_id
+    LEFT JOIN reasons w ON w.reason = r.reason"""
+
+TABLES = "events", "memories", "policies", "decisions", "dead_letters"
+
+
+def _letter_batches(letters: Iterable[DeadLetter]) -> Iterator[pa.RecordBatch]:
+    letters = iter(letters)
+    while page := list(islice(letters, 200)):
+        yield pa.RecordBatch.from_pylist(
+            [
+                {**vars(letter), "recorded_at": letter.received_at, "source": letter.where}
+                for letter in page
+            ],
+            _LETTER,
+        )
+
+
+def _texts(**columns: list[str]) -> pa.Table:
+    return pa.table({name: pa.array(texts, pa.string()) for name, texts in columns.items()})
+
+
+def write_database(store: TableStore, letters: Iterable[DeadLetter], path: Path) -> None:
+    """Write the tables to a new DuckDB file, in a format that DuckDB 1.2 and later open."""
+
+    def fill(table: str, select: str) -> None:
+        store.db.execute(f"CREATE TABLE snap.{table} AS {select}")
+
+    store.db.execute(
+        f"ATTACH {quoted(path)} AS snap (ROW_GROUP_SIZE 16384, STORAGE_VERSION 'v1.2.0')"
+    )
+    try:
+        fill("events", _EVENTS)
+        fill("memories", _MEMORIES)
+        distinct = "SELECT DISTINCT coalesce(condition, '') FROM snap.memories"
+        written = [condition for (condition,) in store.fetch(distinct)]
+        with store.lent("conditions", _texts(written=written, parsed=[*map(to_json, written)])):
+            fill("policies", _POLICIES)
+        details = [reason.detail for reason in REASONS.values()]
+        with store.lent("reasons", _texts(reason=list(REASONS), detail=details)):
+            fill("decisions", _DECISIONS)
+        with store.lent("letters", _LETTER.empty_table()):
+            fill("dead_letters", "FROM letters")
+        for batch in _letter_batches(letters):
+            with store.lent("letters", pa.Table.from_batches([batch])):
+                store.db.execute("INSERT INTO snap.dead_letters FROM letters")
+        store.db.execute("CHECKPOINT snap")
+    finally:
+        store.db.execute("DETACH snap")

@@ -1,0 +1,179 @@
+"""The DuckDB store: events, claims, and every state that each memory has had."""
+
+from collections.abc import Collection, Generator, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from . import layout
+from .contract import ClaimKey, Positions, Tally
+from .files import keep_only
+from .rows import Rows
+
+CONFIG: dict[str, Any] = {
+    "threads": 1,
+    "memory_limit": "192MB",
+    "allocator_flush_threshold": "16MB",
+    "allocator_bulk_deallocation_flush_threshold": "16MB",
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
+# A row group is rewritten at each checkpoint until it is full, so small ones keep writes cheap.
+_FILE_OPTIONS = "ROW_GROUP_SIZE 16384, STORAGE_VERSION 'latest'"
+
+_EVENTS_TO_RECALL = """owner = $owner AND (readings IS NULL OR off IN (
+    SELECT unnest([max(off), arg_max(off, (time, off))])
+    FROM (SELECT off, time, unnest(readings) AS name FROM events WHERE owner = $owner)
+    GROUP BY name))"""
+
+_CLAIMS_EVER_SHARED = """
+    WITH shared AS (
+        SELECT DISTINCT owner, memory_id FROM states WHERE tier = 'shared' AND status = 'active')
+    SELECT owner, claim_id FROM states SEMI JOIN shared USING (owner, memory_id)
+    UNION SELECT owner, claim_id FROM supports SEMI JOIN shared USING (owner, memory_id)"""
+
+_WANTED = "(owner, claim_id) IN (SELECT owner, claim_id FROM wanted)"
+_WANTED_EVENTS = f"(SELECT owner, event_id FROM claims WHERE {_WANTED})"
+
+
+def quoted(path: Path) -> str:
+    """A path as an SQL literal, for the statements that take no parameter."""
+    return "'" + str(path.absolute()).replace("'", "''") + "'"
+
+
+class TableStore:
+    def __init__(self, folder: Path, create: bool) -> None:
+        self._path = folder / "tables.duckdb"
+        if not create:
+            self._path.stat()
+        self._connect()
+        if create:
+            with self._transaction():
+                for table in layout.COLUMNS:
+                    self.db.execute(layout.definition(table))
+                self.db.execute("CREATE TABLE positions (part INTEGER, off BIGINT)")
+
+    def _connect(self) -> None:
+        spill = str(self._path.with_name("spill").absolute())
+        self.db = duckdb.connect(config={**CONFIG, "temp_directory": spill})
+        self.db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        self.db.execute(f"ATTACH {quoted(self._path)} AS store ({_FILE_OPTIONS}); USE store")
+
+    @contextmanager
+    def _transaction(self) -> Generator[None]:
+        self.db.begin()
+        try:
+            yield
+        except BaseException:
+            self.db.rollback()
+            raise
+        self.db.commit()
+
+    @contextmanager
+    def lent(self, name: str, table: pa.Table | pa.RecordBatchReader) -> Generator[None]:
+        """Let the statements inside read Arrow data by name."""
+        self.db.register(name, table)
+        try:
+            yield
+        finally:
+            self.db.unregister(name)
+
+    def fetch(self, sql: str, **params: object) -> list[Any]:
+        return self.db.execute(sql, params).fetchall()
+
+    def positions(self) -> Positions:
+        return dict(self.fetch("SELECT part, off FROM positions"))
+
+    def write(self, rows: Rows, positions: Positions) -> None:
+        with self._transaction():
+            for table in layout.COLUMNS:
+                if share := getattr(rows, table):
+                    self.db.from_arrow(layout.to_arrow(table, share)).insert_into(table)
+            self.db.execute("DELETE FROM positions")
+            self.fetch(
+                "INSERT INTO positions SELECT unnest($parts), unnest($offsets)",
+                parts=list(positions),
+                offsets=list(positions.values()),
+            )
+
+    def tidy(self) -> None:
+        """DuckDB checkpoints by itself."""
+
+    def _load(self, filters: Mapping[str, str], **params: object) -> Rows:
+        rows = Rows()
+        for table, where in filters.items():
+            columns, make = layout.READERS[table]
+            sql = f"SELECT {columns} FROM {table} WHERE {where} ORDER BY off, owner, seq"
+            setattr(rows, table, [make(*row) for row in self.fetch(sql, **params)])
+        return rows
+
+    def load(self, owner: str) -> Rows:
+        filters = dict.fromkeys(layout.READERS, "owner = $owner")
+        return self._load(filters | {"events": _EVENTS_TO_RECALL}, owner=owner)
+
+    def shared_claims(self, tenant_id: str) -> list[ClaimKey]:
+        """The claims behind a tenant's memories that have ever been active in the shared tier."""
+        return self.fetch(
+            f"""SELECT * FROM ({_CLAIMS_EVER_SHARED})
+            WHERE owner IN (SELECT owner FROM events WHERE tenant_id = $tenant)""",
+            tenant=tenant_id,
+        )
+
+    def load_claims(self, claims: Collection[ClaimKey]) -> Rows:
+        owners, ids = ([key[side] for key in claims] for side in (0, 1))
+        schema = pa.schema({"owner": pa.string(), "claim_id": pa.string()})
+        filters = dict.fromkeys(("claims", "states", "supports"), _WANTED) | {
+            "events": f"(owner, event_id) IN {_WANTED_EVENTS}",
+            "ends": f"what = 'event' AND (owner, id) IN {_WANTED_EVENTS}",
+        }
+        with self.lent("wanted", pa.table([owners, ids], schema=schema)):
+            return self._load(filters)
+
+    def offsets(self, owner: str) -> set[int]:
+        selects = (f"SELECT off FROM {table} WHERE owner = $owner" for table in layout.COLUMNS)
+        return {offset for (offset,) in self.fetch(" UNION ".join(selects), owner=owner)}
+
+    def delete(self, owner: str, offsets: Collection[int]) -> None:
+        gone = pa.table({"off": pa.array(list(offsets), pa.int64())})
+        with self.lent("gone", gone), self._transaction():
+            for table in layout.COLUMNS:
+                sql = f"DELETE FROM {table} WHERE owner = $owner AND off IN (FROM gone)"
+                self.fetch(sql, owner=owner)
+
+    def scrub(self) -> None:
+        """Deleted rows stay in their blocks, so the rest move to a fresh file."""
+        fresh = self._path.with_name("fresh.duckdb")
+        self.db.execute("CHECKPOINT store")
+        for leftover in self._path.parent.glob(f"{fresh.name}*"):
+            leftover.unlink()
+        self.db.execute(f"ATTACH {quoted(fresh)} AS fresh ({_FILE_OPTIONS})")
+        self.db.execute("COPY FROM DATABASE store TO fresh; CHECKPOINT fresh")
+        self.db.close()
+        fresh.replace(self._path)
+        keep_only(self._path)
+        self._connect()
+
+    def tally(self, exact: bool) -> Iterator[Tally]:
+        for table, columns in layout.COLUMNS.items():
+            source = f"SELECT * FROM {table}" if exact else layout.TIMELESS[table]
+            key = layout.VERSIONS_OF.get(table)
+            place = "row_number() OVER (PARTITION BY owner, key ORDER BY off, seq)" if key else "0"
+            left_out = "seq" if exact else "seq|off"
+            result = self.db.execute(
+                f"""WITH hashed AS (
+                    SELECT owner, off, seq, {key or columns[0].name} AS key,
+                        md5_number_lower(json_array(*COLUMNS(
+                            lambda name: NOT regexp_full_match(name, '{left_out}')))) AS line
+                    FROM ({source})),
+                placed AS (SELECT owner, line, {place} AS place FROM hashed)
+                SELECT owner, count(*), sum(md5_number_lower(concat(line, ':', place)))
+                FROM placed GROUP BY owner"""
+            )
+            while page := result.fetchmany(1000):
+                yield from (Tally(table, *row) for row in page)
+
+    def close(self) -> None:
+        self.db.close()

@@ -1,0 +1,150 @@
+"""The LanceDB store: each claim's vector and search terms."""
+
+import json
+import warnings
+from collections.abc import Collection, Iterator
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import lancedb
+import numpy as np
+import pyarrow as pa
+from lancedb.expr import Expr, col, lit
+from lancedb.index import BTree
+
+from .contract import ClaimKey, Positions, Tally
+from .rows import Rows, VectorRow
+
+# It warns of other processes on the table. The directory's lock means that there are none.
+warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than", module=__name__)
+
+_TABLE = "claims"
+_CACHE_BYTES = 16 << 20
+_FRAGMENT_ROWS = 65_536
+"""A fragment of this size is left alone, so upkeep does not grow with the table."""
+_TIDY_AFTER_WRITES = 24
+_TIDY_AFTER_ROWS = 20_000
+
+_MARK = ""
+"""The owner of the row that carries a write's positions. A commit covers one table only."""
+
+
+def _to_arrow(rows: list[VectorRow]) -> pa.Table:
+    owners, offsets, ids, terms, vectors, encoders = zip(*rows, strict=True)
+    return pa.table(
+        {
+            "owner": pa.array(owners, pa.string()),
+            "off": pa.array(offsets, pa.int64()),
+            "seq": np.arange(len(rows), dtype=np.int32),
+            "claim_id": pa.array(ids, pa.string()),
+            "terms": pa.array(terms, pa.list_(pa.string())),
+            "vector": pa.FixedSizeListArray.from_arrays(np.concatenate(vectors), len(vectors[0])),
+            "encoder": pa.array(encoders, pa.string()),
+        }
+    )
+
+
+def _from_arrow(batch: pa.RecordBatch) -> list[VectorRow]:
+    vectors = batch["vector"].flatten().to_numpy().reshape(-1, batch["vector"].type.list_size)
+    owners, offsets, ids, terms, encoders = (
+        batch[name].to_pylist() for name in ("owner", "off", "claim_id", "terms", "encoder")
+    )
+    return list(map(VectorRow, owners, offsets, ids, terms, vectors.copy(), encoders))
+
+
+def _mark(positions: Positions, dimensions: int) -> VectorRow:
+    # Positions only move forward, so the mark with the largest sum is the latest.
+    text = json.dumps(list(positions.items()))
+    return VectorRow(_MARK, sum(positions.values()), text, [], np.zeros(dimensions, np.int8), "")
+
+
+class VectorStore:
+    def __init__(self, folder: Path, create: bool) -> None:
+        if not create:
+            folder.stat()
+        session = lancedb.Session(_CACHE_BYTES, _CACHE_BYTES)
+        self._db = lancedb.connect(folder.absolute(), session=session)
+        if create:
+            self._db.create_table(_TABLE, _to_arrow([_mark({}, 1)]))
+        self._table: Any = self._db.open_table(_TABLE)
+        self._dimensions: int = self._table.schema.field("vector").type.list_size
+        # Counted from the files, so that many short runs add up as one long run does.
+        stats = self._table.stats()
+        self._writes: int = len(self._table.list_versions())
+        indexes = self._table.list_indices()
+        indexed = self._table.index_stats(indexes[0].name).num_indexed_rows if indexes else 0
+        self._unindexed: int = stats["num_rows"] - indexed
+
+    def _select(self, where: Expr, columns: list[str] | None = None) -> pa.Table:
+        query = self._table.search().where(where).limit(None)
+        return (query.select(columns) if columns else query).to_arrow()
+
+    def positions(self) -> Positions:
+        marks = self._select(col("owner") == lit(_MARK), ["off", "claim_id"]).sort_by("off")
+        return dict(json.loads(marks["claim_id"][-1].as_py()))
+
+    def write(self, rows: Rows, positions: Positions) -> None:
+        dimensions = len(rows.vectors[0].vector) if rows.vectors else self._dimensions
+        data = _to_arrow([*rows.vectors, _mark(positions, dimensions)])
+        if dimensions != self._dimensions and not self._table.count_rows("owner != ''"):
+            # The first vector settles the column's width.
+            self._table = self._db.create_table(_TABLE, data, mode="overwrite")
+            self._dimensions = dimensions
+        else:
+            self._table.add(data)
+        self._writes += 1
+        self._unindexed += len(data)
+
+    def tidy(self) -> None:
+        if self._writes >= _TIDY_AFTER_WRITES or self._unindexed >= _TIDY_AFTER_ROWS:
+            self._optimize(deleted_share=0.1)
+
+    def _optimize(self, deleted_share: float) -> None:
+        latest = sum(self.positions().values())
+        self._table.delete((col("owner") == lit(_MARK)) & (col("off") < lit(latest)))
+        if not self._table.list_indices():
+            self._table.create_index("owner", config=BTree())
+        self._table.optimize(
+            cleanup_older_than=timedelta(0),
+            delete_unverified=True,
+            compaction_options={
+                "target_rows_per_fragment": _FRAGMENT_ROWS,
+                "materialize_deletions_threshold": deleted_share,
+                "num_threads": 1,
+            },
+        )
+        self._writes = self._unindexed = 0
+
+    def _load(self, where: Expr) -> list[VectorRow]:
+        found = self._select(where).sort_by([(key, "ascending") for key in ("off", "owner", "seq")])
+        return [row for batch in found.to_batches() for row in _from_arrow(batch)]
+
+    def load(self, owner: str) -> Rows:
+        return Rows(vectors=self._load(col("owner") == lit(owner)))
+
+    def load_claims(self, claims: Collection[ClaimKey]) -> Rows:
+        if not (wanted := set(claims)):
+            return Rows()
+        owners, ids = (list({key[side] for key in wanted}) for side in (0, 1))
+        found = self._load(col("owner").isin(owners) & col("claim_id").isin(ids))
+        return Rows(vectors=[row for row in found if (row.owner, row.claim_id) in wanted])
+
+    def offsets(self, owner: str) -> set[int]:
+        return set(self._select(col("owner") == lit(owner), ["off"])["off"].to_pylist())
+
+    def delete(self, owner: str, offsets: Collection[int]) -> None:
+        self._table.delete((col("owner") == lit(owner)) & col("off").isin(list(offsets)))
+
+    def scrub(self) -> None:
+        self._optimize(deleted_share=0.0)
+
+    def tally(self, exact: bool) -> Iterator[Tally]:
+        for batch in self._table.search().limit(None).to_batches(batch_size=4096):
+            for row in _from_arrow(batch):
+                if row.owner != _MARK:
+                    more = (row.offset, row.vector.tobytes().hex(), row.encoder) if exact else ()
+                    yield Tally.of(_TABLE, row.owner, row.claim_id, row.terms, *more)
+
+    def close(self) -> None:
+        """LanceDB keeps no file open."""

@@ -1,0 +1,57 @@
+"""Reduce what a generation holds to a digest, or to its differences from another."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from hashlib import sha256
+from typing import Any
+
+from ..projections import catalog
+from ..projections.buffered import Buffered
+from ..projections.contract import Tally
+from ..projections.files import DamagedError
+from .generation import Generation
+
+_USERS_NAMED = 10
+
+
+def _totals(
+    buffered: Buffered[Any], exact: bool, group: Callable[[Tally], Hashable]
+) -> dict[Any, tuple[int, int]]:
+    totals: dict[Any, tuple[int, int]] = {}
+    with buffered.current() as store:
+        for tally in store.tally(exact):
+            rows, checksum = totals.get(key := group(tally), (0, 0))
+            totals[key] = rows + tally.rows, checksum + tally.checksum
+    return totals
+
+
+def digest(generation: Generation) -> str:
+    totals = {
+        name: sorted(_totals(store, False, lambda tally: tally.table).items())
+        for name, store in generation.stores.items()
+    }
+    return sha256(repr(totals).encode()).hexdigest()
+
+
+def differences(live: Generation, replayed: Generation) -> Iterator[str]:
+    """A sentence for each user and table in which the two differ."""
+    for name, store in live.stores.items():
+        try:
+            held = _totals(store, True, lambda tally: tally[:2])
+        except DamagedError as error:
+            yield f"{name}: {error}"
+            continue
+        due = _totals(replayed.stores[name], True, lambda tally: tally[:2])
+        differing: dict[str, list[str]] = defaultdict(list)
+        for table, owner in sorted({key for key, _ in held.items() ^ due.items()}, key=str):
+            differing[table].append(owner)
+        for table, owners in differing.items():
+            for owner in owners[:_USERS_NAMED]:
+                has, needs = (side.get((table, owner), (0, 0))[0] for side in (held, due))
+                fault = "rows differ from the log's"
+                if has != needs:
+                    fault = f"has {has} rows, and the log gives {needs}"
+                with replayed.tables.current() as tables:
+                    yield f"{name}.{table}: {catalog.describe(tables, owner)}: {fault}"
+            if len(owners) > _USERS_NAMED:
+                yield f"{name}.{table}: {len(owners) - _USERS_NAMED} more users differ"
