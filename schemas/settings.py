@@ -21,6 +21,8 @@ class ExtractorSettings(Input):
 
 
 class EmbedderSettings(Input):
+    model: str = DEFAULT_ENCODER
+    """The encoder that `replay --reembed` moves recall's vectors to. The gate keeps the default."""
     path: str | None = None
     """A folder that holds the default encoder's files, used instead of downloading them."""
     cache_dir: str | None = None

@@ -4,8 +4,8 @@ import sqlite3
 import threading
 import time
 import uuid
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,7 @@ class SqliteLog:
         self.path = path
         self.partitions = partitions
         self._lock = threading.RLock()
-        self._last_time = 0.0
+        self._snapshots = threading.Lock()
         with self._explained():
             self._db = sqlite3.connect(path, 30, isolation_level=None, check_same_thread=False)
         try:
@@ -100,8 +100,7 @@ class SqliteLog:
 
     def append(self, writes: Sequence[Write]) -> list[Position]:
         with self.transaction():
-            # Arrival times order events that give no time, so they never run backwards.
-            now = self._last_time = max(time.time(), self._last_time)
+            now = time.time()
             ends = {(row[0], row[1]): row[2] for row in self._query("SELECT * FROM ends")}
             entries: list[Entry] = []
             for topic, partition, key, value in writes:
@@ -136,10 +135,10 @@ class SqliteLog:
             (topic, partition, start, limit),
         )
 
-    def scan(self, topic: str) -> Iterator[Entry]:
+    def scan(self, topic: str, starts: Mapping[int, int] | None = None) -> Iterator[Entry]:
         """A whole topic, partition by partition, a page at a time."""
         for partition in range(self.partitions):
-            start = 0
+            start = starts[partition] if starts else 0
             while page := self.read(topic, partition, start, _PAGE):
                 yield from page
                 start = page[-1].position.offset + 1
@@ -156,6 +155,13 @@ class SqliteLog:
             "WHERE topic = ? AND part = ? ORDER BY off DESC LIMIT 1", (topic, partition)
         )
         return found[0] if found else None
+
+    def owners(self, topic: str) -> Iterator[str]:
+        """Each owner with entries on a topic, by one index seek each."""
+        sql, after = "SELECT min(key) FROM entries WHERE topic = ? AND key >= ?", ""
+        while key := self._query(sql, (topic, after))[0][0]:
+            yield (owner := key.partition("/")[0])
+            after = f"{owner}0"
 
     def owned(self, topic: str, owner: str, event: str | None = None) -> Iterator[Entry]:
         """A user's entries in order, or only those that name the event with this tag."""
@@ -195,8 +201,18 @@ class SqliteLog:
 
     def scrub(self) -> None:
         """Remove deleted bytes from the write-ahead log. `secure_delete` clears the main file."""
-        if self._query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+        with self._snapshots:
+            busy = self._query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+        if busy:
             raise UnavailableError(f"Another program is reading {self.path}. Close it and retry.")
+
+    @contextmanager
+    def snapshot(self) -> Generator["SqliteLog"]:
+        """The log as it is now, to read at leisure while writers go on."""
+        with self._snapshots, closing(SqliteLog(self.path, self.partitions)) as frozen:
+            frozen._query("BEGIN")
+            frozen.ends("")  # The first read fixes what the transaction sees.
+            yield frozen
 
     def note(self, name: str) -> str | None:
         rows = self._query("SELECT value FROM notes WHERE name = ?", (name,))

@@ -1,6 +1,7 @@
 """What the client asks of a pipeline, whichever log and runner are behind it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
 from typing import NamedTuple, Protocol
 
 from ...schemas.command import Command
@@ -53,4 +54,10 @@ class Pipeline(Protocol):
 
     def health(self) -> Health: ...
 
-    def close(self) -> None: ...
+    def erasure_deadlines(self) -> dict[str, timedelta]:
+        """Where erased bytes can remain after the marker is decided, and for how long."""
+        ...
+
+    def close(self) -> None:
+        """Stop, and close the journal."""
+        ...

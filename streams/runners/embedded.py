@@ -8,6 +8,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from typing import Any
 
 from ...language.extractor import Extractor
@@ -138,8 +139,13 @@ class EmbeddedPipeline:
     def close(self) -> None:
         self._closed = True
         self._notify()
-        for thread in self._threads:
-            thread.join()
+        # Extract may be deep in a model call. It is safe to leave: its log will refuse the answer.
+        for thread, patience in zip(self._threads, (5.0, None), strict=False):
+            thread.join(patience)
+        self.journal.close()
+
+    def erasure_deadlines(self) -> dict[str, timedelta]:
+        return {}
 
     def _notify(self) -> None:
         with self._changed:

@@ -1,0 +1,5 @@
+"""`python -m memweir`."""
+
+from .app.cli.main import main
+
+raise SystemExit(main())

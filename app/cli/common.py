@@ -1,0 +1,113 @@
+"""What commands share: their common flags, the client, and printing."""
+
+import argparse
+import json
+import os
+import sys
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ...schemas.settings import Settings
+    from ..client import Memweir
+
+DEFAULT_DATA = "./memweir-data"
+
+Arguments = argparse.Namespace
+Run = Callable[[Arguments], int | None]
+
+
+class Commands:
+    """Adds commands, each with the flags that all of them take."""
+
+    def __init__(self, parser: argparse.ArgumentParser) -> None:
+        self._commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def add(self, name: str, summary: str, run: Run) -> argparse.ArgumentParser:
+        """`run` returns the exit status, or None for success."""
+        parser = self._commands.add_parser(name, help=summary, description=summary)
+        parser.set_defaults(run=run, parser=parser)
+        flag, variable = parser.add_argument_group("common options").add_argument, os.environ.get
+        flag(
+            "--data",
+            metavar="DIR",
+            default=variable("MEMWEIR_DATA") or DEFAULT_DATA,
+            help=f"the data directory (MEMWEIR_DATA; default {DEFAULT_DATA})",
+        )
+        flag("--kafka", metavar="HOST:PORT", help="keep the log on this broker (MEMWEIR_KAFKA)")
+        flag(
+            "--url",
+            default=variable("MEMWEIR_URL"),
+            help="use this server, with the token in MEMWEIR_TOKEN (MEMWEIR_URL)",
+        )
+        flag(
+            "--tenant",
+            default=variable("MEMWEIR_TENANT") or "default",
+            help="the tenant (MEMWEIR_TENANT)",
+        )
+        flag("--config", metavar="FILE", help="settings (MEMWEIR_CONFIG; default ./memweir.toml)")
+        flag("--json", action="store_true", help="print JSON")
+        return parser
+
+    def group(self, name: str, summary: str) -> "Commands":
+        """A command with commands of its own, such as `review list`."""
+        return Commands(self._commands.add_parser(name, help=summary, description=summary))
+
+
+def settings_of(args: Arguments) -> "Settings":
+    from ..config import load_settings
+
+    return load_settings(args.config, args.kafka)
+
+
+def open_client(args: Arguments) -> "Memweir":
+    from ..client import Memweir
+
+    if args.url:
+        return Memweir(url=args.url, token=os.environ.get("MEMWEIR_TOKEN"), config=args.config)
+    return Memweir(args.data, config=settings_of(args))
+
+
+def emit(args: Arguments, data: Any, text: Callable[[], str]) -> None:
+    """Print a result: `data` as JSON with --json, and otherwise its text."""
+    if args.json:
+        from pydantic_core import to_jsonable_python
+
+        print(json.dumps(to_jsonable_python(data), ensure_ascii=False, indent=2))
+    elif lines := text():
+        print(visible(lines))
+
+
+def note(message: str) -> None:
+    """Progress and remarks go to standard error."""
+    print(visible(message), file=sys.stderr)
+
+
+def visible(text: str) -> str:
+    """Spell out control and invisible characters, so that stored text cannot drive a terminal."""
+    return "".join(
+        f"\\u{ord(char):04x}"
+        if char not in "\n\t\u200d" and unicodedata.category(char) in ("Cc", "Cf", "Cs")
+        else char
+        for char in text
+    )
+
+
+def one_line(text: object) -> str:
+    return " ".join(str(text).split())
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    """Aligned columns, in which a Chinese character takes two cells."""
+
+    def width(text: str) -> int:
+        return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+    cells = [["" if cell is None else one_line(cell) for cell in row] for row in [header, *rows]]
+    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    padded = (
+        (cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=True))
+        for row in cells
+    )
+    return "\n".join("  ".join(row).rstrip() for row in padded)

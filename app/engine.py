@@ -1,0 +1,245 @@
+"""What the process that owns a data directory runs: the pipeline, the projectors and recall."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from ..projections.rows import Rows
+from ..recall.recaller import Recaller
+from ..recall.request import RecallRequest
+from ..replay import audit
+from ..replay.projector import Projector
+from ..schemas import topics
+from ..schemas.assemble import decisions_of
+from ..schemas.command import Command
+from ..schemas.errors import ConflictError, InvalidInputError, MemweirError, NotFoundError
+from ..schemas.event import Event
+from ..schemas.ids import EVERYONE, event_tag, owner_of
+from ..schemas.memory import Card, Decision, Memory, Receipt
+from ..schemas.record import DeadLetter, Record
+from ..schemas.reports import Erased, Export, Remainder, Trace
+from ..schemas.settings import Settings
+from ..schemas.topics import Position
+from ..streams.runners.contract import Submission
+from .backend import Line, Tally, Ticket, Who
+from .importers.messages import events_for
+from .wiring import build_pipeline
+
+_ERRORS = {"conflict": ConflictError, "not_found": NotFoundError, "extractor_failed": MemweirError}
+_SESSION_LOCKS = 64
+
+
+class Engine:
+    """The operations of `Backend` that users and reviewers call. `Operator` adds the rest."""
+
+    def __init__(self, directory: Path, settings: Settings) -> None:
+        self.settings = settings
+        self._sessions = [threading.Lock() for _ in range(_SESSION_LOCKS)]
+        self._unscrubbed = False
+        with ExitStack() as stack:
+            self.pipeline = build_pipeline(directory, settings)
+            stack.callback(self.pipeline.close)
+            self.journal = self.pipeline.journal
+            self.projector = Projector(directory / "projections", self.journal, settings)
+            stack.callback(self.projector.close)
+            self._recaller = Recaller(self.projector, settings)
+            self.projector.subscribe(self)
+            self.journal.scrub()  # An erasure may have been cut short.
+            self.pipeline.start(self._project)
+            stack.pop_all()
+
+    def close(self) -> None:
+        self.pipeline.close()
+        self.projector.close()
+
+    def _project(self, known: Mapping[Position, Record]) -> None:
+        self.projector.catch_up(known)
+        if self._unscrubbed:
+            self.projector.scrub()
+            self.journal.scrub()
+            self._unscrubbed = False
+
+    def applied(self, rows: Rows) -> None:
+        """Part of the projector's listener contract. Only erasures matter here."""
+
+    def dropped(self, owner: str | None) -> None:
+        self._unscrubbed = self._unscrubbed or owner is not None
+
+    def add(self, events: list[Event], wait: bool, timeout: float | None) -> list[Receipt]:
+        return self._receipts(events, self._publish_events(events), wait, timeout)
+
+    def add_messages(
+        self, messages: list[Any], base: dict[str, Any], wait: bool, timeout: float | None
+    ) -> list[Receipt]:
+        who, session_id = Who(base["tenant_id"], base["user_id"]), base["session_id"]
+        with self._sessions[hash((who, session_id)) % _SESSION_LOCKS]:
+            self.wait(timeout)  # Turns that are still queued count as stored.
+            stored = [event.id or "" for event in self.conversation(who, session_id)]
+            events = events_for(messages, base, stored)
+            tickets = self._publish_events(events)
+        return self._receipts(events, tickets, wait, timeout)
+
+    def _publish_events(self, events: list[Event]) -> list[Ticket]:
+        lines = [Line.of(event) for event in events]
+        most = self.settings.limits.event_bytes
+        for line in lines:
+            if (size := len(line.value.encode())) > most:
+                limit = f"limits.event_bytes is {most}. Split the text into several events"
+                raise InvalidInputError(f"The event has {size} bytes, and {limit}.")
+        return self.publish(lines)
+
+    def _receipts(
+        self, events: list[Event], tickets: list[Ticket], wait: bool, timeout: float | None
+    ) -> list[Receipt]:
+        if not wait:
+            return [Receipt(event_id=event.id or "", status="queued") for event in events]
+        deadline = None if timeout is None else time.monotonic() + timeout
+        receipts: list[Receipt] = []
+        for event, ticket in zip(events, tickets, strict=True):
+            left = None if deadline is None else max(0.0, deadline - time.monotonic())
+            decisions = self.decided(ticket, timeout if not receipts else left)
+            receipts.append(Receipt(event_id=event.id or "", status="decided", decisions=decisions))
+        return receipts
+
+    def publish(self, lines: list[Line]) -> list[Ticket]:
+        submissions = [Submission(line.owner, line.value.encode()) for line in lines]
+        origins = self.pipeline.publish(submissions) if lines else []
+        return [Ticket(line.owner, at) for line, at in zip(lines, origins, strict=True)]
+
+    def _answer(self, ticket: Ticket) -> Record | DeadLetter | None:
+        """None if the user or the event has been erased since."""
+        if entry := self.journal.answer(topics.DECISIONS, *ticket):
+            return Record.decode(entry.value or b"")
+        if entry := self.journal.answer(topics.DEAD_LETTER, *ticket):
+            return DeadLetter.decode(entry.value or b"")
+        return None
+
+    def decided(self, ticket: Ticket, timeout: float | None = None) -> list[Decision]:
+        """Wait for a submission's decisions, and raise if it was refused."""
+        self.pipeline.wait_for(*ticket, timeout)
+        answer = self._answer(ticket)
+        if isinstance(answer, Record) and answer.repeats:
+            answer = self._answer(Ticket(ticket.owner, answer.repeats))
+        if refusal := answer.refusal if isinstance(answer, Record) else answer:
+            detail = f"{refusal.detail[:1].upper()}{refusal.detail[1:]}."
+            raise _ERRORS.get(refusal.reason, InvalidInputError)(detail)
+        return decisions_of(answer) if isinstance(answer, Record) else []
+
+    def tally(self, tickets: list[Ticket]) -> list[Tally]:
+        tallies: list[Tally] = []
+        for ticket in tickets:
+            self.pipeline.wait_for(*ticket, None)
+            match self._answer(ticket):
+                case Record(refusal=None) as record:
+                    outcomes = tuple(ruling.outcome for ruling in record.rulings)
+                    tallies.append(Tally(record.repeats is not None, None, outcomes))
+                case Record(refusal=refusal) | (DeadLetter() as refusal) if refusal:
+                    tallies.append(Tally(problem=refusal.detail))
+                case _:
+                    tallies.append(Tally())
+        return tallies
+
+    def wait(self, timeout: float | None) -> None:
+        self.pipeline.wait(timeout)
+
+    def recall(
+        self, request: RecallRequest, count_tokens: Callable[[str], int] | None = None
+    ) -> Card:
+        if len(request.query) > (most := self.settings.limits.query_chars):
+            size = f"{len(request.query)} characters, and limits.query_chars is {most}"
+            raise InvalidInputError(f"The query has {size}.")
+        return self._recaller.recall(request, count_tokens)
+
+    def memories(
+        self, who: Who, kind: str | None, status: str | None, limit: int | None, after: str | None
+    ) -> list[Memory]:
+        owner = owner_of(*who)
+        return self.projector.memories(owner, kind=kind, status=status, limit=limit, after=after)
+
+    def trace(self, who: Who, id: str) -> Trace:
+        return audit.trace(self.journal, owner_of(*who), id)
+
+    def pending(self, tenant_id: str, limit: int | None, after: str | None) -> list[Memory]:
+        return self.projector.pending(tenant_id, limit=limit, after=after)
+
+    def find(self, tenant_id: str, id: str) -> Memory | None:
+        return self.projector.find(tenant_id, id)
+
+    def users(self, tenant_id: str) -> list[str]:
+        return self.projector.users(tenant_id)
+
+    def conversation(self, who: Who, session_id: str | None) -> list[Event]:
+        return self._recaller.session_events(owner_of(*who), session_id)
+
+    def review(
+        self, tenant_id: str, id: str, approve: bool, reviewer: str, note: str | None
+    ) -> Decision:
+        memory = self.find(tenant_id, id)
+        if memory is None:
+            raise NotFoundError(f"This tenant has no memory {id!r}.")
+        if memory.status != "pending":
+            raise ConflictError(f"Memory {id} is {memory.status} ({memory.reason}), not pending.")
+        verdict = Command(
+            command="approve" if approve else "reject",
+            tenant_id=tenant_id,
+            user_id=memory.user_id,
+            memory_id=id,
+            reviewer=reviewer,
+            note=note,
+        )
+        if decisions := self.decided(self.submit(verdict)):
+            return decisions[0]
+        raise NotFoundError(f"Memory {id} was erased meanwhile.")
+
+    def submit(self, command: Command) -> Ticket:
+        everyone = command.for_everyone
+        owner = EVERYONE if everyone else owner_of(command.tenant_id, command.user_id or "")
+        return Ticket(owner, self.pipeline.command(command))
+
+    def command(self, command: Command) -> list[Decision]:
+        if command.command == "retract":
+            self._require(Who(command.tenant_id, command.user_id or ""), command.id or "")
+        return self.decided(self.submit(command))
+
+    def _require(self, who: Who, id: str, *, memory_too: bool = True) -> None:
+        """Refuse an unknown id before anything is logged."""
+        owner = owner_of(*who)
+
+        def known() -> bool:
+            held = topics.DECISIONS, topics.DEAD_LETTER
+            if any(self.journal.keys(topic, owner, event_tag(owner, id)) for topic in held):
+                return True
+            memory = self.find(who.tenant_id, id) if memory_too else None
+            return memory is not None and memory.user_id == who.user_id
+
+        if not known():
+            self.wait(None)  # It may still be on its way.
+            if not known():
+                what = "memory or event" if memory_too else "event"
+                raise NotFoundError(f"This user has no {what} {id!r}.")
+
+    def export(self, who: Who) -> Export:
+        self.wait(None)
+        return audit.export(self.journal, *who)
+
+    def erase(self, who: Who, event_id: str | None) -> Erased:
+        if event_id is not None:
+            self._require(who, event_id, memory_too=False)
+        self.wait(None)
+        before = self._holdings(who)
+        self.decided(self.submit(Command(command="erase", **who._asdict(), event_id=event_id)))
+        gone = [len(was - left) for was, left in zip(before, self._holdings(who), strict=True)]
+        now, deadlines = datetime.now(UTC), self.pipeline.erasure_deadlines()
+        remains = [Remainder(where=where, until=now + wait) for where, wait in deadlines.items()]
+        remains.append(Remainder(where="backups, snapshots and exports made before now"))
+        return Erased(events=gone[0], memories=gone[1], dead_letters=gone[2], remains=remains)
+
+    def _holdings(self, who: Who) -> list[set[str | None]]:
+        held = audit.export(self.journal, *who)
+        return [
+            {one.id for one in part} for part in (held.events, held.memories, held.dead_letters)
+        ]

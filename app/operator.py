@@ -1,0 +1,152 @@
+"""The operator's and analyst's operations, on top of the engine."""
+
+import itertools
+import threading
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..language.encoder import load_encoder
+from ..replay import audit
+from ..replay.backup import back_up
+from ..replay.rejudge import distinctly_named, logged_policies, try_policy
+from ..schemas import topics
+from ..schemas.command import Command
+from ..schemas.errors import InvalidInputError, NotFoundError, explain
+from ..schemas.event import Event
+from ..schemas.memory import Decision
+from ..schemas.policy import GatePolicy
+from ..schemas.record import DeadLetter
+from ..schemas.reports import ErasureMarker, Rejudged, Replayed, Status, Table
+from ..schemas.settings import Settings
+from ..schemas.topics import Position
+from .config import load_policy
+from .engine import Engine
+
+
+class Operator(Engine):
+    """The whole of `Backend`."""
+
+    def __init__(self, directory: Path, settings: Settings) -> None:
+        configured = load_policy(settings.policy.file) if settings.policy.file else None
+        self._replay_lock = threading.Lock()
+        self._replaying: tuple[int, int] | None = None
+        super().__init__(directory, settings)
+        try:
+            if configured:
+                self._adopt(configured)
+        except BaseException:
+            self.close()
+            raise
+
+    def _adopt(self, policy: GatePolicy) -> None:
+        """Log the configured policy once, so that a restart does not undo a later `--apply`."""
+        logged = logged_policies(self.journal)
+        policy = distinctly_named(policy, logged)
+        if policy not in logged:
+            self.submit(Command(command="policy", policy=policy))
+
+    def replay(
+        self, verify: bool, policy: GatePolicy | None, apply: bool, reembed: str | None
+    ) -> Replayed:
+        with self._replay_lock:
+            if verify:
+                return Replayed(mismatches=self.projector.verify(), digest=self.digest())
+            if policy:
+                return Replayed(rejudged=self._rejudge(policy, apply), digest=self.digest())
+            if reembed:
+                # A name that cannot be loaded must never reach the log.
+                load_encoder(self.settings.embedder, reembed).embed(["probe"])
+                self.submit(Command(command="reembed", encoder=reembed))
+                self.wait(None)
+                return Replayed(digest=self.digest())
+            try:
+                self.projector.rebuild(self._progressed)
+            finally:
+                self._replaying = None
+            return Replayed(digest=self.digest())
+
+    def _progressed(self, done: int, total: int) -> None:
+        self._replaying = done, total
+
+    def _rejudge(self, policy: GatePolicy, apply: bool) -> Rejudged:
+        self.wait(None)
+        report, commands = try_policy(self.journal, policy)
+        if apply:
+            for command in commands:
+                self.submit(command)
+            self.wait(None)
+        return report.model_copy(update={"applied": apply})
+
+    def status(self) -> Status:
+        health = self.pipeline.health()
+        return Status(
+            counts=self.projector.counts(),
+            lag=health.lag | self.projector.lag(),
+            dead_letters=self.journal.count(topics.DEAD_LETTER),
+            problems=health.problems,
+            policy_version=logged_policies(self.journal)[-1].version,
+            encoder=self.projector.encoder,
+            replaying=self._replaying,
+        )
+
+    def digest(self) -> str:
+        return self.projector.digest()
+
+    def sql(self, query: str, params: list[Any] | dict[str, Any] | None) -> Table:
+        return Table.of(self.projector.sql(query, params))
+
+    def snapshot(self, path: str) -> None:
+        self.projector.snapshot(Path(path))
+
+    def outcomes(self, tenant_id: str | None, since: datetime) -> list[dict[str, Any]]:
+        return Table.of(self.projector.outcomes(tenant_id, since)).rows
+
+    def backup(self, path: str) -> int:
+        if self.settings.kafka.bootstrap:
+            self.wait(None)  # The local journal holds no undecided input.
+        return back_up(self.journal, Path(path))
+
+    def erasures(self) -> list[ErasureMarker]:
+        return audit.erasures(self.journal)
+
+    def _letters(self) -> Iterator[tuple[Position, DeadLetter]]:
+        for entry in self.journal.scan(topics.DEAD_LETTER):
+            yield entry.position, DeadLetter.decode(entry.value or b"")
+
+    def dead_letters(
+        self, tenant_id: str | None, limit: int | None, after: str | None
+    ) -> list[DeadLetter]:
+        letters = (one for _, one in self._letters() if tenant_id in (None, one.tenant_id))
+        if after is not None and not any(letter.id == after for letter in letters):
+            raise NotFoundError(f"There is no dead letter {after!r}.")
+        return list(itertools.islice(letters, limit))
+
+    def retry(self, id: str, replacement: Event | None) -> list[Decision]:
+        """The letter goes once its input is accepted for a decision; otherwise it stays."""
+        at, letter = next((pair for pair in self._letters() if pair[1].id == id), (None, None))
+        if at is None or letter is None:
+            raise NotFoundError(f"There is no dead letter {id!r}.")
+        again = replacement or _reread(letter)
+        if isinstance(again, Command):
+            decisions = self.decided(self.submit(again))
+        else:
+            named = again if again.id else again.model_copy(update={"id": f"retry-{id}"})
+            decisions = self.add([named], True, None)[0].decisions
+        self.journal.delete([at])
+        return decisions
+
+
+def _reread(letter: DeadLetter) -> Event | Command:
+    advice = "Retry it with a corrected event."
+    if letter.truncated:
+        raise InvalidInputError(f"Only the start of dead letter {letter.id} was kept. {advice}")
+    try:
+        kind = Command if letter.origin.topic == topics.COMMANDS else Event
+        return kind.model_validate_json(letter.payload)
+    except ValidationError as error:
+        cause = f"Dead letter {letter.id} is still invalid ({explain(error)})."
+        raise InvalidInputError(f"{cause} {advice}") from None

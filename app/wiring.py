@@ -1,0 +1,47 @@
+"""Choose the extractor and the log that the settings ask for."""
+
+from collections.abc import Generator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..language.encoder import load_encoder
+from ..language.extractor import Extractor
+from ..language.local import LocalExtractor
+from ..schemas.errors import UnavailableError
+from ..schemas.settings import Settings
+from ..streams.log.sqlite import SqliteLog
+from ..streams.runners.contract import Pipeline
+from ..streams.runners.embedded import EmbeddedPipeline
+
+LOG_FILE = "log.sqlite"
+
+
+@contextmanager
+def needs_extra(extra: str) -> Generator[None]:
+    """Around the imports of an optional part."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = f'Install memweir with its "{extra}" extra, or with "all".'
+        raise UnavailableError(f"The package {error.name} is missing. {advice}") from error
+
+
+def build_extractor(settings: Settings) -> Extractor[Any]:
+    """No model is loaded until there is text to read."""
+    local = LocalExtractor(load_encoder(settings.embedder))
+    if settings.extractor.base_url is None:
+        return local
+    from ..language.llm import LlmExtractor
+
+    return LlmExtractor(local, settings.extractor)
+
+
+def build_pipeline(directory: Path, settings: Settings) -> Pipeline:
+    if settings.kafka.bootstrap is None:
+        extractor = build_extractor(settings)
+        return EmbeddedPipeline(SqliteLog(directory / LOG_FILE), extractor, settings)
+    with needs_extra("kafka"):
+        from ..streams.runners.kafka import KafkaPipeline
+
+    return KafkaPipeline(directory / "kafka", settings)

@@ -1,0 +1,159 @@
+"""Answers read straight from the journal: trace, export and dead letters."""
+
+from collections.abc import Iterator
+
+from ..schemas import topics
+from ..schemas.assemble import decisions_of, memory_of
+from ..schemas.errors import NotFoundError
+from ..schemas.event import Event
+from ..schemas.findings import Candidate, Claim
+from ..schemas.ids import event_tag, owner_of
+from ..schemas.memory import Decision, Memory
+from ..schemas.record import DeadLetter, Record
+from ..schemas.reports import Change, ClaimTrace, ErasureMarker, EventTrace, Export, Trace
+from ..schemas.state import MemoryState
+from ..streams.log.sqlite import SqliteLog
+
+
+def records(journal: SqliteLog, owner: str, event: str | None = None) -> Iterator[Record]:
+    for entry in journal.owned(topics.DECISIONS, owner, event):
+        yield Record.decode(entry.value or b"")
+
+
+def _naming(journal: SqliteLog, owner: str, ids: set[str]) -> list[Record]:
+    """A user's records that mention any of these hashes. The rest are not even parsed."""
+    needles = [name.encode() for name in ids]
+    values = (entry.value or b"" for entry in journal.owned(topics.DECISIONS, owner))
+    return [Record.decode(value) for value in values if any(n in value for n in needles)]
+
+
+def dead_letters_of(journal: SqliteLog, owner: str, event: str | None = None) -> list[DeadLetter]:
+    entries = journal.owned(topics.DEAD_LETTER, owner, event)
+    return [DeadLetter.decode(entry.value or b"") for entry in entries]
+
+
+def _memories(history: list[Record]) -> dict[str, Memory]:
+    words: dict[str, tuple[Candidate, Event]] = {}
+    states: dict[str, MemoryState] = {}
+    for record in history:
+        if record.event and record.extraction:
+            words.update((c.id, (c, record.event)) for c in record.extraction.candidates)
+        states.update((state.id, state) for state in record.states)
+    return {s.id: memory_of(s, *words[s.claim_id]) for s in states.values() if s.claim_id in words}
+
+
+def trace(journal: SqliteLog, owner: str, target: str) -> Trace:
+    tag = event_tag(owner, target)
+    delivered = [record for record in records(journal, owner, tag) if record.new_event]
+    letters = dead_letters_of(journal, owner, tag)
+    if delivered or letters:
+        own = {candidate.id for record in delivered for candidate, *_ in record.claims()}
+        later = _naming(journal, owner, own)
+        touched = {s.memory_id for record in later for s in record.supports if s.claim_id in own}
+        touched |= {state.id for record in delivered for state in record.states}
+        return Trace(
+            id=target,
+            events=[_event_trace(record, None) for record in delivered],
+            changes=_changes(_naming(journal, owner, touched), touched),
+            dead_letters=letters,
+        )
+    history = _naming(journal, owner, {target})
+    own = {s.claim_id for record in history for s in record.supports if s.memory_id == target}
+    if not any(state.id == target for record in history for state in record.states):
+        raise NotFoundError(f"This user has no event or memory {target!r}.")
+    evidence = [record for record in _naming(journal, owner, own) if record.new_event]
+    memory = _memories([*evidence, *history]).get(target)
+    if memory is None:
+        raise NotFoundError(f"This user has no event or memory {target!r}.")
+    return Trace(
+        id=target,
+        memory=memory,
+        events=[_event_trace(record, own) for record in evidence],
+        changes=_changes(history, {target}),
+    )
+
+
+def _event_trace(record: Record, only: set[str] | None) -> EventTrace:
+    assert record.event is not None
+    decided = dict(zip((r.claim_id for r in record.rulings), decisions_of(record), strict=True))
+    return EventTrace(
+        event=record.event,
+        recorded_at=record.received_at,
+        extractor=record.extraction.extractor if record.extraction else None,
+        note=record.extraction.note if record.extraction else None,
+        claims=[
+            _claim_trace(record, claim, decided.get(claim.candidate.id))
+            for claim in record.claims()
+            if only is None or claim.candidate.id in only
+        ],
+    )
+
+
+def _claim_trace(record: Record, claim: Claim, decision: Decision | None) -> ClaimTrace:
+    assert record.event is not None and record.extraction is not None
+    candidate = claim.candidate
+    internal = {"id", "text", "span", "clauses", "wording", "vector"}
+    proposed = candidate.model_dump(mode="json", exclude_defaults=True, exclude=internal)
+    scores = [record.extraction.clauses[index].scores for index in candidate.clauses]
+    return ClaimTrace(
+        text=candidate.text,
+        span=candidate.span,
+        quote=(record.event.text or "")[slice(*candidate.span)] if candidate.span else None,
+        extract={"proposer": candidate.proposer, **proposed, "scores": scores},
+        classify=claim.classification.model_dump(mode="json"),
+        match=claim.match.model_dump(mode="json", exclude_none=True),
+        evidence={"role": record.event.role, **claim.proof.model_dump(mode="json")},
+        decide=decision,
+    )
+
+
+def _changes(history: list[Record], memories: set[str]) -> list[Change]:
+    return [
+        Change(
+            recorded_at=record.received_at,
+            memory_id=state.id,
+            cause="erase" if record.erasure else command.command if command else "event",
+            event_id=record.event_id or None,
+            status=state.status,
+            reason=next(
+                (r.reason for r in record.rulings if r.memory_id == state.id), state.reason
+            ),
+            superseded_by=state.superseded_by,
+            conflicts_with=state.conflicts_with,
+            reviewer=command.reviewer if command else None,
+            note=command.note if command else None,
+        )
+        for record in history
+        for command in [record.command]
+        for state in record.states
+        if state.id in memories
+    ]
+
+
+def export(journal: SqliteLog, tenant_id: str, user_id: str) -> Export:
+    owner = owner_of(tenant_id, user_id)
+    history = list(records(journal, owner))
+    return Export(
+        tenant_id=tenant_id,
+        user_id=user_id,
+        events=[event for record in history if (event := record.new_event)],
+        memories=list(_memories(history).values()),
+        decisions=[decision for record in history for decision in decisions_of(record)],
+        commands=[
+            record.command.model_dump(mode="json", exclude_defaults=True, exclude={"after"})
+            | {"recorded_at": record.received_at.isoformat()}
+            for record in history
+            if record.command and not record.refusal
+        ],
+        dead_letters=dead_letters_of(journal, owner),
+    )
+
+
+def erasures(journal: SqliteLog) -> list[ErasureMarker]:
+    values = (entry.value or b"" for entry in journal.scan(topics.DECISIONS))
+    marked = (Record.decode(value) for value in values if b'"erasure"' in value)
+    return [
+        ErasureMarker(owner=record.owner, event=record.erasure.event, erased_at=record.received_at)
+        for record in marked
+        if record.erasure
+    ]

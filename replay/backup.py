@@ -1,0 +1,203 @@
+"""Back the log up to one file, and restore it into an empty log of either kind.
+
+A backup is gzipped JSON Lines: a header, then `[topic, value]` for each decisions record, each
+event not yet decided and each dead letter. A decisions record holds every earlier stage's finding,
+so the rest of the chain is derived from it, and no model is called. Gzip's checksum and length
+reveal a damaged or truncated file.
+"""
+
+import gzip
+import json
+import os
+import zlib
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from ..schemas import topics
+from ..schemas.base import FORMAT_VERSION
+from ..schemas.errors import (
+    ConflictError,
+    IncompatibleError,
+    InvalidInputError,
+    MemweirError,
+    UnavailableError,
+)
+from ..schemas.ids import EVERYONE, NOBODY, partition_of
+from ..schemas.record import DeadLetter, Erasure, Record
+from ..schemas.reports import ErasureMarker
+from ..schemas.topics import Key, Position
+from ..streams.log.contract import Log, Write
+from ..streams.log.sqlite import SqliteLog
+
+RESTORED = "restored"
+"""The topic named in a restored record's origin, so that no new submission shares it."""
+
+_HEADER = "memweir_backup"
+_END = b'["end"]\n'
+_FLUSH_BYTES = 2 * 1024**2
+_ADDS = {
+    topics.CANDIDATES: ("fingerprint", "extraction"),
+    topics.CLASSIFIED: ("classifications",),
+    topics.MATCHED: ("matches",),
+    topics.VERIFIED: ("proofs",),
+}
+
+
+def back_up(journal: SqliteLog, path: Path) -> int:
+    """Write a consistent copy while the log is in use. Returns the number of records."""
+    if path.exists():
+        raise ConflictError(f"{path} already exists. Name a new file.")
+    partial, count = path.with_name(f"{path.name}.partial"), 0
+    try:
+        descriptor = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        with open(descriptor, "wb") as raw, journal.snapshot() as frozen:
+            with gzip.GzipFile(filename="", fileobj=raw, mode="wb", compresslevel=3) as out:
+                out.write(json.dumps({_HEADER: FORMAT_VERSION}).encode() + b"\n")
+                for name, value in _contents(frozen):
+                    out.write(b'["%s",%s]\n' % (name.encode(), value))
+                    count += 1
+                out.write(_END)
+            raw.flush()
+            os.fsync(raw.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise UnavailableError(f"Cannot write the backup {path}: {error.strerror}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
+    return count
+
+
+def _contents(log: SqliteLog) -> Iterator[tuple[str, bytes]]:
+    decided = log.ends(topics.DECISIONS)
+    for topic in (topics.DECISIONS, topics.EVENTS, topics.DEAD_LETTER):
+        # Only the embedded log holds `events`, and there its offsets are those of `decisions`.
+        for entry in log.scan(topic, decided if topic == topics.EVENTS else None):
+            key = Key.parse(entry.key or "")
+            if entry.value and (key.owner != EVERYONE or entry.position.partition == 0):
+                letter = topic == topics.DEAD_LETTER
+                yield (f"{topic}/{key.owner}/{key.event}" if letter else topic), entry.value
+
+
+def _read(path: Path) -> Iterator[tuple[str, Record | DeadLetter]]:
+    try:
+        with gzip.open(path, "rb") as lines:
+            version = json.loads(lines.readline(200))[_HEADER]
+            if version > FORMAT_VERSION:
+                raise IncompatibleError(f"{path} has format version {version}. Upgrade memweir.")
+            line = b""
+            for line in lines:
+                if line != _END:
+                    head, _, value = line.partition(b'",')
+                    name = head[2:].decode()
+                    kind = DeadLetter if name.startswith(topics.DEAD_LETTER) else Record
+                    yield name, kind.decode(value[:-2])
+            if line != _END:
+                raise EOFError
+    except IncompatibleError:
+        raise
+    except EOFError:
+        raise InvalidInputError(f"The backup {path} is truncated. Nothing was restored.") from None
+    except (gzip.BadGzipFile, zlib.error, ValueError, KeyError, TypeError, MemweirError):
+        cause = "is damaged, or is not a memweir backup"
+        raise InvalidInputError(f"{path} {cause}. Nothing was restored.") from None
+    except OSError as error:
+        raise InvalidInputError(f"Cannot read the backup {path}: {error.strerror}.") from None
+
+
+def check(path: Path) -> dict[str, datetime]:
+    """Read a whole backup before anything is written. Returns each owner's latest arrival."""
+    latest: dict[str, datetime] = {}
+    for name, value in _read(path):
+        owner = value.owner if isinstance(value, Record) else name.split("/")[1]
+        latest[owner] = max(value.received_at, latest.get(owner, value.received_at))
+    return latest
+
+
+def missed(markers: Sequence[ErasureMarker], latest: dict[str, datetime]) -> list[ErasureMarker]:
+    """The erasures that came after a backup, of users who are in it."""
+    after = [m for m in markers if m.owner in latest and m.erased_at > latest[m.owner]]
+    return sorted(after, key=lambda marker: marker.erased_at)
+
+
+def restore(path: Path, log: Log, erasures: Sequence[ErasureMarker] = ()) -> int:
+    """Fill an empty log from a backup that `check` has read. Returns the number of records."""
+    if any(end for topic in topics.CHAIN for end in log.ends(topic).values()):
+        raise ConflictError("The log is not empty. Restore into a new directory or topic prefix.")
+    writer = _ChainWriter(log)
+    for name, value in _read(path):
+        if isinstance(value, DeadLetter):
+            writer.dead_letter(value, *name.split("/")[1:])
+        elif name == topics.EVENTS or not (value.repeats or value.refusal):
+            writer.record(value, decided=name == topics.DECISIONS)
+    for marker in erasures:
+        nowhere = Position(RESTORED, 0, 0)
+        record = Record(
+            version=FORMAT_VERSION,
+            origin=nowhere,
+            source=nowhere,
+            owner=marker.owner,
+            received_at=marker.erased_at,
+            erasure=Erasure(event=marker.event),
+        )
+        writer.record(record, decided=False)
+    writer.flush()
+    return writer.count
+
+
+class _ChainWriter:
+    """Writes records to every topic of the chain. The log began empty, so offsets are known."""
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        self._next = dict.fromkeys(range(log.partitions), 0)
+        self._writes: list[Write] = []
+        self._bytes = self.count = 0
+
+    def _origin(self) -> Position:
+        self.count += 1
+        return Position(RESTORED, 0, self.count)
+
+    def record(self, record: Record, *, decided: bool) -> None:
+        origin = self._origin()
+        everyone = record.owner == EVERYONE
+        for home in self._next if everyone else [partition_of(record.owner, len(self._next))]:
+            source = origin
+            for topic, stage in _stages(record, decided):
+                value = stage.having(origin=origin, source=source)
+                self._add(Write(topic, home, value.fresh_key(), value.encode()))
+                source = Position(topic, home, self._next[home])
+            self._next[home] += 1
+
+    def dead_letter(self, letter: DeadLetter, owner: str, event: str) -> None:
+        home = 0 if owner == NOBODY else partition_of(owner, len(self._next))
+        key = Key.fresh(owner, self._origin(), event)
+        self._add(Write(topics.DEAD_LETTER, home, str(key), letter.encode()))
+
+    def _add(self, write: Write) -> None:
+        self._writes.append(write)
+        self._bytes += len(write.value)
+        if self._bytes > _FLUSH_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._writes:
+            self._log.append(self._writes)
+        self._writes, self._bytes = [], 0
+
+
+def _stages(record: Record, decided: bool) -> Iterator[tuple[str, Record]]:
+    """The record as each stage wrote it."""
+    if not decided:
+        yield topics.EVENTS, record
+        return
+    shared = ["version", "origin", "source", "owner", "received_at", "command", "erasure"]
+    # Decide attached the event and findings that a command's record holds.
+    own = [] if record.command else ["event", "timed"]
+    stage = Record(**{name: getattr(record, name) for name in shared + own})
+    yield topics.EVENTS, stage
+    for topic, added in _ADDS.items():
+        if not record.command:
+            stage = stage.having(**{name: getattr(record, name) for name in added})
+        yield topic, stage
+    yield topics.DECISIONS, record

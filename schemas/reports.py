@@ -1,0 +1,175 @@
+"""What the auditing and operating calls return."""
+
+from collections.abc import Callable
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any, Self
+
+from pydantic_core import to_jsonable_python
+
+from .base import Model, Span
+from .event import Event
+from .memory import Decision, Memory
+from .record import DeadLetter
+
+
+class ClaimTrace(Model):
+    """One candidate through the stages. The findings are for reading: their keys may change."""
+
+    text: str
+    span: Span | None
+    quote: str | None
+    extract: dict[str, Any]
+    classify: dict[str, Any]
+    match: dict[str, Any]
+    evidence: dict[str, Any]
+    decide: Decision | None
+    """None for an episode whose words another kind took."""
+
+
+class EventTrace(Model):
+    event: Event
+    recorded_at: datetime
+    extractor: str | None = None
+    note: str | None = None
+    claims: list[ClaimTrace] = []
+
+
+class Change(Model):
+    """A memory's state after an event or a command."""
+
+    recorded_at: datetime
+    memory_id: str
+    cause: str
+    """`event`, `erase`, or the name of a command."""
+    event_id: str | None = None
+    status: str
+    reason: str
+    superseded_by: str | None = None
+    conflicts_with: list[str] = []
+    reviewer: str | None = None
+    note: str | None = None
+
+
+class Trace(Model):
+    id: str
+    memory: Memory | None = None
+    """Its present state, when the id is a memory's."""
+    events: list[EventTrace] = []
+    changes: list[Change] = []
+    dead_letters: list[DeadLetter] = []
+
+
+class Export(Model):
+    """All that is held on a user."""
+
+    tenant_id: str
+    user_id: str
+    events: list[Event]
+    memories: list[Memory]
+    decisions: list[Decision]
+    commands: list[dict[str, Any]]
+    dead_letters: list[DeadLetter]
+
+
+class Remainder(Model):
+    where: str
+    until: datetime | None = None
+    """None when memweir cannot remove it."""
+
+
+class Erased(Model):
+    """What an erasure removed, and what remains until when."""
+
+    events: int
+    memories: int
+    dead_letters: int
+    remains: list[Remainder]
+
+
+class ErasureMarker(Model):
+    """An erasure as the log remembers it: hashes, and no names."""
+
+    owner: str
+    event: str | None = None
+    erased_at: datetime
+
+
+class Status(Model):
+    counts: dict[str, int]
+    """Events, users, memories, and memories by status."""
+    lag: dict[str, int]
+    """Records that each stage and projector has yet to take."""
+    dead_letters: int
+    problems: list[str]
+    policy_version: str
+    encoder: str
+    replaying: tuple[int, int] | None = None
+    """Records done and in all, while a replay runs."""
+
+
+class Example(Model):
+    tenant_id: str
+    user_id: str
+    event_id: str
+    text: str
+
+
+class Difference(Model):
+    """The claims that a policy would move from one outcome and reason to another."""
+
+    was: str
+    was_reason: str
+    becomes: str
+    reason: str
+    count: int
+    examples: list[Example]
+
+
+class Rejudged(Model):
+    policy_version: str
+    applied: bool
+    claims: int
+    changed: int
+    differences: list[Difference]
+    verdicts: dict[str, int]
+    """People's verdicts that the policy would have reached (`agreed`), reversed or `held`."""
+
+
+class Replayed(Model):
+    digest: str
+    mismatches: list[str] = []
+    """With `verify`: how the live stores differ from the log."""
+    rejudged: Rejudged | None = None
+
+
+_REVIVE: dict[str, Callable[[str], object]] = {
+    kind.__name__: revive
+    for kind, revive in (
+        (datetime, datetime.fromisoformat),
+        (date, date.fromisoformat),
+        (time, time.fromisoformat),
+        (Decimal, Decimal),
+    )
+}
+
+
+class Table(Model):
+    """A query's result as JSON, with the types of the columns that JSON can only hold as text."""
+
+    rows: list[dict[str, Any]]
+    types: dict[str, str] = {}
+
+    @classmethod
+    def of(cls, rows: list[dict[str, Any]]) -> Self:
+        named = ((name, type(value).__name__) for row in rows for name, value in row.items())
+        return cls(
+            rows=to_jsonable_python(rows, bytes_mode="hex", inf_nan_mode="null", fallback=str),
+            types={name: kind for name, kind in named if kind in _REVIVE},
+        )
+
+    def typed(self) -> list[dict[str, Any]]:
+        return [
+            row | {name: _REVIVE[kind](row[name]) for name, kind in self.types.items() if row[name]}
+            for row in self.rows
+        ]
