@@ -132,7 +132,9 @@ def holds(test: Test, reading: object) -> bool | None:
     if op != "between":
         return _ORDERINGS[op](*numbers)
     number, low, high = numbers
-    return low <= number <= high if low <= high else (number >= low or number <= high)
+    # The morning, 6..12, is over at noon.
+    is_under = number < high if name == "hour" else number <= high
+    return (number >= low and is_under) if low <= high else (number >= low or is_under)
 
 
 def _equal(name: str, reading: Signal, wanted: Signal) -> bool | None:

@@ -6,8 +6,8 @@ PASSWORD = r"pass ?words?|passwd|pwd?|pass ?codes?"
 PHRASE = r"pass ?phrase|(?:seed|recovery|secret|mnemonic) (?:phrase|words)"
 KEY = (
     r"(?:api|access|secret|private|licen[cs]e|product|encryption|signing|ssh|wi-?fi|wpa2?|recovery"
-    r"|master|account|auth|app|deploy|admin)[ _-]?key|key(?= is [^\s]{20})|token|secret|credentials?"
-    r"|creds|login"
+    r"|master|account|auth|app|deploy|admin)[ _-]?key|key(?= is [^\s]{20})|token|secret"
+    r"|credentials?|creds|login"
 )
 CODE = (
     r"pin(?: ?(?:code|number))?|otp|totp|cvv2?|cvc|(?:verification|one[- ]time|security|2fa|mfa"

@@ -1,0 +1,55 @@
+"""How Chinese words a routine: its trigger, its comparisons and what it does."""
+
+TRIGGER_START = r"如果|假如|要是|只要|一旦|每当|每次|每逢|凡是|当(?![天前地时])|若"
+TRIGGER_END = r"的时候|的话|时候|(?<![小定准及同按平随暂])时(?![间候钟速段])"
+ORDERED_END = r"(?<!^以)(?<!^今)(?<!^往)(?<![然最午提目])[以之]?[前后](?![面台门排座天年院])"
+"""An ending that is part of the trigger's meaning: 睡觉前."""
+ACTION_START = r"就|把|将|帮我|帮忙|给我|替我|提醒|通知我|告诉我|叫我|自动|记得|请|麻烦"
+VERB = r"打开|开启|启动|关闭|关掉|播放|切换|设置|(?<!空)调|开(?![车会始门学])|(?<!玄)关|放(?![学假])|拉|锁|浇|换|设"
+EITHER = r"或"
+IDLE = r"以后|今后|往后|从现在起|每天|一般|通常|习惯|平时|自动|天气|比较|特别|总是|并且|而且|[我都要了的在是且一到天很太]"
+
+COMPARISONS = {
+    ">": "超过, 高于, 大于, 多于, 高过, 超出, 过了",
+    ">=": "达到, 不低于, 不少于, 升到, 涨到, 至少, 到了, 到",
+    "<": "低于, 小于, 少于, 不到, 不足, 跌破, 低过",
+    "<=": "不超过, 不高于, 降到, 掉到, 跌到, 只剩, 剩下, 剩",
+}
+TRAILING_COMPARISONS = {">=": "以上, 及以上, 往上", "<=": "以下, 及以下, 以内"}
+UNIT = r"摄氏度|度"
+PERCENT = r"％"
+OTHER_UNIT = r"分贝|级|公里|元|块|毫米"
+SUBJECT_BREAK = rf"[，；、]|{TRIGGER_START}|并且|而且|或者|[且或]|的时候"
+
+AT_PLACE = r"(?<![不没现正])在$|开(?=$)"
+IN_ROOM = r"我们?在$"
+ARRIVING = r"(?:回到?|到了?|进|上)$"
+AWAY = r"[不没]在$"
+AFTER_PLACE = r"(?![人具电务长])[里上内中]?"
+
+INTENTS = {
+    "remind": "提醒, 通知我, 告诉我",
+    "set_alarm": "闹钟, 闹铃, 叫醒, 叫我起",
+    "set_volume": "音量, 声音",
+    "heat_water": "热水器, 烧水",
+    "heat_seats": "座椅加热",
+    "set_temperature": "空调, 暖气, 地暖, 温度, 冷气, 制冷, 制热, 取暖, 暖风, 室温",
+    "set_lights": "灯, 亮度, 照明",
+    "set_curtains": "窗帘, 百叶窗, 遮阳",
+    "set_windows": "窗",
+    "set_lock": "锁",
+    "set_fan": "风扇, 电扇, 新风, 排风, 换气",
+    "set_dehumidifier": "除湿, 抽湿",
+    "set_humidifier": "加湿",
+    "set_purifier": "净化器",
+    "set_silence": "静音, 勿扰, 免打扰, 震动",
+    "save_power": "省电, 节能模式, 低电量模式",
+    "water_plants": "浇, 灌溉",
+    "vacuum": "扫地, 吸尘, 拖地",
+    "make_coffee": "咖啡机, 煮咖啡",
+    "charge": "充电",
+    "play_media": "播, 音乐, 歌, 新闻, 电台, 爵士, 有声书, 白噪音, 听",
+    "navigate": "导航, 路线",
+}
+SWITCHES = {"off": "关, 停, 别, 不要, 拉上, 解锁", "on": "开, 启动"}
+PREAMBLE = r"就|请|都|麻烦|以后|今后|每天|记得|自动|帮我"

@@ -1,0 +1,164 @@
+"""How English names times. `language.time_words` explains the groups in PATTERNS."""
+
+from collections.abc import Iterable
+
+from ..numerals import ENGLISH
+
+_MONTH_NAMES = """january february march april may june july august september october november
+    december"""
+_DAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
+
+MONTHS = {name: n for n, name in enumerate(_MONTH_NAMES.split(), 1)}
+MONTHS |= {name[:3]: n for name, n in MONTHS.items()} | {"sept": 9}
+WEEKDAYS: dict[str, tuple[int, ...]] = {name: (n,) for n, name in enumerate(_DAY_NAMES.split())}
+WEEKDAYS |= {"weekend": (5, 6)}
+WEEKDAYS |= dict.fromkeys(
+    ("weekday", "workday", "work day", "working day", "business day", "school day"), (0, 1, 2, 3, 4)
+)
+_SHORT_DAYS = {name[:3]: (n,) for n, name in enumerate(_DAY_NAMES.split())}
+_SHORT_DAYS |= {"tues": (1,), "thur": (3,), "thurs": (3,)}
+_LONG_DAYS = "|".join(WEEKDAYS)
+WEEKDAYS |= _SHORT_DAYS | {"weeknight": (0, 1, 2, 3, 4), "during the week": (0, 1, 2, 3, 4)}
+SEASONS = {"spring": 0, "summer": 1, "autumn": 2, "fall": 2, "winter": 3}
+DAYPARTS = {
+    "dawn": (4, 7),
+    "morning": (5, 12),
+    "lunchtime": (11, 14),
+    "afternoon": (12, 18),
+    "daytime": (7, 18),
+    "during the day": (7, 18),
+    "office hours": (9, 18),
+    "working hours": (9, 18),
+    "work hours": (9, 18),
+    "business hours": (9, 18),
+    "dusk": (17, 20),
+    "dinnertime": (17, 21),
+    "evening": (17, 24),
+    "night": (19, 6),
+    "nighttime": (19, 6),
+    "overnight": (21, 6),
+}
+CLOCK_NAMES = {"noon": 12, "midday": 12, "midnight": 24}
+MINUTES = {"half past": 30, "quarter past": 15, "quarter to": -15}
+UNITS = {name: (name, 1) for name in ("minute", "hour", "day", "week", "month", "year")}
+UNITS |= {"min": ("minute", 1), "hr": ("hour", 1), "night": ("day", 1), "yr": ("year", 1)}
+UNITS |= {"fortnight": ("week", 2), "decade": ("year", 10)}
+COUNTS = {"a": 1, "an": 1, "half a": 0.5, "half an": 0.5, "a couple of": 2, "a couple": 2}
+COUNTS |= {"couple of": 2, "a few": 3, "few": 3, "several": 4}
+SHIFTS = {"last": -1, "this past": -1, "previous": -1, "this": 0, "next": 1, "this coming": 1}
+SHIFTS |= {"before last": -2, "after next": 2}
+OFFSETS = {
+    "day before yesterday": ("day", -2),
+    "the other day": ("day", -2),
+    "yesterday": ("day", -1),
+    "today": ("day", 0),
+    "tonight": ("day", 0),
+    "tomorrow": ("day", 1),
+    "day after tomorrow": ("day", 2),
+}
+EDGES = {"early": 0, "start": 0, "beginning": 0, "mid": 1, "middle": 1, "late": 2, "end": 2}
+HOLIDAYS = {
+    "new year's day": (1, 1),
+    "valentine's day": (2, 14),
+    "halloween": (10, 31),
+    "christmas eve": (12, 24),
+    "christmas day": (12, 25),
+    "christmas": (12, 25),
+    "boxing day": (12, 26),
+    "new year's eve": (12, 31),
+}
+_ORDINAL_NAMES = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh
+    twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
+ORDINALS = {name: n for n, name in enumerate(_ORDINAL_NAMES.split(), 1)}
+ORDINALS |= {f"twenty-{name}": 20 + n for name, n in ORDINALS.items() if n < 10}
+ORDINALS |= {"thirtieth": 30, "thirty-first": 31}
+
+
+def _any(words: Iterable[str]) -> str:
+    return "|".join(sorted(words, key=len, reverse=True)).replace("'", "['’]")
+
+
+_MONTH = rf"(?P<month>{_any(MONTHS)})\b"
+_NTH = rf"(?:the )?(?P<day>[0-3]?\d|{_any(ORDINALS)})(?:st|nd|rd|th)?\b"
+_YEAR = r"(?P<year>(?:19|20)\d\d)(?![\w%]|[.,:-]\d)"
+_COUNT = rf"(?P<count>\d{{1,4}}(?:\.5)?|{_any(COUNTS)}|{ENGLISH})"
+_UNIT = rf"(?P<unit>{_any(UNITS)})s?"
+_SHIFT = r"(?<!the )(?<!my )(?<!our )(?P<shift>last|this past|this coming|this|next|previous)"
+_SEASON = rf"(?P<season>{_any(SEASONS)})(?: ?time| months)?"
+_HOUR = rf"(?:[0-2]?\d|{ENGLISH}|{_any(CLOCK_NAMES)})"
+_MERIDIEM = r"[ap]\.m\.?|[ap]m\b"
+_NO_MEASURE = r"(?![\w%°]|[.,:]\d| ?(?:degree|percent|per cent|min|hour|day|week|month|year|%|°))"
+_BEFORE_HOUR = "|".join(
+    f"(?<=\\b{word} )"
+    for word in ("at", "after", "before", "until", "till", "by", "around", "past")
+)
+
+PATTERNS = [
+    rf"(?P<offset>{_any(OFFSETS)})",
+    r"(?P<offset>to(?P<daypart>night))",
+    rf"{_SHIFT} (?P<unit>week|month|year)",
+    rf"(?P<unit>week|month|year) (?P<shift>before last|after next)",
+    rf"{_SHIFT} (?:(?P<weekday>{_LONG_DAYS}|{_any(_SHORT_DAYS)})|{_SEASON}|{_MONTH})",
+    rf"{_SHIFT} (?P<daypart>morning|afternoon|evening|night)",
+    rf"{_COUNT} {_UNIT} (?P<back>ago|back)",
+    rf"(?P<ahead>in|within) (?:about |around )?{_COUNT} {_UNIT}",
+    rf"{_COUNT} {_UNIT} (?P<ahead>from now|from today)",
+    rf"(?P<window>)(?:(?P<back>the last|past)|(?P<ahead>the next|the coming)) (?:{_COUNT} )?{_UNIT}"
+    r"(?! of\b)",
+    rf"(?P<edge>start|beginning|middle|end) of the (?P<unit>week|month|year)",
+    rf"(?P<weak>)(?P<edge>{_any(EDGES)})",
+    rf"{_MONTH}\.? {_NTH}{_NO_MEASURE}(?! ?(?:{_MERIDIEM}))(?:,? {_YEAR})?",
+    rf"{_NTH}(?: of |[ -]){_MONTH}(?! (?:be|have|not|need)\b)(?:,?[ -]{_YEAR})?",
+    rf"{_MONTH},?(?: of)? {_YEAR}",
+    rf"(?P<weak>){_MONTH}(?!['’]s)",
+    rf"(?P<weak>){_YEAR}(?! (?!was|is|as|this|his|its)[a-z]+s\b)",
+    r"(?P<weak>)the (?P<day>[0-3]?\d)(?:st|nd|rd|th)(?! (?!at|of|and|to|i|we|in|for)\w+\b)",
+    rf"(?P<weak>)(?P<holiday>{_any(HOLIDAYS)})",
+    rf"(?P<weak>){_SEASON}(?P<every>s)?",
+    rf"(?P<weekday>{_LONG_DAYS}|during the week)(?P<every>s)?",
+    r"(?P<weekday>week(?P<daypart>night))(?P<every>s)?",
+    rf"(?P<weak>)(?-i:(?=[A-Z]))(?P<weekday>{_any(_SHORT_DAYS)})",
+    rf"(?P<weak>)(?P<daypart>{_any(DAYPARTS)})(?P<every>s)?",
+    r"(?P<every>)(?P<daypart>overnight|during the day)",
+    r"(?P<every>every|each)(?: day)?(?P<weak>)",
+    rf"(?P<hour>{_HOUR})(?:[:.](?P<minute>[0-5]\d))? ?(?:(?P<meridiem>{_MERIDIEM})|o['’]clock)",
+    r"(?P<hour>[0-2]?\d):(?P<minute>[0-5]\d)(?::\d\d)?",
+    rf"(?P<minute>{_any(MINUTES)}) (?P<hour>{_HOUR})(?: ?(?P<meridiem>{_MERIDIEM}))?",
+    rf"(?P<hour>{_any(CLOCK_NAMES)})",
+    rf"(?P<bare>{_BEFORE_HOUR})(?P<hour>{_HOUR}){_NO_MEASURE}(?! (?!at|on|in|every|each|to|and"
+    r"|this|next|last|or|i|we|turn|set|play|switch|start|stop|please|don|do|mute|dim)[a-z]+s\b)",
+    rf"(?:(?:from|between) |(?=\d\d?(?::\d\d)? ?(?:-|to) ?\d\d?(?::\d\d| ?[ap]m)))(?P<hour>{_HOUR})"
+    rf"(?::(?P<minute>[0-5]\d))? ?(?P<meridiem>{_MERIDIEM})? ?(?:to|and|until|till|[-–]) ?"
+    rf"(?P<last_hour>{_HOUR})(?::(?P<last_minute>[0-5]\d))?(?: ?(?P<last_meridiem>{_MERIDIEM}))?"
+    rf"{_NO_MEASURE}",
+]
+"""Each is matched as whole words."""
+
+HINT = (
+    r"\d|day|night|week|month|year|hour|min|tomorrow|morning|noon|evening|time|dawn|dusk|clock|ago"
+    r"|spring|summer|autumn|fall|winter|christmas|halloween|past|quarter|between|from"
+    rf"|\b(?:{'|'.join(name for name in [*MONTHS, *_SHORT_DAYS] if len(name) == 3)})"
+    rf"|(?:at|after|before|until) {ENGLISH}"
+)
+"""Lower-case text without this names no time."""
+GLUE = r",? ?(?:(?:at|on|of|in|around|about) )?(?:the )?|-"
+"""What may stand between the parts of one time."""
+LEAD_IN = (
+    r"\b(?:in|on|at|since|until|till|by|from|during|before|after|through|throughout|over|for|around"
+    r"|between|all|come|except|it['’]s|it is) (?:the |a )?"
+)
+"""What makes a word such as May or spring a time."""
+RANGE = r" ?(?:to|through|thru|until|till|[-–]) ?(?:the )?"
+LIST = r",? ?(?:and|or|&|/|,) ?(?:the )?"
+PAST = r"\b(?:was|were|did|had|went|got|since|back|[a-z]{2,20}[^e]ed)\b"
+FUTURE = (
+    r"\b(?:will|going to|gonna|until|till|due|plan(?:s|ning)?|upcoming|scheduled|remind|deadline"
+    r"|(?:need|have|want) to|(?:am|is|are|i['’]m|we['’]re) [a-z]{2,20}ing)\b|['’]ll\b"
+)
+
+AFTER = (r"\b(?:after|past|from|later than) $", r"^ (?:onwards?|or later)\b")
+BEFORE = (r"\b(?:before|until|till|by|earlier than) $", r"^ or earlier\b")
+EXCEPT = (r"\b(?:except|not|unless|apart from|other than|outside(?: of)?) (?:[\w'’]+ ){0,2}$", "$^")
+UNTIL = (r"\b(?:until|till|til|through|up to|for(?= $)) (?:the )?$", "$^")
+THROUGH = (r"\bthrough (?:the )?$", r"^ inclusive\b")
+"""Patterns for the words before a time, and for those after it."""

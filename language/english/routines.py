@@ -1,0 +1,100 @@
+"""How English words a routine: its trigger, its comparisons and what it does."""
+
+from .words import listed
+
+VERBS = listed(
+    """
+    activate add adjust alert arm back block book boil brew bring call change charge check close
+    cool crank dim disable do don't draw drop empty enable feed give go heat increase keep launch
+    leave let like lock log lower make message mute notify open order pause ping play prefer
+    preheat put raise read record reduce remind reorder restart route run save schedule send set
+    show shut silence start stop suggest switch take tell text turn unlock unmute use wake want
+    warm warn water
+    """
+)
+"""Words that can begin the action."""
+NOT_BEFORE_ACTION = listed("a an and are at from get gets is it it's my of or our the to too you")
+"""After these, such a word is a noun or part of the trigger."""
+SUBJECTS = listed("i we")
+ADVERBS = listed("always usually normally please just automatically also")
+
+TRIGGER = (
+    r"\b(?P<marker>whenever|when|if|(?:every|each|any) ?time|as soon as|once(?! a\b)|while"
+    r"|on (?:days|nights|mornings|evenings) (?:when|that)|(?P<kept>unless|after|before|during"
+    r"|until|(?:on|in) (?=[a-z]{3,12} (?:days|weather|nights)\b)"
+    r"|at (?=sun(?:set|rise)|bedtime)|on (?=the \w{1,12} (?:day )?of (?:every|each|the) month)))"
+    r"(?<!\w(?=\w))"
+)
+"""The word that opens a trigger. One that is `kept` is part of its meaning."""
+WHERE = r" ?(?:outside|outdoors|inside|indoors|in here|out)\b| (?:of )?(?:co2|humidity|battery)\b"
+"""What is measured, when that follows the number."""
+TRIGGER_END = r"[,;:!?](?!\d)|\.(?!\S)|\bthen\b"
+EITHER = r"\bor\b(?! (?:more|less|above|below|over|under|higher|lower|later|earlier))"
+IDLE = r"""\b(?:get|gets|go|goes|drops?|falls?|rises?|climbs?|dips?|comes?|arrives?|day|days|time
+    |always|every|weather|starts?|really|usually|reads?|stays?|it['’]s|i['’]m|from now on)\b""".replace(
+    "\n    ", ""
+)
+"""Words that add nothing to a trigger."""
+
+COMPARISONS = {
+    ">": "above, over, more than, higher than, greater than, warmer than, hotter than, exceed, past"
+    ", faster than, louder than, tops, beyond, >",
+    ">=": "at least, reach, hit, rises to, climbs to, gets to, gets up to, >=",
+    "<": "below, under, less than, lower than, colder than, cooler than, fewer than, beneath"
+    ", slower than, <",
+    "<=": "at most, no more than, drops to, falls to, down to, dips to, <=",
+    "between": "between",
+}
+TRAILING_COMPARISONS = {
+    ">=": "or more, or above, or over, or higher, or warmer, or hotter, and above, and up",
+    "<=": "or less, or below, or under, or lower, or colder, and below",
+}
+UNIT = r"°\s?[cf]?|℃|degrees?(?: (?:celsius|fahrenheit|c|f)\b)?|[cf]\b"
+"""Of temperature."""
+PERCENT = r"%|percent|per cent"
+OTHER_UNIT = r"(?:ppm|lux|bpm|db|decibels|km/h|mph|kph|kw|watts|mm|gb)\b"
+SUBJECT_BREAK = r"[,;]|\b(?:and|or|but|when|whenever|if|once|while|as soon as|time|unless)\b"
+
+AT_PLACE = r"\b(?:at|in|on|inside|i['’]m|i am|we['’]re|we are) (?:the |my |our |a )?$"
+IN_ROOM = r"\b(?:i['’]m|i am|we['’]re|we are) (?:at|in|on) (?:the |my |our )?$"
+ARRIVING = (
+    r"\b(?:(?:i|we) )?(?:get|arrive|come|reach|return|getting|arriving)(?: back)?"
+    r" (?:(?:to|at|in|into) )?(?:the |my |our )?$"
+)
+AWAY = r"\b(?:(?:i['’]m |i am |we['’]re )?(?:not(?: at| in)?|away from|out of)) (?:the |my |our )?$"
+AFTER_PLACE = r"(?! (?:days?|hours|nights?|mode|lights?|calls?|phone|email)\b)"
+"""What may not follow a place, because the place would then only describe it."""
+
+INTENTS = {
+    "remind": "remind, reminder, notify, alert, warn, tell me, ping me, let me know, text me",
+    "set_alarm": "wake, alarm clock, my alarm, an alarm",
+    "set_volume": "volume",
+    "heat_water": "water heater, hot water, boiler",
+    "heat_seats": "seat heating, seat heater, heated seat, seat warmer",
+    "set_temperature": "ac, a/c, aircon, air con, air conditioner, air conditioning, thermostat"
+    ", heating, heater, heat, temperature, radiator, cooling, cool, degree",
+    "set_lights": "light, lamp, lighting, brightness",
+    "set_curtains": "curtain, blind, shade, shutter, awning",
+    "set_windows": "window, skylight",
+    "set_lock": "lock, unlock",
+    "set_fan": "fan, ventilation, extractor",
+    "set_dehumidifier": "dehumidifier",
+    "set_humidifier": "humidifier",
+    "set_purifier": "purifier, air filter",
+    "set_silence": "silent, silence, mute, unmute, do not disturb, vibrate",
+    "save_power": "power saving, battery saver, low power, power-saving",
+    "water_plants": "water the, water my, sprinkler, irrigation",
+    "vacuum": "vacuum, hoover, roomba",
+    "make_coffee": "coffee machine, coffee maker, brew, make coffee",
+    "charge": "charge, charging, charger",
+    "play_media": "play, music, playlist, podcast, radio, audiobook, jazz, song",
+    "navigate": "navigate, route, directions",
+}
+"""An intent's words, for the device or the verb. An earlier intent wins."""
+SWITCHES = {
+    "off": "off, stop, disable, close, shut, pause, deactivate, unlock, unmute, don't, do not, never",
+    "on": "on, start, enable, open, activate, run, lock",
+}
+SETTER = r"\b(?:set|keep|leave|put|hold|have|want|like)\b"
+"""With these, "at 5" is a level and not an hour."""
+PREAMBLE = r"(?:please|then|and|always|just|also|from now on|(?:can|could|would) you)\b"

@@ -1,0 +1,89 @@
+"""How English, and the names of sensors, speak of readings, weather and places."""
+
+QUANTITIES = {
+    "temperature": "temperature, temp, degree, celsius, fahrenheit, warmer, colder, hotter, cooler",
+    "humidity": "humidity, humid, rh, hum",
+    "moisture": "moisture",
+    "battery": "battery, batt, charge, soc",
+    "aqi": "aqi, air quality, air quality index, pollution",
+    "pm25": "pm2.5, pm25, pm2 5, pm 2.5, pm 25",
+    "co2": "co2, carbon dioxide",
+    "light": "light, lux, illuminance, brightness, luminosity",
+    "noise": "noise, decibel, db, loudness",
+    "wind": "wind, wind speed, gust",
+    "speed": "speed, velocity",
+    "heart_rate": "heart rate, pulse, bpm, heartrate",
+    "uv": "uv, uv index",
+    "price": "price, tariff, cost",
+    "pressure": "pressure",
+    "rainfall": "rainfall, precipitation",
+    "fuel": "fuel, petrol",
+    "cpu": "cpu, processor",
+    "disk": "disk, storage",
+    "memory": "memory, ram, mem",
+}
+QUALIFIERS = {
+    "outside": "outside, outdoor, external, exterior, out, ext, weather",
+    "inside": "inside, indoor, internal, interior, room, house, in here",
+    "soil": "soil",
+    "water": "water",
+    "electricity": "electricity, power, energy",
+    "phone": "phone",
+}
+FILLERS = """level sensor value reading current percent percentage pct c f ppm usage use relative air
+    kmh mph index state status"""
+"""Parts of a name that do not tell one signal from another."""
+
+STATES = {
+    "rain": "rain, rainy, raining, rained, drizzle, shower of rain, pouring, wet",
+    "snow": "snow, snowy, snowing",
+    "sun": "sunny, sunshine, clear",
+    "cloud": "cloudy, overcast, cloud, partlycloudy",
+    "fog": "fog, foggy, smog, hazy",
+    "storm": "storm, stormy, thunderstorm",
+    "hot": "hot, heatwave, warm, boiling, sweltering",
+    "cold": "cold, chilly, freezing, frosty",
+    "damp": "humid, damp, muggy",
+    "dry": "dry",
+    "dark": "dark",
+    "flat": "battery is low, low battery, battery gets low, battery runs low, low on battery",
+}
+WEATHER = ("rain", "snow", "sun", "cloud", "fog", "storm")
+BOUNDS = {
+    "hot": ("temperature", 20, 26),
+    "cold": ("temperature", 20, 12),
+    "damp": ("humidity", 50, 70),
+    "dry": ("humidity", 55, 35),
+    "dark": ("light", 200, 30),
+    "flat": ("battery", 40, 20),
+}
+"""For a vague word: its quantity, where it surely does not hold, and where it surely does."""
+NEGATION = r"\b(?:not|no|unless|stops?|never|nobody)\b|n['’]t\b"
+
+PLACES = {
+    "home": "home, house, flat, apartment",
+    "office": "office, work, workplace",
+    "car": "car, vehicle",
+    "gym": "gym",
+    "school": "school, campus, university",
+    "library": "library",
+    "airport": "airport",
+    "hotel": "hotel",
+    "train": "train, subway, metro",
+    "supermarket": "supermarket, grocery store",
+    "hospital": "hospital",
+    "cinema": "cinema, movie theater",
+}
+ROOMS = {
+    "bedroom": "bedroom",
+    "kitchen": "kitchen",
+    "living_room": "living room, lounge",
+    "bathroom": "bathroom",
+    "study": "study",
+    "garage": "garage",
+    "garden": "garden, yard",
+    "hall": "hall, hallway",
+    "porch": "porch",
+    "balcony": "balcony",
+    "nursery": "nursery",
+}

@@ -1,0 +1,65 @@
+"""How English words a procedure, and the tools that it commonly names."""
+
+TOOLS = {
+    "version control": "git, svn, subversion, mercurial, hg, perforce, p4, fossil, cvs, jj",
+    "deployment": "helm, kustomize, kubectl, argocd, argo cd, nomad, ansible, terraform, pulumi"
+    ", cloudformation, capistrano",
+    "containers": "docker, podman, buildah, nerdctl",
+    "search": "grep, ripgrep, rg, ack",
+    "packages": "pip, poetry, uv, conda, npm, yarn, pnpm, cargo, maven, mvn, gradle, apt, yum, dnf"
+    ", homebrew, cmake, bazel",
+    "databases": "postgres, postgresql, psql, pg_dump, mysql, mysqldump, mariadb, sqlite, mongodb"
+    ", mongodump, redis",
+    "tests": "pytest, unittest, jest, vitest, mocha, junit, rspec",
+    "pipelines": "jenkins, github actions, gitlab ci, circleci",
+    "copying": "rsync, scp, rclone, restic, borg",
+    "web servers": "nginx, apache, caddy",
+    "spreadsheets": "excel, google sheets, libreoffice, wps",
+    "images": "photoshop, gimp, lightroom, figma, imagemagick",
+    "editors": "vim, neovim, emacs, vs code, vscode",
+    "trackers": "jira, trello, asana",
+}
+"""Tools that do the same job, so that a skill with one carries over to another."""
+
+GOALS = [
+    r"^(?:here['’]s |here is |this is )?(?:in order to|how (?:to|i|we|you)|to|if you (?:want|need)"
+    r" to|when(?:ever)? you(?: need to| want to)?|when(?= \w+ing)|for(?= \w+ing)|(?:the |my |our )?"
+    r"(?:\w+ ){0,2}(?:way|steps|procedure|process|recipe|checklist|routine|trick) (?:to|for|i|we))"
+    r" (?P<goal>[^,:;\n]{2,120}?)(?:[,:;\n]|\.\s| (?:is|are|you|we|i|first|just|run|use)\b)",
+    r"^(?P<goal>[^,:;.\n`]{2,80}?)(?: (?:steps|procedure|checklist|process|workflow))?:\s",
+    r"\b(?:to|for) (?P<goal>(?!the |an? |\d)[a-z]{3,20} [^,:;.\n`]{2,60}?)"
+    r"(?:[,:;.\n]|$| (?:from now|because|instead|rather|since))",
+]
+"""Where the task is named. All but the last stand before the steps."""
+WITH = r"\b(?:with|using|use|via|under)\s(?:the )?"
+AT = r"\b(?:in|on|for)\s"
+SEQUENCE = (
+    r"\b(?:first(?:ly)?|second(?:ly)?(?=,)|third(?:ly)?(?=,)|(?:and )?then|next(?=,)|after that"
+    r"|afterwards|(?:and )?finally|lastly|step \d{1,2}|once (?:that['’]s|that is|it['’]s) done)\b"
+)
+CONTINUES = rf"{SEQUENCE}|(?:next|after|once|when done|now|otherwise|if (?:it|that)|make sure)\b"
+"""How a sentence that carries a procedure on may begin."""
+LESSON_LABEL = r"(?:lessons?(?: learn(?:ed|t))?|note|tip|gotcha|warning|caution|pitfall)\s?[:-]"
+LESSON = (
+    r"\b(?:learn(?:ed|t)|unless|otherwise|or else|beware|careful|watch out|turns out|fails?|breaks"
+    r"|times out|hangs|crashes|never|don['’]t|avoid|or (?:it|you)|doesn['’]t|won['’]t)\b"
+)
+REVISION = (
+    r"\b(?:instead|rather than|no longer|any ?more|(?:better|faster|easier|new) way|switch(?:ed)?"
+    r" (?:to|from)|replaces?|from now on|stop using|these days)\b"
+)
+REPLACED = (
+    r"\b(?:instead of|rather than|than|not|replaces?|stop using|no longer use|don['’]t use"
+    r"|switch(?:ed)? from) (?:using |running )?`?$"
+)
+"""Before the name of the tool that is given up."""
+CONNECTOR = r"\s(?:with|using|via|through|by (?:running|typing|calling))\s|\s?\("
+"""Before a command that only shows how a step is done."""
+RUN = r"\b(?:run|execute|type|call|do|use)\s(?:an? )?"
+
+TRANSFERRED = "Learned with {tool}, whose commands are left out: {text}"
+EQUIVALENT = "the equivalent command"
+
+SUCCESSES = "success, succeeded, successful, ok, okay, done, passed, pass, completed, true, worked"
+FAILURES = """failure, failed, fail, error, errored, timeout, timed out, aborted, cancelled, canceled,
+    denied, false, crashed, unsuccessful, not ok"""

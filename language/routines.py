@@ -1,0 +1,139 @@
+"""Turn a stated routine into a policy: its intent, its condition and its action."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from ..schemas.base import Span
+from ..schemas.conditions import render
+from ..schemas.event import Event
+from ..schemas.findings import Candidate
+from .chinese import calendar as zh_calendar
+from .chinese import routines as zh
+from .dates import period_of
+from .english import calendar as en_calendar
+from .english import routines as en
+from .lexicon import Lexicon, any_of, without
+from .numerals import number_of
+from .terms import terms
+from .time_words import Context, Mention, is_range, mentions
+from .triggers import AMOUNT, INTENTS, condition_of
+
+LONGEST = 1000
+"""No routine is longer than this; the rest of such a text is not searched for conditions."""
+
+_SWITCHES = Lexicon(en.SWITCHES, zh.SWITCHES)
+_UNTIL = Context.of(en_calendar.UNTIL, zh_calendar.UNTIL)
+_FROM = Context.of(en_calendar.AFTER, zh_calendar.AFTER)
+_THROUGH = Context.of(en_calendar.THROUGH, zh_calendar.THROUGH)
+_SETTER = any_of(en.SETTER)
+_CUT = "\0"
+_LOOSE_ENDS = any_of(rf"(?:(?:{en_calendar.LEAD_IN}|{en.PREAMBLE} )? ?{_CUT}[ ,，、和到至]*)+")
+_PREAMBLE = any_of(rf"^(?:[\s,，:：]|{en.PREAMBLE}|{zh.PREAMBLE})+")
+
+
+class _Validity(NamedTuple):
+    start: datetime | None
+    end: datetime | None
+    spans: list[Span]
+    recurring: list[Mention]
+
+
+def policy_candidate(text: str, event: Event) -> Candidate:
+    """The policy that the text states. The caller adds span, clauses, vector and confidence."""
+    words = text[:LONGEST].replace(_CUT, " ")
+    validity = _validity(words, event.time or datetime(2000, 1, 1, tzinfo=UTC))
+    times = validity.recurring
+    if _SETTER.search(words):
+        times = [_without_bare_hour(words, time) for time in times]
+    if "set_alarm" in INTENTS.concepts(words):
+        # The hour of an alarm is what it is set to; it is set the evening before.
+        times = [time for time in times if time.weekdays or time.month or time.season is not None]
+        times = [time._replace(clock=None, daypart=None) for time in times]
+    condition = condition_of(words, times, validity.spans)
+    action = _tidied(without(words, condition.spans + validity.spans, _CUT)) or text
+    intent = event.action.intent if event.action else intent_of(action)
+    if intent == "set_alarm":
+        action = _tidied(words)
+    return Candidate(
+        kind="policy",
+        text=text,
+        intent=intent,
+        condition=render(condition.tests) or None,
+        action={"text": action, "params": _params(action, intent)},
+        valid_from=validity.start,
+        valid_to=validity.end,
+    )
+
+
+def intent_of(action: str) -> str:
+    """A stable name for what is done: by its device or verb, or else from its first words."""
+    named = INTENTS.concepts(action)
+    for intent in en.INTENTS:
+        if intent in named:
+            return intent
+    if any(amount["degrees"] for amount in AMOUNT.finditer(action)):
+        return "set_temperature"
+    words = [term for term in terms(action) if term.isalpha()]
+    return "_".join(words[:2] if action.isascii() else words[:3:2]) or "act"
+
+
+def _validity(text: str, now: datetime) -> _Validity:
+    """Sort the times into those that bound the policy, and those that recur."""
+    start = end = None
+    spans: list[Span] = []
+    recurring: list[Mention] = []
+    for time in mentions(text):
+        is_dated = bool(time.unit or time.year or time.day or time.shift is not None)
+        has_day = is_dated or time.month or time.weekdays or time.season is not None
+        closes_range = recurring and is_range(text, recurring[-1], time)
+        until = _UNTIL.around(text, time.span) if has_day and not closes_range else None
+        since = _FROM.around(text, time.span) if is_dated else None
+        is_bound = until or since or time.unit or time.year
+        if not is_bound or not (period := period_of(time, now, "future")):
+            if time.day is None:
+                recurring.append(time)
+            continue
+        spans.append(until or since or time.span)
+        if since and not until:
+            start = period.start
+        elif period.end > now:
+            stops_short = time.hour is not None or not (time.day or time.weekdays or time.unit)
+            stops_short &= time.edge is None and not _THROUGH.around(text, time.span)
+            end = period.start if until and stops_short and period.start > now else period.end
+        if not until and not since and (time.daypart or time.hour is not None):
+            recurring.append(time._replace(weekdays=None))
+    return _Validity(start, end, spans, recurring)
+
+
+def _without_bare_hour(text: str, time: Mention) -> Mention:
+    """In "keep it at 5 on Sundays" the number is a level, unless another one follows or leads."""
+    if not time.bare or len(AMOUNT.findall(text)) > 1:
+        return time
+    number = AMOUNT.search(text, *time.span)
+    start, end = time.span
+    if number:
+        start, end = (number.end(), end) if number.start() == start else (start, number.start())
+    return time._replace(clock=None, span=(start, end))
+
+
+def _tidied(action: str) -> str:
+    action = " ".join(_LOOSE_ENDS.sub(" ", action).split())
+    action = re.sub(r"(?<![ -~]) (?![ -~])", "", _PREAMBLE.sub("", action))
+    return action.strip(" ,.;:!，。；！")
+
+
+def _params(action: str, intent: str) -> dict[str, Any]:
+    """The level that is set, or else whether the thing goes on or off."""
+    if intent in ("remind", "set_alarm", "play_media", "navigate"):
+        return {}
+    for amount in AMOUNT.finditer(action):
+        has_unit = amount["degrees"] or amount["percent"] or amount["share"]
+        if not (has_unit or amount["number"][-1].isdigit()):
+            continue
+        name = "percent" if amount["percent"] or amount["share"] else "value"
+        if amount["degrees"] or (name == "value" and intent == "set_temperature"):
+            name = "degrees"
+        return {name: number_of(amount["number"])}
+    states = _SWITCHES.concepts(action)
+    return {"state": "off" if "off" in states else "on"} if states else {}

@@ -1,0 +1,119 @@
+"""The recurring times that a text names, as tests of season, month, weekday and hour."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..schemas.base import Signal, Span
+from ..schemas.conditions import SEASONS, WEEKDAYS, Test
+from .chinese import calendar as zh
+from .english import calendar as en
+from .time_words import Context, Mention, is_range
+
+_AFTER = Context.of(en.AFTER, zh.AFTER)
+_BEFORE = Context.of(en.BEFORE, zh.BEFORE)
+_EXCEPT = Context.of(en.EXCEPT, zh.EXCEPT)
+_NIGHT_ENDS = 6
+_EVENING_BEGINS = 17
+
+Hours = tuple[float, float]
+
+
+class Found(NamedTuple):
+    """Tests, and the stretches of text that they were read from."""
+
+    tests: list[Test]
+    spans: list[Span]
+
+
+def schedule_of(text: str, times: Sequence[Mention]) -> Found:
+    """What these mentions of the text say about when something recurs."""
+    spans = [
+        _EXCEPT.around(text, span) or span
+        for time in times
+        for span in [_AFTER.around(text, time.span) or _BEFORE.around(text, time.span) or time.span]
+    ]
+    spans += [
+        (one.span[1], two.span[0]) for one, two in pairwise(times) if is_range(text, one, two)
+    ]
+    excepted = [False]
+    for at, time in enumerate(times):
+        is_listed = at > 0 and time.span[0] - times[at - 1].span[1] <= len(", and ")
+        is_alike = is_listed and _parts(time) == _parts(times[at - 1])
+        excepted.append(bool(_EXCEPT.around(text, time.span)) or (is_alike and excepted[-1]))
+    tests: list[Test] = []
+    for negated in (False, True):
+        chosen = [time for time, out in zip(times, excepted[1:], strict=True) if out == negated]
+        tests += _cycle_tests(text, chosen, negated) + _hour_tests(text, chosen, negated)
+    return Found(tests, spans)
+
+
+def _parts(time: Mention) -> dict[str, tuple[int, ...]]:
+    """The places that a mention takes in each cycle, counted from 0."""
+    parts = {"weekday": time.weekdays or ()}
+    parts["season"] = () if time.season is None else (time.season,)
+    parts["month"] = () if time.month is None else (time.month - 1,)
+    return {name: places for name, places in parts.items() if places}
+
+
+def _cycle_tests(text: str, times: Sequence[Mention], negated: bool) -> list[Test]:
+    tests: list[Test] = []
+    cycles: dict[str, Sequence[Signal]] = {"season": SEASONS, "month": range(1, 13)}
+    for name, labels in (cycles | {"weekday": WEEKDAYS}).items():
+        places: set[int] = set()
+        previous: Mention | None = None
+        for time in times:
+            if (own := _parts(time).get(name)) is None:
+                continue
+            places.update(own)
+            if previous and is_range(text, previous, time):
+                first = _parts(previous)[name][0]
+                steps = range((own[0] - first) % len(labels))
+                places.update((first + step) % len(labels) for step in steps)
+            previous = time
+        values = tuple(labels[place] for place in sorted(places))
+        if len(values) == 1:
+            tests.append(Test(name, "!=" if negated else "=", values[0]))
+        elif values:
+            tests.append(Test(name, "not in" if negated else "in", values))
+    return tests
+
+
+def _hour_tests(text: str, times: Sequence[Mention], negated: bool) -> list[Test]:
+    timed = [time for time in times if time.hour is not None or time.daypart]
+    if len(timed) == 2 and timed[0].hour is not None and timed[1].hour is not None:
+        opens = _AFTER.around(text, timed[0].span) and _BEFORE.around(text, timed[1].span)
+        if opens or is_range(text, *timed):
+            timed = [timed[0]._replace(last_clock=timed[1].hour)]
+    stretches = list(dict.fromkeys(_hours(text, time) for time in timed))
+    if not stretches:
+        return []
+    if len(stretches) > 1:
+        hours = sorted({hour % 24 for stretch in stretches for hour in _whole_hours(stretch)})
+        return [Test("hour", "not in" if negated else "in", tuple(hours))]
+    first, last = stretches[0]
+    if first == last:
+        return [Test("hour", "!=" if negated else "=", first % 24)]
+    return [Test("hour", "between", (last % 24, first or 24) if negated else (first % 24, last))]
+
+
+def _hours(text: str, time: Mention) -> Hours:
+    """The first and last hour meant, which are equal for a point in time."""
+    if (hour := time.hour) is None:
+        return time.daypart or (0, 24)
+    if (last := time.last_clock) is not None:
+        # "From 9 to 5" ends in the afternoon; "from 10pm to 6" ends in the morning.
+        return hour, last + 12 if last < hour < last + 12 and last < 12 else last
+    if _AFTER.around(text, time.span):
+        return hour, _NIGHT_ENDS if hour >= _EVENING_BEGINS or hour < _NIGHT_ENDS - 2 else 24
+    if _BEFORE.around(text, time.span):
+        return 0, hour
+    return hour, hour
+
+
+def _whole_hours(stretch: Hours) -> Sequence[float]:
+    first, last = stretch
+    if first == last:
+        return [first]
+    return range(math.ceil(first), math.ceil(last + 24 * (last < first)))

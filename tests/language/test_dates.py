@@ -1,0 +1,161 @@
+from datetime import UTC, date, datetime, timedelta, timezone
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memweir.language.dates import resolve
+
+NOW = datetime(2021, 3, 10, 10, 20, tzinfo=timezone(timedelta(hours=8)))  # A Wednesday.
+seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
+
+CASES = """
+Fixed the roof yesterday. | 2021-03-09 | 2021-03-10
+the day before yesterday | 2021-03-08 | 2021-03-09
+I slept badly last night | 2021-03-09T19 | 2021-03-10T06
+dinner tonight | 2021-03-10T19 | 2021-03-11T06
+ran this morning | 2021-03-10T05 | 2021-03-10T12
+yesterday at 7 in the evening | 2021-03-09T19 | 2021-03-09T20
+tomorrow at 9:30am | 2021-03-11T09:30 | 2021-03-11T09:31
+last Friday | 2021-03-05 | 2021-03-06
+last Wednesday | 2021-03-03 | 2021-03-04
+this Friday | 2021-03-12 | 2021-03-13
+next Monday | 2021-03-15 | 2021-03-16
+Tuesday last week | 2021-03-02 | 2021-03-03
+The bank approved it on Monday. | 2021-03-08 | 2021-03-09
+I will fly on Monday | 2021-03-15 | 2021-03-16
+last weekend | 2021-03-06 | 2021-03-08
+last week | 2021-03-01 | 2021-03-08
+the week before last | 2021-02-22 | 2021-03-01
+two weeks ago | 2021-02-24 | 2021-03-03
+a couple of days ago | 2021-03-08 | 2021-03-09
+half an hour ago | 2021-03-10T09:50 | 2021-03-10T09:51
+3 years ago | 2018-01-01 | 2019-01-01
+in three days | 2021-03-13 | 2021-03-14
+over the past two weeks | 2021-02-24 | 2021-03-11
+I moved to Porto last month. | 2021-02-01 | 2021-03-01
+What did I have for dinner in January 2022? | 2022-01-01 | 2022-02-01
+Back in 2018 I worked at Corvid Labs. | 2018-01-01 | 2019-01-01
+We met in May. | 2020-05-01 | 2020-06-01
+in May last year | 2020-05-01 | 2020-06-01
+last summer | 2020-06-01 | 2020-09-01
+last winter | 2020-12-01 | 2021-03-01
+in the summer of 2019 | 2019-06-01 | 2019-09-01
+on 8 May, 2020 | 2020-05-08 | 2020-05-09
+March 5th | 2021-03-05 | 2021-03-06
+Dentist on March 15 | 2021-03-15 | 2021-03-16
+on the third of June 2019 | 2019-06-03 | 2019-06-04
+on the 3rd | 2021-03-03 | 2021-03-04
+Oct. 13, 2019 at 4pm | 2019-10-13T16 | 2019-10-13T17
+at the end of last month | 2021-02-21 | 2021-03-01
+in early 2020 | 2020-01-01 | 2020-05-01
+until March | 2021-03-01 | 2021-04-01
+from March to May 2019 | 2019-03-01 | 2019-06-01
+between 2015 and 2018 | 2015-01-01 | 2019-01-01
+we skied at Christmas | 2020-12-25 | 2020-12-26
+2020-3-2 12:00 | 2020-03-02T12 | 2020-03-02T13
+25/12/2020 | 2020-12-25 | 2020-12-26
+前天修了院子的门 | 2021-03-08 | 2021-03-09
+大前天 | 2021-03-07 | 2021-03-08
+昨晚十一点才睡 | 2021-03-09T23 | 2021-03-10
+昨天晚上吃了火锅 | 2021-03-09T18 | 2021-03-10T04
+今天中午一点 | 2021-03-10T13 | 2021-03-10T14
+今天上午十一点 | 2021-03-10T11 | 2021-03-10T12
+明天下午三点半开会 | 2021-03-11T15:30 | 2021-03-11T15:31
+下下周二上午九点 | 2021-03-23T09 | 2021-03-23T10
+上周五 | 2021-03-05 | 2021-03-06
+上个周末去爬山了 | 2021-03-06 | 2021-03-08
+上周一起去了公园 | 2021-03-01 | 2021-03-08
+上个月15号 | 2021-02-15 | 2021-02-16
+去年夏天 | 2020-06-01 | 2020-09-01
+去年年底 | 2020-09-01 | 2021-01-01
+去年十二月 | 2020-12-01 | 2021-01-01
+3月5号 | 2021-03-05 | 2021-03-06
+二〇一九年十月一日 | 2019-10-01 | 2019-10-02
+2023年从上一家公司离职 | 2023-01-01 | 2024-01-01
+19年3月入职 | 2019-03-01 | 2019-04-01
+三天前 | 2021-03-07 | 2021-03-08
+两个月前 | 2021-01-01 | 2021-02-01
+半年前 | 2020-09-01 | 2020-10-01
+最近三天 | 2021-03-07 | 2021-03-11
+月底要交房租 | 2021-03-21 | 2021-04-01
+"""
+
+
+@pytest.mark.parametrize("case", CASES.strip().splitlines())
+def test_a_time_is_placed_in_the_offset_of_now(case):
+    text, *bounds = case.split(" | ")
+    period = resolve(text, NOW)
+    start, end = (datetime.fromisoformat(bound).replace(tzinfo=NOW.tzinfo) for bound in bounds)
+    assert period and (period.start, period.end) == (start, end)
+    assert period.start.utcoffset() == NOW.utcoffset()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You may march on.",
+        "June said the spring is broken",
+        "Good morning! I sat in the sun",
+        "Case M-2019 costs $2020",
+        "a crowd of 2000 people",
+        "every Monday",
+        "I swim on Fridays",
+        "keep the volume at 5",
+        "on the 3rd floor",
+        "version 1.2.3",
+        "03/04/2025",
+        "February 30",
+        "the last day of term",
+        "我住在5号楼",
+        "便宜一点",
+        "以后天天跑步",
+        "我喜欢夏天",
+        "每周三游泳",
+        "一周一次",
+        "早上好",
+        "我有三点建议",
+        "工作了10年",
+    ],
+)
+def test_other_words_and_recurring_times_are_no_date(text):
+    assert resolve(text, NOW) is None
+
+
+def test_the_span_and_grain_are_those_of_the_words():
+    text = "We signed it last Friday at 3pm, finally."
+    period = resolve(text, NOW)
+    assert (text[slice(*period.span)], period.grain) == ("last Friday at 3pm", "hour")
+
+
+def test_the_caller_can_say_which_way_to_look():
+    assert resolve("in May", NOW, prefer="future").start.year == 2021
+    assert resolve("in May", NOW, prefer="past").start.year == 2020
+
+
+nows = st.datetimes(datetime(1000, 1, 1), datetime(8999, 12, 31), timezones=st.just(UTC))
+WORDS = [word for case in CASES.splitlines() for word in case.split(" | ")[0].split()]
+
+
+@seeded
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=8), st.booleans(), nows)
+def test_any_text_gives_a_sound_period_or_none(words, spaced, now):
+    text = (" " if spaced else "").join(words)
+    if period := resolve(text, now):
+        assert period.start < period.end
+        assert 0 <= period.span[0] < period.span[1] <= len(text)
+
+
+@seeded
+@given(st.dates(date(1900, 1, 1), date(2099, 12, 31)))
+def test_every_spelling_of_a_date_gives_that_date(day):
+    spellings = [f"{day}", f"{day:%B} {day.day}, {day.year}", f"{day.day} {day:%b %Y}"]
+    for text in [*spellings, f"{day.year}年{day.month}月{day.day}日", f"{day:%d.%m.%Y}"]:
+        assert resolve(f"({text})", NOW).start.date() == day
+
+
+@seeded
+@given(st.integers(1, 3000), st.datetimes(datetime(1990, 1, 1), datetime(2100, 1, 1)))
+def test_days_are_counted_alike_in_both_languages(days, now):
+    for text, sign in [("{} days ago", -1), ("{}天前", -1), ("in {} days", 1), ("{}天后", 1)]:
+        assert resolve(text.format(days), now).start.date() == now.date() + timedelta(sign * days)
