@@ -1,0 +1,123 @@
+"""One user's claims as arrays: a row for each claim, and a row for each turn that has claims."""
+
+import re
+from array import array
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..language.terms import HAN
+from ..language.vectors import Vector, quantize
+
+Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+
+KINDS = ("episode", "fact", "preference", "policy", "skill")
+NO_TURN = 0
+"""Turn 0 has no claims. It stands for a missing neighbour."""
+
+_HAN = re.compile(f"[{HAN}]")
+
+
+class Standing(IntEnum):
+    HIDDEN = 0
+    CONTEXT = 1
+    """Its words may be shown, but it is no lasting memory: a question, say."""
+    SUPERSEDED = 2
+    ACTIVE = 3
+
+
+_CLAIM_COLUMNS = {
+    "turn": np.intp,
+    "speaker": np.int32,
+    "kind": np.int8,
+    "length": np.float32,
+    "norm": np.float32,
+    "said": np.float64,
+    "start": np.float64,
+    "end": np.float64,
+    "dated": np.bool_,
+    "asks": np.bool_,
+    "standing": np.int8,
+    "lends": np.bool_,
+}
+_TURN_COLUMNS = {"before": np.intp, "after": np.intp, "sitting": np.intp}
+
+
+class Table:
+    """Columns that grow together. `table[name]` is the filled part of one, and can be written."""
+
+    def __init__(self, columns: dict[str, Any]) -> None:
+        self._columns = {name: np.zeros(0, dtype) for name, dtype in columns.items()}
+        self._room = self.size = 0
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self._columns[name][: self.size]
+
+    def grow(self, size: int) -> None:
+        """New rows are zeros."""
+        if size > self._room:
+            self._room = max(size, self._room + self._room // 4 + 16)
+            for name, old in self._columns.items():
+                self._columns[name] = np.zeros((self._room, *old.shape[1:]), old.dtype)
+                self._columns[name][: self.size] = old[: self.size]
+        self.size = size
+
+    def write(self, rows: list[int], records: list[dict[str, Any]]) -> None:
+        for name in records[0] if records else ():
+            self._columns[name][rows] = [record[name] for record in records]
+
+
+class Index:
+    def __init__(self) -> None:
+        self.claims = Table(_CLAIM_COLUMNS)
+        self.turns = Table(_TURN_COLUMNS)
+        self.turns.grow(NO_TURN + 1)
+        self._vectors: Table | None = None
+        self._postings: dict[str, array[int]] = {}
+
+    def add_words(self, row: int, words: Iterable[str]) -> None:
+        for word in set(with_characters(words)):
+            if (rows := self._postings.get(word)) is None:
+                rows = self._postings[word] = array("i")
+            rows.append(row)
+
+    def rows_with(self, word: str) -> NDArray[np.intp]:
+        return np.array(self._postings.get(word, ()), dtype=np.intp)
+
+    def add_vectors(self, rows: list[int], vectors: list[Vector]) -> None:
+        if self._vectors is None and vectors:
+            self._vectors = Table({"vector": (np.float32, (len(vectors[0]),))})
+        if self._vectors is not None:
+            self._vectors.grow(self.claims.size)
+            if vectors:
+                block = np.array(vectors, dtype=np.float32)
+                self._vectors["vector"][rows] = block
+                self.claims["norm"][rows] = np.sqrt(np.vecdot(block, block))
+
+    def directions(self, rows: NDArray[np.intp] | list[int], dimensions: int) -> Floats:
+        """Unit vectors, with zeros for a claim that has none."""
+        if self._vectors is None:
+            return np.zeros((len(rows), dimensions), np.float32)
+        return self._vectors["vector"][rows] / np.maximum(self.claims["norm"][rows], 1)[:, None]
+
+    def cosines(self, vector: Floats) -> Floats:
+        """Both sides hold small whole numbers, so the sums are exact in any order."""
+        if self._vectors is None:
+            return np.zeros(self.claims.size, np.float32)
+        whole = quantize(vector).astype(np.float32)
+        lengths = np.maximum(self.claims["norm"] * np.sqrt(np.vecdot(whole, whole)), 1)
+        return np.vecdot(self._vectors["vector"], whole) / lengths
+
+
+def with_characters(words: Iterable[str]) -> list[str]:
+    """The terms, then the characters of the Chinese ones: many words are one character long."""
+    listed = list(words)
+    return listed + _HAN.findall("".join(listed))
+
+
+def is_character(word: str) -> bool:
+    return _HAN.fullmatch(word) is not None

@@ -1,0 +1,125 @@
+"""The words that recall writes on a card, and those it looks for in a question."""
+
+from typing import NamedTuple
+
+
+class Phrases(NamedTuple):
+    topics: str
+    summary: str
+    relevant: str
+    recent: str
+    kinds: dict[str, str]
+    roles: dict[str, str]
+    shared: str
+    session: str
+    ended: str
+    past: str
+    starts: str
+    until: str
+    condition: str
+    negation: str
+    opened: str
+    wants: str
+    last_wanted: str
+    last_said: str
+    answered: str
+    unanswered: str
+
+
+ENGLISH = Phrases(
+    topics="[Topics]",
+    summary="[Summary]",
+    relevant="[Relevant]",
+    recent="[Recent]",
+    kinds={"preference": "preference", "policy": "routine", "skill": "how-to"},
+    roles={"user": "user", "assistant": "assistant", "tool": "tool", "sensor": "sensor"},
+    shared="shared",
+    session="this chat only",
+    ended="no longer true since {}",
+    past="in the past",
+    starts="from {}",
+    until="until {}",
+    condition="only if {}",
+    negation="not ",
+    opened="Began {}",
+    wants='the user asked "{}"',
+    last_wanted='most recently "{}"',
+    last_said='the user said "{}"',
+    answered="answered",
+    unanswered="no reply yet",
+)
+
+CHINESE = Phrases(
+    topics="[话题]",
+    summary="[摘要]",
+    relevant="[相关信息]",
+    recent="[最近消息]",
+    kinds={"preference": "偏好", "policy": "习惯", "skill": "做法"},
+    roles={"user": "用户", "assistant": "助手", "tool": "工具", "sensor": "传感器"},
+    shared="共享",
+    session="仅限本次对话",
+    ended="{}起不再成立",
+    past="过去的情况",
+    starts="{}起",
+    until="至{}",
+    condition="仅当 {}",
+    negation="不是",
+    opened="始于{}",
+    wants='用户提出"{}"',
+    last_wanted='最近提出"{}"',
+    last_said='用户说"{}"',
+    answered="已回复",
+    unanswered="尚未回复",
+)
+
+LANGUAGES = (ENGLISH, CHINESE)
+
+EARLIER = (
+    r"\b(?:before|used? to|previous(?:ly)?|former(?:ly)?|earlier|originally|prior|ever|ago|ex"
+    r"|in the past|back then|at first|history|so far|(?:my|his|her|their|our) (?:old|last|first)"
+    r"|ha(?:ve|s) \w+ (?:lived|worked|had|been|owned))\b"
+    r"|以前|之前|从前|曾经|曾|过去|原来|原先|当时|那时|最初|前任|历史|[上前]一[个家份任]|[住做待干用养有]过"
+)
+"""It asks about a state that may be over."""
+
+PAST_TENSE = r"\b(?:did|was|were|had)\b|了|什么时候"
+PRESENT = r"\b(?:now|currently|current|these days|nowadays|still|at present)\b|现在|目前|如今|当前"
+LATELY = r"\b(?:recent(?:ly)?|lately|latest|last time|newest)\b|最近|近来|上次|刚才|刚刚|最新"
+WHEN = (
+    r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:day|date|time|week|month|year)\b"
+    r"|什么时候|啥时候|何时|哪一?[天年]|几[月号点]|多久"
+)
+FIRST_PERSON = r"\b(?:i|me|my|mine|we|our)\b|我"
+
+FUNCTION_CHARACTERS = frozenset(
+    "的了是在和吗呢吧啊呀哦嘛我你他她它们把就都也还又很太这那个些么什怎哪谁啥有不没要会能给对从到"
+    "一下上来去说着过得地请帮与及或"
+)
+"""Chinese characters that say little alone."""
+
+DOMAINS = {
+    "food": (
+        "food, meals, cooking, recipes and restaurants",
+        "what to eat for dinner",
+        "drinks, snacks and desserts",
+    ),
+    "travel": ("travel, holidays and hotels", "flights, trains and seats"),
+    "transport": ("cars, driving and commuting",),
+    "music": ("music, songs and concerts",),
+    "screen": ("films, television shows and games",),
+    "reading": ("books, novels and reading",),
+    "exercise": ("exercise, workouts and sports",),
+    "health": ("medicine, illness and treatment",),
+    "clothes": ("clothes, shoes and fashion",),
+    "shopping": ("shopping, brands and gifts",),
+    "home": ("furniture, housing and decoration",),
+    "money": ("money, saving and investing",),
+    "software": ("programming, code and software tools",),
+    "schedule": ("meetings, appointments and schedules",),
+    "learning": ("courses, studying and learning",),
+    "pets": ("pets and animals",),
+}
+"""Areas of life, each in a few phrases. The encoder matches them in any language."""
+
+CONSTRAINTS = {"diet": ("food",), "allergy": ("food", "health")}
+"""The attributes whose facts bind every request in these domains."""

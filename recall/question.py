@@ -1,0 +1,108 @@
+"""What a query asks for, read once for all three arms."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from ..language import attributes
+from ..language.dates import Period, resolve
+from ..language.encoder import Encoder
+from ..language.query import understand_query
+from ..language.terms import HAN, terms
+from . import phrases
+from .index import Floats
+
+_READ_CHARS = 2000
+"""Of a longer query, the two ends are read for dates and cues: that is where the asking is."""
+_SURE = 0.3
+_MOST_ASKS = 6
+
+_HAN = re.compile(f"[{HAN}]")
+_LATIN_WORD = re.compile(r"[A-Za-z]+")
+_EARLIER, _PAST_TENSE, _PRESENT, _LATELY, _WHEN, _FIRST_PERSON = (
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        phrases.EARLIER,
+        phrases.PAST_TENSE,
+        phrases.PRESENT,
+        phrases.LATELY,
+        phrases.WHEN,
+        phrases.FIRST_PERSON,
+    )
+)
+
+
+class Question(NamedTuple):
+    text: str
+    words: list[str]
+    """Its terms, less the names of speakers."""
+    vector: Floats
+    asks: dict[str, float]
+    """The attributes and relations that it asks for, by family, with how surely."""
+    speakers: list[str]
+    period: Period | None
+    earlier: bool
+    """It asks about the past in so many words, or names a time that is over."""
+    past_tense: bool
+    lately: bool
+    when: bool
+    first_person: bool
+
+
+def read_question(query: str, encoder: Encoder, speakers: Iterable[str], now: datetime) -> Question:
+    half = _READ_CHARS // 2
+    text = query if len(query) <= _READ_CHARS else f"{query[:half]} {query[-half:]}"
+    lowered = text.lower()
+    found = ((_place_of(name, lowered), name) for name in speakers)
+    named = [name for place, name in sorted(found) if place >= 0]
+    bare = _without(named, text)
+    understood = understand_query(encoder, bare)
+    asks = {attributes.family(name): _SURE for name in attributes.mentioned(bare)}
+    for name, sure in understood.asks.items():
+        family = attributes.family(name)
+        if sure >= _SURE or family in asks:
+            asks[family] = max(sure, asks.get(family, 0.0))
+    asks |= {name: 1.0 for name in asks if attributes.is_relation(name) and asks[name] == _SURE}
+    period = resolve(text, now, prefer="past")
+    present = _PRESENT.search(text) is not None
+    return Question(
+        text=text,
+        words=terms(bare if text is query else f"{bare} {query}") or terms(text),
+        vector=understood.vector,
+        asks=dict(sorted(asks.items(), key=lambda ask: -ask[1])[:_MOST_ASKS]),
+        speakers=named,
+        period=period,
+        earlier=bool(_EARLIER.search(text) or (period and period.end <= now and not present)),
+        past_tense=_PAST_TENSE.search(text) is not None and not present,
+        lately=_LATELY.search(text) is not None,
+        when=_WHEN.search(text) is not None,
+        first_person=_FIRST_PERSON.search(text) is not None,
+    )
+
+
+def phrases_for(query: str) -> phrases.Phrases:
+    """Chinese, when the query has at least as many characters of it as words of English."""
+    han = 0 if query.isascii() else len(_HAN.findall(query))
+    return phrases.CHINESE if han and han >= len(_LATIN_WORD.findall(query)) else phrases.ENGLISH
+
+
+def _calling(name: str) -> re.Pattern[str]:
+    """A speaker's name, or its first word, with any possessive ending."""
+    forms = "|".join(map(re.escape, dict.fromkeys([name, *name.split()[:1]])))
+    letter = rf"[^\W{HAN}]"
+    return re.compile(rf"(?<!{letter})(?:{forms})(['’]s?)?(?!{letter})", re.IGNORECASE)
+
+
+def _place_of(name: str, lowered: str) -> int:
+    first = name.lower().split()[:1]
+    match = _calling(name).search(lowered) if first and first[0] in lowered else None
+    return match.start() if match else -1
+
+
+def _without(speakers: list[str], text: str) -> str:
+    """People say "I" of themselves. Their name is in what others say to them, so it misleads."""
+    for name in speakers:
+        own = ("我", "我") if _HAN.search(name) else ("I", "my")
+        text = _calling(name).sub(lambda match, own=own: own[bool(match[1])], text)
+    return text

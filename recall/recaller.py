@@ -1,0 +1,85 @@
+"""Answer a recall request with a card."""
+
+from datetime import datetime, timedelta
+
+from ..language.encoder import load_encoder
+from ..schemas.errors import InvalidInputError
+from ..schemas.event import Event
+from ..schemas.ids import owner_of
+from ..schemas.memory import Card
+from ..schemas.settings import Settings
+from . import session, tokens
+from .cache import Key, Source, Views
+from .card import Count
+from .compose import Material, compose
+from .question import phrases_for, read_question
+from .ranking import Clock, Ranking
+from .request import RecallRequest
+from .standing import standing
+from .view import View
+from .wording import Setting
+
+_TOKENS_A_LINE = 4
+"""No line costs less, so the budget bounds how many memories are worth ranking."""
+
+
+class Recaller:
+    """Safe across threads."""
+
+    def __init__(self, source: Source, settings: Settings) -> None:
+        self._settings = settings
+        self._views = Views(source, settings.limits.cached_memories)
+
+    def recall(self, request: RecallRequest, count_tokens: Count | None = None) -> Card:
+        most = self._settings.limits.query_chars
+        if len(request.query) > most:
+            raise InvalidInputError(
+                f"The query has {len(request.query)} characters, and the limit is {most}. "
+                "Shorten it, or raise limits.query_chars."
+            )
+        known_at = self._zoned(request.known_at)
+        own = Key(False, owner_of(request.tenant_id, request.user_id))
+        # A shared view is never changed, only replaced, so it can be read after its lock is gone.
+        with self._views.reading(Key(True, request.tenant_id), known_at) as (shared, _):
+            pass
+        with self._views.reading(own, known_at) as (view, encoder):
+            return self._card(request, view, shared, encoder, count_tokens or tokens.count_tokens)
+
+    def session_events(self, owner: str, session_id: str | None) -> list[Event]:
+        """Every event of a session but its bare readings, in order, blocked words too."""
+        with self._views.reading(Key(False, owner)) as (view, _):
+            return [turn.event for turn in view.sessions.get(session_id, ())]
+
+    def _card(
+        self, request: RecallRequest, view: View, shared: View, encoder_name: str, count: Count
+    ) -> Card:
+        settings, words = self._settings.recall, phrases_for(request.query)
+        now = self._zoned(request.now) or datetime.now(self._settings.zone)
+        clock = Clock(now, self._zoned(request.as_of), settings.episode_half_life_days)
+        idle = timedelta(minutes=settings.session_idle_minutes)
+        turns = session.live_turns(view, request.session_id, clock, idle)
+        material = Material(
+            relevant=[],
+            standing=session.instructions(view, turns, clock),
+            messages=session.messages(turns, request.recent),
+            summary=session.summary(turns, words),
+            asked=(asked := dict[str, float]()),
+        )
+        if views := [one for one in (view, shared) if one.entries]:
+            encoder = load_encoder(self._settings.embedder, encoder_name)
+            question = read_question(request.query, encoder, view.speakers, now)
+            for one in views:
+                ranking = Ranking(one, question, clock)
+                material.relevant.extend(ranking.found(request.budget // _TOKENS_A_LINE))
+                material.standing.extend(standing(ranking, question, encoder))
+                for term, word in ranking.words.items():
+                    asked.setdefault(term, word.weight)
+            material.relevant.sort(key=lambda found: -found.score)
+        readings = view.readings(clock.moment)
+        if request.context is not None:
+            readings = {name: value for name, value in request.context.items() if value is not None}
+        setting = Setting(request.query, words, clock, readings, settings.hemisphere)
+        return compose(material, setting, request.budget, count)
+
+    def _zoned(self, time: datetime | None) -> datetime | None:
+        return time.replace(tzinfo=self._settings.zone) if time and time.tzinfo is None else time

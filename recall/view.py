@@ -1,0 +1,226 @@
+"""What recall keeps of one user, or of a tenant's shared memories: a fold of projection rows.
+
+The same rows give the same view, however they are cut into batches.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from ..language.terms import terms
+from ..projections.rows import ClaimRow, EventRow, Rows
+from ..schemas.base import Signal, Span, overlap
+from ..schemas.event import Event
+from ..schemas.findings import Candidate
+from ..schemas.state import MemoryState, Support
+from .index import KINDS, NO_TURN, Index, Standing
+from .relations import Relations
+
+READINGS_LAST = timedelta(hours=3)
+SITTING_GAP = timedelta(minutes=30)
+"""Events with no session are one conversation while they come this close together."""
+
+_STANDINGS = {"active": Standing.ACTIVE, "superseded": Standing.SUPERSEDED}
+_NO_CONTEXT = ("promoted", "ungrounded")
+
+
+@dataclass(slots=True, eq=False)
+class Turn:
+    """An event with its claims."""
+
+    event: Event
+    time: datetime
+    offset: int
+    number: int = NO_TURN
+    retracted: bool = False
+    entries: list["Entry"] = field(default_factory=list["Entry"])
+
+    def hidden_spans(self) -> list[Span]:
+        return [e.claim.span for e in self.entries if e.claim.span and e.hidden]
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """A claim, with the memory that it now supports. `row` is its place in the index."""
+
+    row: int
+    turn: Turn
+    claim: Candidate
+    act: str
+    support: Support | None = None
+    state: MemoryState | None = None
+
+    @property
+    def hidden(self) -> bool:
+        return self.turn.retracted or self.support is None or not self.support.shown
+
+    def beside(self) -> list["Entry"]:
+        """The event's other claims that share words with this one."""
+        span = self.claim.span
+        return [e for e in self.turn.entries if e is not self and overlap(span, e.claim.span)]
+
+
+class View:
+    def __init__(self) -> None:
+        self.index = Index()
+        self.relations = Relations()
+        self.entries: list[Entry] = []
+        self.by_claim: dict[str, Entry] = {}
+        self.sessions: dict[str | None, list[Turn]] = {}
+        self.session_ends: dict[str, int] = {}
+        """The offset at which each session was last ended."""
+        self.speakers: dict[str, int] = {}
+        """Each speaker's number in the index, from 1."""
+        self.authors: set[str] = set()
+        self._turns: dict[tuple[str, str], Turn] = {}
+        self._latest: dict[tuple[str, str | None], Turn] = {}
+        self._states: dict[str, MemoryState] = {}
+        self._members: dict[str, list[Entry]] = {}
+        self._readings: dict[str, tuple[datetime, Signal, tuple[str, str]]] = {}
+        self._retracted: set[tuple[str, str]] = set()
+
+    def fold(self, rows: Rows) -> None:
+        for row in rows.events:
+            self._add_event(row)
+        changed = self._add_claims(rows)
+        for row in rows.supports:
+            if entry := self.by_claim.get(row.support.claim_id):
+                if entry.support is None or entry.support.memory_id != row.support.memory_id:
+                    self._members.setdefault(row.support.memory_id, []).append(entry)
+                entry.support = row.support
+                changed.add(entry.turn)
+        for row in rows.states:
+            self._states[row.state.id] = row.state
+        for memory_id in {row.state.id for row in rows.states}:
+            changed.update(entry.turn for entry in self._members.get(memory_id, ()))
+        for row in rows.ends:
+            if row.what == "session":
+                self.session_ends[row.id] = row.offset
+                continue
+            self._retracted.add((row.owner, row.id))
+            if turn := self._turns.get((row.owner, row.id)):
+                turn.retracted = True
+                changed.add(turn)
+        self._restate(entry for turn in changed for entry in turn.entries)
+
+    def readings(self, now: datetime) -> dict[str, Signal]:
+        """The latest value of each signal, and of `location`, where that is fresh."""
+        return {
+            name: value
+            for name, (time, value, event) in self._readings.items()
+            if timedelta(0) <= now - time <= READINGS_LAST and event not in self._retracted
+        }
+
+    def _add_event(self, row: EventRow) -> None:
+        event, key = row.event, (row.owner, row.event.id or "")
+        time = event.time or row.recorded_at
+        place = {"location": event.location} if event.location else {}
+        for name, value in ((event.signals or {}) | place).items():
+            if name not in self._readings or self._readings[name][0] <= time:
+                self._readings[name] = time, value, key
+        # The stores hand over only the latest bare readings, so nothing else may rest on them.
+        if event.text or event.action or event.proposals:
+            turn = self._turns[key] = Turn(event, time, row.offset)
+            self.sessions.setdefault(event.session_id, []).append(turn)
+
+    def _add_claims(self, rows: Rows) -> set[Turn]:
+        first = len(self.entries)
+        for row in sorted(rows.claims, key=_in_order):
+            if turn := self._turns.get((row.owner, row.event_id)):
+                if not turn.entries:
+                    self._place(row.owner, turn)
+                entry = Entry(len(self.entries), turn, row.candidate, row.act)
+                turn.entries.append(entry)
+                self.entries.append(entry)
+                self.by_claim[row.candidate.id] = entry
+        added = self.entries[first:]
+        self._index(added, rows)
+        return {entry.turn for entry in added}
+
+    def _place(self, owner: str, turn: Turn) -> None:
+        """Give a turn its number, and link it to the one before it in the conversation."""
+        turns, session = self.index.turns, (owner, turn.event.session_id)
+        turn.number = turns.size
+        turns.grow(turn.number + 1)
+        last, self._latest[session] = self._latest.get(session), turn
+        if last and (turn.event.session_id or abs(turn.time - last.time) <= SITTING_GAP):
+            turns["before"][turn.number], turns["after"][last.number] = last.number, turn.number
+            turns["sitting"][turn.number] = turns["sitting"][last.number]
+        else:
+            turns["sitting"][turn.number] = turn.number
+        if turn.event.speaker:
+            self.speakers.setdefault(turn.event.speaker, len(self.speakers) + 1)
+        self.authors.add(owner)
+
+    def _index(self, added: list[Entry], rows: Rows) -> None:
+        index = self.index
+        index.claims.grow(len(self.entries))
+        stored = {row.claim_id: row for row in rows.vectors}
+        linked: dict[str, list[str]] = {}
+        for edge in rows.edges:
+            if entry := self.by_claim.get(edge.claim_id):
+                self.relations.add(edge, entry.row, entry.claim)
+                names = edge.source_name, edge.label, edge.target_name
+                own = entry.claim.subject in ("user", entry.turn.event.speaker)
+                words = terms(" ".join(names[own and entry.claim.kind == "fact" :]))
+                linked.setdefault(edge.claim_id, []).extend(words)
+        records: list[dict[str, Any]] = []
+        for entry in added:
+            claim, event = entry.claim, entry.turn.event
+            words = stored[claim.id].terms if claim.id in stored else terms(claim.text)
+            place = terms(event.location) if event.location else ()
+            index.add_words(entry.row, (*words, *place, *linked.get(claim.id, ())))
+            records.append(
+                {
+                    "turn": entry.turn.number,
+                    "speaker": self.speakers.get(event.speaker or "", 0),
+                    "length": len(words),
+                    "said": entry.turn.time.timestamp(),
+                    "dated": claim.valid_from is not None,
+                    "asks": entry.act == "question",
+                }
+            )
+        index.claims.write([entry.row for entry in added], records)
+        embedded = [entry for entry in added if entry.claim.id in stored]
+        index.add_vectors([e.row for e in embedded], [stored[e.claim.id].vector for e in embedded])
+
+    def _restate(self, entries: Iterable[Entry]) -> None:
+        rows: list[int] = []
+        records: list[dict[str, Any]] = []
+        for entry in entries:
+            support = entry.support
+            state = self._states.get(support.memory_id) if support and support.live else None
+            entry.state = state
+            standing = _standing(entry)
+            lends = standing > Standing.HIDDEN and not any(
+                overlap(entry.claim.span, span) for span in entry.turn.hidden_spans()
+            )
+            start = (state and state.valid_from) or entry.turn.time
+            rows.append(entry.row)
+            records.append(
+                {
+                    "standing": standing,
+                    "lends": lends,
+                    "kind": KINDS.index(state.kind) if state and state.kind in KINDS else 0,
+                    "start": start.timestamp(),
+                    "end": state.valid_to.timestamp() if state and state.valid_to else math.inf,
+                }
+            )
+        self.index.claims.write(rows, records)
+
+
+def _in_order(row: ClaimRow) -> tuple[str, int, Span, str]:
+    return row.owner, row.offset, row.candidate.span or (0, 0), row.candidate.id
+
+
+def _standing(entry: Entry) -> Standing:
+    state = entry.state
+    if state is None or entry.hidden:
+        return Standing.HIDDEN
+    if state.status == "rejected":
+        return Standing.HIDDEN if state.reason in _NO_CONTEXT else Standing.CONTEXT
+    if state.tier == "session":
+        return Standing.CONTEXT
+    return _STANDINGS.get(state.status, Standing.HIDDEN)

@@ -1,0 +1,162 @@
+"""Word one memory for the card, or find that it may not be shown."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from ..language.situation import applies
+from ..language.skills import transfer
+from ..language.terms import folded
+from ..schemas.assemble import memory_of
+from ..schemas.base import Signal
+from ..schemas.findings import USER, Candidate
+from ..schemas.memory import Memory
+from ..schemas.state import MemoryState
+from .phrases import Phrases
+from .plain import plain, without
+from .ranking import Clock, Found
+from .view import Entry
+
+
+class Setting(NamedTuple):
+    """All that the wording depends on besides the memory."""
+
+    query: str
+    words: Phrases
+    clock: Clock
+    readings: dict[str, Signal]
+    hemisphere: str
+
+
+class Line(NamedTuple):
+    entry: Entry
+    state: MemoryState
+    text: str
+    heading: str
+    """The day and place at which it was said."""
+    who: str
+
+    def memory(self) -> Memory:
+        memory = memory_of(self.state, self.entry.claim, self.entry.turn.event)
+        return memory.model_copy(update={"text": self.text})
+
+
+def line_of(found: Found, setting: Setting) -> Line | None:
+    state = found.entry.state
+    entry = found.view.by_claim.get(state.claim_id) if state else None
+    if state is None or entry is None or entry.hidden:
+        return None
+    text = _body(entry, state, setting)
+    notes = _notes(entry, state, setting) if text else None
+    if notes is None:
+        return None
+    turn, words = entry.turn, setting.words
+    event = turn.event
+    who = event.speaker or ("" if event.role == "user" else words.roles.get(event.role, ""))
+    heading = f"{_day(turn.time)} {event.location}" if event.location else _day(turn.time)
+    text = f"{text} ({'; '.join(notes)})" if notes else text
+    return Line(entry, state, plain(text), plain(heading), plain(who))
+
+
+def _body(entry: Entry, state: MemoryState, setting: Setting) -> str:
+    claim = entry.claim
+    spoilt = [e.claim.span for e in entry.beside() if e.claim.span and _spoils(e, state, setting)]
+    if spoilt and claim.span:
+        if claim.attribute and claim.value and state.kind == "fact":
+            return _fields(claim, setting.words)
+        rest = without(entry.turn.event.text or "", claim.span, spoilt)
+        if not rest and claim.value and state.kind == "preference":
+            return _fields(claim, setting.words)
+        return rest
+    if state.kind == "skill":
+        return transfer(claim, setting.query) or claim.text
+    if state.kind == "fact" and claim.attribute and _needs_fields(entry):
+        return f"{claim.text} ({_fields(claim, setting.words)})"
+    return claim.text
+
+
+def _spoils(other: Entry, shown: MemoryState, setting: Setting) -> bool:
+    """Whether another claim's words must not come along with those of the memory shown."""
+    state, clock = other.state, setting.clock
+    if other.hidden:
+        return True
+    if state is None or state.status == "rejected" or state.id == shown.id:
+        return False
+    if state.tier == "session":
+        return shown.tier != "session"
+    if state.kind == "policy":
+        return shown.kind != "policy" and _applies(other.claim, state, setting) is False
+    if clock.as_of and state.valid_from and state.valid_from > clock.as_of:
+        return True
+    return _is_over(state, clock) and not (other.claim.past or _is_over(shown, clock))
+
+
+def _is_over(state: MemoryState, clock: Clock) -> bool:
+    if state.status != "active" and not (clock.as_of and state.status == "superseded"):
+        return True
+    return state.kind != "episode" and state.valid_to is not None and state.valid_to <= clock.moment
+
+
+def _needs_fields(entry: Entry) -> bool:
+    """Whether the sentence leaves its subject to an earlier one: "She lives there", "No, 21"."""
+    claim, said = entry.claim, folded(entry.claim.text)
+    if entry.act == "correction":
+        return True
+    subject = claim.subject or USER
+    return subject not in (USER, entry.turn.event.speaker) and not (
+        claim.subject_of or folded(subject) in said
+    )
+
+
+def _fields(claim: Candidate, words: Phrases) -> str:
+    owner = claim.subject_of and claim.subject_of != USER
+    subject = f"{claim.subject_of}'s {claim.subject}" if owner else claim.subject
+    named = (words.roles["user"] if subject == USER else subject, claim.attribute)
+    label = " ".join(filter(None, named)).replace("_", " ")
+    value = f"{words.negation if claim.negated else ''}{claim.value or ''}"
+    return f"{label}: {value}" if label else value
+
+
+def _applies(claim: Candidate, state: MemoryState, setting: Setting) -> bool | None:
+    condition = state.condition or claim.condition
+    if not condition:
+        return True
+    return applies(
+        condition,
+        now=setting.clock.moment,
+        context=setting.readings,
+        hemisphere=setting.hemisphere,
+        query=setting.query,
+    )
+
+
+def _notes(entry: Entry, state: MemoryState, setting: Setting) -> list[str] | None:
+    """What an agent must know to use the words rightly. None when they do not apply now."""
+    claim, words, clock = entry.claim, setting.words, setting.clock
+    notes = [words.shared] if state.tier == "shared" else []
+    if state.tier == "session":
+        notes.append(words.session)
+    elif state.kind in words.kinds and not entry.turn.event.speaker:
+        notes.append(words.kinds[state.kind])
+    if state.kind == "policy":
+        verdict = _applies(claim, state, setting)
+        if verdict is False:
+            return None
+        if state.condition or (claim.condition and verdict is None):
+            notes.append(words.condition.format(state.condition or claim.condition))
+    said = entry.turn.time
+    if claim.valid_from and state.kind != "episode" and claim.valid_from > max(said, clock.moment):
+        notes.append(words.starts.format(_day(claim.valid_from)))
+    elif claim.valid_from and claim.valid_from.date() != said.date():
+        notes.append(_day(claim.valid_from))
+    if _is_over(state, clock):
+        known = state.valid_to and not claim.past
+        notes.append(
+            words.ended.format(_day(state.valid_to)) if known and state.valid_to else words.past
+        )
+    elif state.valid_to and state.kind != "episode" and not clock.as_of:
+        notes.append(words.until.format(_day(state.valid_to)))
+    return notes
+
+
+def _day(time: datetime) -> str:
+    return time.date().isoformat()
