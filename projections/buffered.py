@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 from ..schemas.errors import NotFoundError, UnavailableError
 from .contract import Positions, Store
 from .files import DamagedError, explained
-from .rows import Rows
+from .packing import Packed
 
 S = TypeVar("S", bound=Store)
 
@@ -22,7 +22,7 @@ class Batch(NamedTuple):
     partition: int
     start: int
     end: int
-    rows: Rows
+    packed: Packed
     owners: Set[str]
     size: int
 
@@ -102,14 +102,17 @@ class Buffered(Generic[S]):
                     store.tidy()
 
     def _write(self, store: S) -> None:
-        batches, rows, positions = self._waiting.copy(), Rows(), dict(self.positions)
+        batches, positions = self._waiting.copy(), dict(self.positions)
+        packed: Packed = {}
         for batch in batches:
             # After a crash the stores differ, and all are fed from the one furthest behind.
             if (held := positions.get(batch.partition, 0)) < batch.end:
-                rows.extend(batch.rows.since(held) if held > batch.start else batch.rows)
+                for table, rows in batch.packed.items():
+                    new = [row for row in rows if row[1] >= held] if held > batch.start else rows
+                    packed.setdefault(table, []).extend(new)
                 positions[batch.partition] = batch.end
         if positions != self.positions:
-            store.write(rows, positions)
+            store.write(packed, positions)
             self.positions = positions
         for _ in batches:
             self._waiting.popleft()

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from hashlib import blake2b
 from typing import NamedTuple, Protocol
 
+from .packing import Packed
 from .rows import Rows
 
 Positions = Mapping[int, int]
@@ -36,7 +37,7 @@ class Store(Protocol):
 
     def positions(self) -> Positions: ...
 
-    def write(self, rows: Rows, positions: Positions) -> None:
+    def write(self, packed: Packed, positions: Positions) -> None:
         """Append this store's share of the rows and move its positions, both or neither."""
         ...
 

@@ -134,11 +134,6 @@ class Rows:
         for name, rows in vars(other).items():
             getattr(self, name).extend(rows)
 
-    def since(self, offset: int) -> "Rows":
-        """The rows from this offset on."""
-        lists = vars(self).items()
-        return Rows(**{name: [r for r in rows if r.offset >= offset] for name, rows in lists})
-
     def _add_claim(self, offset: int, record: Record, event: Event, claim: Claim) -> None:
         head, candidate, found = (record.owner, offset), claim.candidate, claim.classification
         self.claims.append(ClaimRow(*head, event.id or "", candidate, found.act, found.effect))

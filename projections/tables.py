@@ -11,6 +11,7 @@ import pyarrow as pa
 from . import layout
 from .contract import ClaimKey, Positions, Tally
 from .files import keep_only
+from .packing import Packed, to_arrow
 from .rows import Rows
 
 CONFIG: dict[str, Any] = {
@@ -52,8 +53,8 @@ class TableStore:
         self._connect()
         if create:
             with self._transaction():
-                for table in layout.COLUMNS:
-                    self.db.execute(layout.definition(table))
+                for table in layout.TABLES:
+                    self.db.from_arrow(to_arrow(table, [])).create(table)
                 self.db.execute("CREATE TABLE positions (part INTEGER, off BIGINT)")
 
     def _connect(self) -> None:
@@ -87,11 +88,11 @@ class TableStore:
     def positions(self) -> Positions:
         return dict(self.fetch("SELECT part, off FROM positions"))
 
-    def write(self, rows: Rows, positions: Positions) -> None:
+    def write(self, packed: Packed, positions: Positions) -> None:
         with self._transaction():
-            for table in layout.COLUMNS:
-                if share := getattr(rows, table):
-                    self.db.from_arrow(layout.to_arrow(table, share)).insert_into(table)
+            for table in layout.TABLES:
+                if share := packed.get(table):
+                    self.db.from_arrow(to_arrow(table, share)).insert_into(table)
             self.db.execute("DELETE FROM positions")
             self.fetch(
                 "INSERT INTO positions SELECT unnest($parts), unnest($offsets)",
@@ -133,13 +134,13 @@ class TableStore:
             return self._load(filters)
 
     def offsets(self, owner: str) -> set[int]:
-        selects = (f"SELECT off FROM {table} WHERE owner = $owner" for table in layout.COLUMNS)
+        selects = (f"SELECT off FROM {table} WHERE owner = $owner" for table in layout.TABLES)
         return {offset for (offset,) in self.fetch(" UNION ".join(selects), owner=owner)}
 
     def delete(self, owner: str, offsets: Collection[int]) -> None:
         gone = pa.table({"off": pa.array(list(offsets), pa.int64())})
         with self.lent("gone", gone), self._transaction():
-            for table in layout.COLUMNS:
+            for table in layout.TABLES:
                 sql = f"DELETE FROM {table} WHERE owner = $owner AND off IN (FROM gone)"
                 self.fetch(sql, owner=owner)
 
@@ -157,14 +158,14 @@ class TableStore:
         self._connect()
 
     def tally(self, exact: bool) -> Iterator[Tally]:
-        for table, columns in layout.COLUMNS.items():
+        for table in layout.TABLES:
             source = f"SELECT * FROM {table}" if exact else layout.TIMELESS[table]
             key = layout.VERSIONS_OF.get(table)
             place = "row_number() OVER (PARTITION BY owner, key ORDER BY off, seq)" if key else "0"
             left_out = "seq" if exact else "seq|off"
             result = self.db.execute(
                 f"""WITH hashed AS (
-                    SELECT owner, off, seq, {key or columns[0].name} AS key,
+                    SELECT owner, off, seq, {key or "NULL"} AS key,
                         md5_number_lower(json_array(*COLUMNS(
                             lambda name: NOT regexp_full_match(name, '{left_out}')))) AS line
                     FROM ({source})),

@@ -13,7 +13,9 @@ import pyarrow as pa
 from lancedb.expr import Expr, col, lit
 from lancedb.index import BTree
 
+from ..schemas.errors import IncompatibleError
 from .contract import ClaimKey, Positions, Tally
+from .packing import Packed, to_arrow
 from .rows import Rows, VectorRow
 
 # It warns of other processes on the table. The directory's lock means that there are none.
@@ -30,33 +32,23 @@ _MARK = ""
 """The owner of the row that carries a write's positions. A commit covers one table only."""
 
 
-def _to_arrow(rows: list[VectorRow]) -> pa.Table:
-    owners, offsets, ids, terms, vectors, encoders = zip(*rows, strict=True)
-    return pa.table(
-        {
-            "owner": pa.array(owners, pa.string()),
-            "off": pa.array(offsets, pa.int64()),
-            "seq": np.arange(len(rows), dtype=np.int32),
-            "claim_id": pa.array(ids, pa.string()),
-            "terms": pa.array(terms, pa.list_(pa.string())),
-            "vector": pa.FixedSizeListArray.from_arrays(np.concatenate(vectors), len(vectors[0])),
-            "encoder": pa.array(encoders, pa.string()),
-        }
-    )
+def _to_arrow(tuples: list[tuple[Any, ...]], positions: Positions, dimensions: int) -> pa.Table:
+    # Positions only move forward, so the mark with the largest sum is the latest.
+    offsets = json.dumps(list(positions.items()))
+    mark = _MARK, sum(positions.values()), offsets, "", bytes(dimensions), ""
+    table = to_arrow("vectors", [*tuples, mark])
+    values = np.frombuffer(table["vector"].chunk(0).buffers()[2], np.int8, len(table) * dimensions)
+    vectors = pa.FixedSizeListArray.from_arrays(values, dimensions)
+    return table.set_column(table.column_names.index("vector"), "vector", vectors)
 
 
 def _from_arrow(batch: pa.RecordBatch) -> list[VectorRow]:
     vectors = batch["vector"].flatten().to_numpy().reshape(-1, batch["vector"].type.list_size)
-    owners, offsets, ids, terms, encoders = (
+    owners, offsets, ids, texts, encoders = (
         batch[name].to_pylist() for name in ("owner", "off", "claim_id", "terms", "encoder")
     )
+    terms = (text.split(" ") if text else [] for text in texts)
     return list(map(VectorRow, owners, offsets, ids, terms, vectors.copy(), encoders))
-
-
-def _mark(positions: Positions, dimensions: int) -> VectorRow:
-    # Positions only move forward, so the mark with the largest sum is the latest.
-    text = json.dumps(list(positions.items()))
-    return VectorRow(_MARK, sum(positions.values()), text, [], np.zeros(dimensions, np.int8), "")
 
 
 class VectorStore:
@@ -66,7 +58,7 @@ class VectorStore:
         session = lancedb.Session(_CACHE_BYTES, _CACHE_BYTES)
         self._db = lancedb.connect(folder.absolute(), session=session)
         if create:
-            self._db.create_table(_TABLE, _to_arrow([_mark({}, 1)]))
+            self._db.create_table(_TABLE, _to_arrow([], {}, 1))
         self._table: Any = self._db.open_table(_TABLE)
         self._dimensions: int = self._table.schema.field("vector").type.list_size
         # Counted from the files, so that many short runs add up as one long run does.
@@ -84,10 +76,18 @@ class VectorStore:
         marks = self._select(col("owner") == lit(_MARK), ["off", "claim_id"]).sort_by("off")
         return dict(json.loads(marks["claim_id"][-1].as_py()))
 
-    def write(self, rows: Rows, positions: Positions) -> None:
-        dimensions = len(rows.vectors[0].vector) if rows.vectors else self._dimensions
-        data = _to_arrow([*rows.vectors, _mark(positions, dimensions)])
-        if dimensions != self._dimensions and not self._table.count_rows("owner != ''"):
+    def write(self, packed: Packed, positions: Positions) -> None:
+        tuples = packed.get("vectors", [])
+        widths = {len(vector) for *_, vector, _ in tuples} or {self._dimensions}
+        dimensions = widths.pop()
+        resized = dimensions != self._dimensions
+        if widths or (resized and self._table.count_rows(f"owner != '{_MARK}'")):
+            raise IncompatibleError(
+                "The log holds vectors of different sizes under one encoder's name. Move recall "
+                "to one encoder with `memweir replay --reembed`."
+            )
+        data = _to_arrow(tuples, positions, dimensions)
+        if resized:
             # The first vector settles the column's width.
             self._table = self._db.create_table(_TABLE, data, mode="overwrite")
             self._dimensions = dimensions

@@ -7,20 +7,24 @@ import time
 from collections import deque
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..projections.buffered import Batch, Buffered
+from ..projections.collector import collector_paused
 from ..projections.contract import ClaimKey, Positions, Store
 from ..projections.files import DamagedError, explained
 from ..projections.graph import GraphStore
+from ..projections.packing import pack
 from ..projections.rows import Rows, VectorRow
 from ..projections.tables import TableStore
 from ..schemas.errors import IncompatibleError, MemweirError, UnavailableError
 from ..schemas.record import Record
 from ..schemas.settings import Settings
 from ..schemas.topics import DECISIONS, Position
+from ..streams.log.contract import Entry
 from ..streams.log.sqlite import SqliteLog
 from .manifest import Manifest, Seal, fingerprint
 from .reembed import Donor, commanded, reembed
@@ -33,10 +37,14 @@ FLUSH_BYTES = 4 << 20
 IDLE_SECONDS = 2.0
 
 
-class Step(NamedTuple):
-    rows: Rows
-    erased: set[str]
-    reembeds: bool
+@dataclass
+class Step:
+    """What one batch of records came to."""
+
+    rows: Rows = field(default_factory=Rows)
+    owners: set[str] = field(default_factory=set[str])
+    erased: set[str] = field(default_factory=set[str])
+    reembeds: bool = False
 
 
 def _open_vectors(folder: Path, create: bool) -> Store:
@@ -117,30 +125,35 @@ class Generation:
                 return None
             start, end = self.fed.get(part, 0), ends[part]
             entries = self._journal.read(DECISIONS, part, start, min(BATCH_RECORDS, end - start))
-            rows, owners, erased = Rows(), set[str](), set[str]()
-            size, reembeds = 0, False
-            for position, _, value, _ in entries:
-                if position.offset >= end or size >= FLUSH_BYTES:
-                    end = min(end, position.offset)
-                    break
-                if value:
-                    record = known.get(position) or Record.decode(value)
-                    rows.add(position.offset, record)
-                    owners.add(record.owner)
-                    size += len(value)
-                    reembeds = reembeds or commanded(record) is not None
-                    # What an older marker covers was gone before these stores read anything.
-                    if record.erasure and position.offset >= self._born.get(part, 0):
-                        erased.add(record.owner)
-            else:
-                end = entries[-1].position.offset + 1 if entries else end
-            self._settle_encoder(rows)
-            self.purge(erased)
+            with collector_paused():
+                step, size, end = self._read(entries, known, end)
+                self._settle_encoder(step.rows)
+                batch = Batch(part, start, end, pack(step.rows), step.owners, size)
+            self.purge(step.erased)
             for store in self.stores.values():
-                store.offer(Batch(part, start, end, rows, owners, size))
+                store.offer(batch)
             self.fed[part], self._last_fed = end, time.monotonic()
             self._wake.set()
-            return Step(rows, erased, reembeds)
+            return step
+
+    def _read(
+        self, entries: list[Entry], known: Mapping[Position, Record], end: int
+    ) -> tuple[Step, int, int]:
+        """What the first of these entries come to, their bytes, and the offset to read on from."""
+        step, size = Step(), 0
+        for position, _, value, _ in entries:
+            if position.offset >= end or size >= FLUSH_BYTES:
+                return step, size, min(end, position.offset)
+            if value:
+                record = known.get(position) or Record.decode(value)
+                step.rows.add(position.offset, record)
+                step.owners.add(record.owner)
+                step.reembeds |= commanded(record) is not None
+                size += len(value)
+                # What an older marker covers was gone before these stores read anything.
+                if record.erasure and position.offset >= self._born.get(position.partition, 0):
+                    step.erased.add(record.owner)
+        return step, size, entries[-1].position.offset + 1 if entries else end
 
     def _settle_encoder(self, rows: Rows) -> None:
         if self.manifest.commanded:

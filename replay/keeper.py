@@ -12,7 +12,7 @@ from typing import Protocol, TypeVar
 from ..projections.buffered import ClosedError
 from ..projections.contract import Positions
 from ..projections.files import DamagedError, explained, write_whole
-from ..projections.graph import engine_for
+from ..projections.cypher import engine_for
 from ..projections.rows import Rows
 from ..schemas.errors import UnavailableError
 from ..schemas.record import Record

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from ..projections import catalog
 from ..projections.analysts import write_database
+from ..projections.collector import collector_paused
 from ..projections.rows import Rows
 from ..projections.sandbox import Params
 from ..projections.tables import TableStore
@@ -68,7 +69,7 @@ class Projector:
                     rows.extend(store.load(owner))
             return rows
 
-        with self.lock:
+        with self.lock, collector_paused():
             return self._keeper.using(gather)
 
     def load_shared(self, tenant_id: str) -> Rows:
