@@ -88,10 +88,13 @@ class Operator(Engine):
             lag=health.lag | self.projector.lag(),
             dead_letters=self.journal.count(topics.DEAD_LETTER),
             problems=health.problems,
-            policy_version=logged_policies(self.journal)[-1].version,
+            policy_version=self.policy().version,
             encoder=self.projector.encoder,
             replaying=self._replaying,
         )
+
+    def policy(self) -> GatePolicy:
+        return logged_policies(self.journal)[-1]
 
     def digest(self) -> str:
         return self.projector.digest()

@@ -38,3 +38,9 @@ class Extractor(Protocol[Reading]):
         The extract stage fills in the candidates' ids and the readings.
         """
         ...
+
+    def forget(self) -> None:
+        """Drop any cached text, because someone was erased."""
+        ...
+
+    def close(self) -> None: ...

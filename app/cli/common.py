@@ -55,6 +55,16 @@ class Commands:
         return Commands(self._commands.add_parser(name, help=summary, description=summary))
 
 
+def json_object(text: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"not JSON: {error}") from None
+    if not isinstance(value, dict):
+        raise argparse.ArgumentTypeError('give a JSON object, such as {"outside_temp": 33}')
+    return value
+
+
 def settings_of(args: Arguments) -> "Settings":
     from ..config import load_settings
 
@@ -98,7 +108,7 @@ def one_line(text: object) -> str:
     return " ".join(str(text).split())
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+def table(header: Sequence[object], rows: Sequence[Sequence[object]]) -> str:
     """Aligned columns, in which a Chinese character takes two cells."""
 
     def width(text: str) -> int:

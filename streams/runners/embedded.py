@@ -50,7 +50,7 @@ class EmbeddedPipeline:
     def __init__(
         self, log: SqliteLog, extractor: Extractor[Any], settings: Settings, batch_size: int = 256
     ) -> None:
-        self.journal = log
+        self.journal, self._extractor = log, extractor
         self._intake, self._route = Intake(settings, 1), Route()
         self._dead_letter_seconds = settings.limits.dead_letter_days * 86400
         remote = settings.extractor.base_url is not None
@@ -142,6 +142,7 @@ class EmbeddedPipeline:
         # Extract may be deep in a model call. It is safe to leave: its log will refuse the answer.
         for thread, patience in zip(self._threads, (5.0, None), strict=False):
             thread.join(patience)
+        self._extractor.close()
         self.journal.close()
 
     def erasure_deadlines(self) -> dict[str, timedelta]:
@@ -229,6 +230,7 @@ class EmbeddedPipeline:
         log = self.journal
         for topic in (topics.EVENTS, *(link.target for link in section.links)):
             log.delete(erased_by(marker, at, log, topic))
+        self._extractor.forget()
         tag = marker.erasure.event if marker.erasure else None
         log.delete(
             entry.position

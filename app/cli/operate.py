@@ -1,0 +1,159 @@
+"""The operator's commands."""
+
+import threading
+from collections.abc import Generator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import show
+from .common import Arguments, Commands, emit, json_object, note, open_client, settings_of, table
+
+if TYPE_CHECKING:
+    from ..client import Memweir
+
+
+def register(commands: Commands) -> None:
+    commands.add("status", "show counts, lag, dead letters and the digest", _status)
+
+    parser = commands.add("config", "print the settings in force", _config)
+    parser.add_argument("--policy", action="store_true", help="print the gate policy in force")
+
+    parser = commands.add("replay", "rebuild the stores from the log", _replay)
+    mode = parser.add_mutually_exclusive_group().add_argument
+    mode("--verify", action="store_true", help="only compare the stores with the log")
+    mode("--policy", metavar="FILE", help="only show what this gate policy would change")
+    mode(
+        "--reembed",
+        nargs="?",
+        const=True,
+        default=False,
+        metavar="MODEL",
+        help="move recall's vectors to this encoder (default embedder.model)",
+    )
+    parser.add_argument("--apply", action="store_true", help="with --policy: append the changes")
+
+    parser = commands.add("backup", "copy the log to a file while it is in use", _backup)
+    parser.add_argument("file", help="a new file")
+
+    parser = commands.add("restore", "fill an empty log from a backup", _restore)
+    parser.add_argument("file", type=Path, help="the backup")
+    parser.add_argument(
+        "--erasures", type=Path, metavar="FILE", help="apply these again (see `erasures`)"
+    )
+    commands.add("erasures", "print every erasure as hashes, for `restore --erasures`", _erasures)
+
+    letters = commands.group("dead-letters", "list and retry input that could not be used")
+    parser = letters.add("list", "list the dead letters", _dead_letters)
+    parser.add_argument("--limit", type=int, help="at most this many")
+    parser.add_argument("--after", metavar="ID", help="start after this one")
+    parser = letters.add("retry", "submit a dead letter again", _retry)
+    parser.add_argument("id", help="the dead letter")
+    parser.add_argument("--event", type=json_object, metavar="JSON", help="a corrected event")
+
+
+def _status(args: Arguments) -> None:
+    with open_client(args) as client:
+        status, digest = client.status(), client.digest()
+    rows = [
+        *status.counts.items(),
+        ("dead letters", status.dead_letters),
+        ("lag", ", ".join(f"{name} {lag}" for name, lag in status.lag.items())),
+        ("policy", status.policy_version),
+        ("encoder", status.encoder),
+        ("digest", digest),
+        *(("problem", problem) for problem in status.problems),
+    ]
+    emit(args, dict(status) | {"digest": digest}, lambda: table(rows[0], rows[1:]))
+
+
+def _config(args: Arguments) -> None:
+    from ..config import as_toml
+
+    if args.policy:
+        with open_client(args) as client:
+            shown = client._backend.policy()
+    else:
+        shown = settings_of(args)
+    emit(args, shown, lambda: as_toml(shown))
+
+
+@contextmanager
+def _replay_progress(client: "Memweir") -> Generator[None]:
+    """The replay may run in another process, so its progress is read from the status."""
+    from tqdm import tqdm
+
+    from ...schemas.errors import MemweirError
+
+    done = threading.Event()
+
+    def follow() -> None:
+        with tqdm(desc="replay", unit=" records", delay=1) as bar, suppress(MemweirError):
+            while not done.wait(0.5):
+                if progress := client.status().replaying:
+                    bar.total = progress[1]
+                    bar.update(progress[0] - bar.n)
+            bar.update((bar.total or 0) - bar.n)
+
+    thread = threading.Thread(target=follow, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+def _replay(args: Arguments) -> int:
+    if args.apply and not args.policy:
+        args.parser.error("--apply needs --policy")
+    with open_client(args) as client, _replay_progress(client):
+        result = client.replay(
+            verify=args.verify, policy=args.policy, apply=args.apply, reembed=args.reembed
+        )
+    if result.rejudged:
+        text = show.rejudged(result.rejudged)
+    elif result.mismatches:
+        text = "\n".join([*result.mismatches, "Run `memweir replay` to rebuild the stores."])
+    else:
+        text = f"{'The stores match the log' if args.verify else 'Done'}. Digest {result.digest}"
+    emit(args, result, lambda: text)
+    return int(bool(result.mismatches))
+
+
+def _backup(args: Arguments) -> None:
+    with open_client(args) as client:
+        count = client.backup(args.file)
+    emit(args, {"records": count}, lambda: f"Wrote {count} records to {args.file}.")
+
+
+def _restore(args: Arguments) -> None:
+    from ..restore import restore
+
+    if args.url:
+        args.parser.error("restore works on a directory or a broker, not through --url")
+    records, erasures = restore(args.file, Path(args.data), settings_of(args), args.erasures)
+    if not args.erasures:
+        note("Anyone erased since this backup was made is back. See `restore --erasures`.")
+    text = f"Restored {records} records, and applied {erasures} later erasures."
+    emit(args, {"records": records, "erasures": erasures}, lambda: text)
+
+
+def _erasures(args: Arguments) -> None:
+    args.json = True
+    with open_client(args) as client:
+        emit(args, client._backend.erasures(), str)
+
+
+def _dead_letters(args: Arguments) -> None:
+    with open_client(args) as client:
+        letters = client.dead_letters(args.limit, args.after)
+    rows = [[one.id, one.where or one.origin, one.detail, one.payload[:80]] for one in letters]
+    header = ["id", "where", "cause", "input"]
+    emit(args, letters, lambda: table(header, rows) if rows else "There are no dead letters.")
+
+
+def _retry(args: Arguments) -> None:
+    with open_client(args) as client:
+        decided = client.retry(args.id, args.event)
+    emit(args, decided, lambda: show.decisions(decided) or "Done.")
