@@ -14,8 +14,9 @@ from pydantic import ValidationError
 from ...schemas.errors import InvalidInputError
 from ...schemas.event import Event
 from ...schemas.ids import derive
+from .options import Fields
 from .spelling import explain_event
-from .turns import Fields, turns_in
+from .turns import turns_in
 
 _TURN_ID = re.compile(r"turn-[0-9a-f]{12}-(\d{1,12})-([0-9a-f]{16})")
 _EXCHANGE = 2

@@ -2,18 +2,15 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
 
 from ...schemas.errors import InvalidInputError
 from ...schemas.event import MAX_PROPOSAL_CHARS, checked_json
 from ...schemas.ids import derive
-from .spelling import meant
+from .options import Fields
+from .spelling import normal, refuse_slips
 from .vocabulary import ROLES
 
 _FIELDS = ("role", "content", "name", "tool_calls", "tool_call_id", "function_call", "refusal")
-
-Fields = dict[str, Any]
-"""Some of an event's fields, not yet validated."""
 
 
 def turns_in(message: object) -> list[tuple[str, Fields]]:
@@ -23,9 +20,7 @@ def turns_in(message: object) -> list[tuple[str, Fields]]:
     """
     if not isinstance(message, Mapping):
         raise InvalidInputError("a message must be an object with a role and content")
-    for name in message:
-        if name not in _FIELDS and (better := meant(str(name), _FIELDS)) and better not in message:
-            raise InvalidInputError(f"unknown field {name!r:.60} (did you mean {better!r}?)")
+    refuse_slips(message, _FIELDS)
     role = role_named(message.get("role"))
     calls = message.get("tool_calls") or []
     if not isinstance(calls, list | tuple):
@@ -51,7 +46,7 @@ def turns_in(message: object) -> list[tuple[str, Fields]]:
 def role_named(name: object) -> str:
     if name is None:
         raise InvalidInputError("the message has no role")
-    if role := ROLES.get(str(name).strip().casefold()):
+    if role := isinstance(name, str) and ROLES.get(normal(name).rstrip(".:")):
         return role
     raise InvalidInputError(f"the role {name!r:.60} is not user, assistant, system or tool")
 
