@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..language.terms import HAN
 from ..language.vectors import Vector, quantize
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 KINDS = ("episode", "fact", "preference", "policy", "skill")

@@ -58,12 +58,10 @@ def read_question(query: str, encoder: Encoder, speakers: Iterable[str], now: da
     named = [name for place, name in sorted(found) if place >= 0]
     bare = _without(named, text)
     understood = understand_query(encoder, bare)
-    asks = {attributes.family(name): _SURE for name in attributes.mentioned(bare)}
+    asks: dict[str, float] = {}
     for name, sure in understood.asks.items():
-        family = attributes.family(name)
-        if sure >= _SURE or family in asks:
-            asks[family] = max(sure, asks.get(family, 0.0))
-    asks |= {name: 1.0 for name in asks if attributes.is_relation(name) and asks[name] == _SURE}
+        if sure >= max(_SURE, asks.get(family := attributes.family(name), 0.0)):
+            asks[family] = sure
     period = resolve(text, now, prefer="past")
     present = _PRESENT.search(text) is not None
     return Question(

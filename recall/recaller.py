@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 
 from ..language.encoder import load_encoder
-from ..schemas.errors import InvalidInputError
 from ..schemas.event import Event
 from ..schemas.ids import owner_of
 from ..schemas.memory import Card
@@ -31,12 +30,6 @@ class Recaller:
         self._views = Views(source, settings.limits.cached_memories)
 
     def recall(self, request: RecallRequest, count_tokens: Count | None = None) -> Card:
-        most = self._settings.limits.query_chars
-        if len(request.query) > most:
-            raise InvalidInputError(
-                f"The query has {len(request.query)} characters, and the limit is {most}. "
-                "Shorten it, or raise limits.query_chars."
-            )
         known_at = self._zoned(request.known_at)
         own = Key(False, owner_of(request.tenant_id, request.user_id))
         # A shared view is never changed, only replaced, so it can be read after its lock is gone.
