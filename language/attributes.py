@@ -161,3 +161,15 @@ def is_placeholder(attribute: str, value: str) -> bool:
 def mentioned(text: str) -> list[str]:
     """The attributes and relations that the text's words name, in order."""
     return [_CANONICAL[word] for word in _MENTION.findall(_plain(text))]
+
+
+def relation_words(text: str) -> list[tuple[int, int]]:
+    """Where the text names a relation."""
+    found = _MENTION.finditer(text.lower()) if len(text.lower()) == len(text) else ()
+    return [word.span() for word in found if _CANONICAL[word[0]] in _RELATIONS]
+
+
+def spoken(attribute: str, *, in_chinese: bool) -> str:
+    """A canonical name as a person would say it."""
+    words = (chinese.ATTRIBUTES | chinese.RELATIONS).get(attribute) if in_chinese else None
+    return _listed(words)[0] if words else attribute.replace("_", " ")

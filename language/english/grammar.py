@@ -1,0 +1,44 @@
+"""English function words that the extractor goes by, as patterns matched without regard to case."""
+
+ABBREVIATIONS = (
+    "mr mrs ms dr prof st mt jr sr vs approx dept fig inc ltd co corp ave rd apt ref tel ext "
+    "jan feb aug sept sep oct nov dec e.g i.e cf u.s u.k ph.d"
+)
+"""A full stop after one of these does not end the sentence."""
+ABBREVIATIONS_AT_END = "etc a.m p.m no vol min max"
+"""Nor does one after these, unless a capital follows."""
+
+JOINER = r"\b(?:and|but|so|because|while|whereas|although|though|plus)\b"
+ADDITIVE = r"\b(?:and|also|plus|but|by the way|btw|anyway|separately)\b"
+CAUSAL = r"\b(?:so|because|since|as|therefore|thus|hence|which means|if|when|unless|then)\b"
+LIST_JOINER = r"\b(?:and|or|nor|also|plus|as well as|to|an?)\b"
+
+SPEAKER = r"\b(?:i|we|im|ive)\b"
+SPEAKER_OBJECT = r"\b(?:me|us|my|our|mine)\b"
+SPEAKER_NAMES = r"i|me|we|my|myself|(?:the )?user"
+LISTENER = r"\b(?:you|your|u)\b"
+OWN = r"\b(?:my|our)\s+(?:[\w-]+\s+){0,2}?"
+"""What stands before a noun that is the speaker's."""
+POSSESSIVE = r"['’]s?\s+(?:[\w-]+\s+)?|\s+"
+"""What stands between an owner and the thing owned."""
+COPULA = r"\s*(?:is|are|was|['’]s|:|=)\s*(?:(?:now|an?|the)\s+)*"
+OPENS_CLAUSE = r"(?:he|she|it|they|the|there|this|that|his|her|their)\b"
+
+PRONOUNS = {
+    "he": "m", "him": "m", "his": "m", "she": "f", "her": "f",
+    "they": "any", "them": "any", "their": "any", "it": "thing", "its": "thing",
+}  # fmt: skip
+NAME = r"(?<=[a-z,] )(?-i:(?:(?:Dr|Mr|Mrs|Ms)\.? )?[A-Z][a-z]+(?: [A-Z][a-z]+)?)"
+NOT_A_PERSON = r"\b(?:in|at|on|to|the|from|last|next|this|of|an?) $"
+"""What stands before the name of a place or a time."""
+
+CHANGE = (
+    r"\b(?:mov(?:e|ed|ing)|relocat\w+|start\w*|beg[aiu]n\w*|join\w*|switch\w*|became|got|since|"
+    r"married|promoted|hired|bought|adopted|chang\w+|as of|effective|from|transferr\w+|settled)\b"
+)
+"""A date in such a clause says when the state began."""
+
+MARRIED = "married"
+MARITAL_STATUS = "Marital status: {value}"
+CORRECTED = "{attribute}: {value}"
+OWNED = "{owner}'s {thing}"

@@ -1,0 +1,1 @@
+"""Rebuilds the heads' weights from the corpus: `python -m training`."""
