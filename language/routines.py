@@ -10,9 +10,11 @@ from ..schemas.event import Event
 from ..schemas.findings import Candidate
 from .chinese import calendar as zh_calendar
 from .chinese import routines as zh
+from .chinese import signals as zh_signals
 from .dates import period_of
 from .english import calendar as en_calendar
 from .english import routines as en
+from .english import signals as en_signals
 from .lexicon import Lexicon, any_of, without
 from .numerals import number_of
 from .terms import terms
@@ -23,6 +25,7 @@ LONGEST = 1000
 """No routine is longer than this; the rest of such a text is not searched for conditions."""
 
 _SWITCHES = Lexicon(en.SWITCHES, zh.SWITCHES)
+_TARGETS = Lexicon(en.POSITIONS, zh.POSITIONS, en_signals.ROOMS, zh_signals.ROOMS)
 _UNTIL = Context.of(en_calendar.UNTIL, zh_calendar.UNTIL)
 _FROM = Context.of(en_calendar.AFTER, zh_calendar.AFTER)
 _THROUGH = Context.of(en_calendar.THROUGH, zh_calendar.THROUGH)
@@ -60,10 +63,15 @@ def policy_candidate(text: str, event: Event) -> Candidate:
         text=text,
         intent=intent,
         condition=render(condition.tests) or None,
-        action={"text": action, "params": _params(action, intent)},
+        action={"text": action, "params": params_of(action, intent)},
         valid_from=validity.start,
         valid_to=validity.end,
     )
+
+
+def target_of(action: str) -> list[str]:
+    """Which of several like devices the action is for."""
+    return sorted(_TARGETS.concepts(action))
 
 
 def intent_of(action: str) -> str:
@@ -123,9 +131,9 @@ def _tidied(action: str) -> str:
     return action.strip(" ,.;:!，。；！")
 
 
-def _params(action: str, intent: str) -> dict[str, Any]:
+def params_of(action: str, intent: str) -> dict[str, Any]:
     """The level that is set, or else whether the thing goes on or off."""
-    if intent in ("remind", "set_alarm", "play_media", "navigate"):
+    if intent in (*en.UNRIVALLED, "set_alarm", "play_media"):
         return {}
     for amount in AMOUNT.finditer(action):
         has_unit = amount["degrees"] or amount["percent"] or amount["share"]

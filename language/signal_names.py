@@ -10,14 +10,16 @@ from .lexicon import Lexicon, any_of, without
 from .terms import folded, terms
 
 PLACES = Lexicon(en.PLACES, zh.PLACES, en.ROOMS, zh.ROOMS)
+STATES = Lexicon(en.STATES, zh.STATES)
 ROOMS = frozenset(en.ROOMS)
 
 _PARTS = Lexicon(en.QUALIFIERS, zh.QUALIFIERS, en.ROOMS, zh.ROOMS, en.QUANTITIES, zh.QUANTITIES)
+_HOUSEKEEPING = Lexicon({"en": en.HOUSEKEEPING, "zh": zh.HOUSEKEEPING})
 _FILLER = any_of(rf"\b(?:{'|'.join(en.FILLERS.split())})\b", *zh.FILLERS.split())
 AMBIENT = frozenset({"inside", "outside"})
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def meaning(name: str) -> tuple[str, ...]:
     """The concepts in a name, its quantity last. A word that is not known stands for itself."""
     words = spaced(name)
@@ -75,3 +77,26 @@ def _known_place(place: str) -> str | None:
     rest = terms(without(words, (hit.span for hit in hits)))
     is_plain = all(len(term) == 1 and not term.isascii() for term in rest)
     return hits[0].concept if len(hits) == 1 and is_plain else None
+
+
+def usual_range(name: str, low: float, high: float) -> tuple[float, float] | None:
+    """Where a well-known quantity commonly lies, in the unit that these readings suggest."""
+    *qualifiers, quantity = meaning(name) or ("",)
+    ranges = en.USUAL_RANGES.get(quantity, [])
+    if quantity == "temperature" and set(qualifiers) - {"outside"}:
+        is_indoors = set(qualifiers) <= {"inside", *ROOMS}
+        ranges = en.INDOOR_TEMPERATURES if is_indoors else []
+    for first, last in ranges:
+        if high <= last + (last - first) / 8 or (len(ranges) == 1 and low >= first):
+            return first, last
+    return None
+
+
+def is_housekeeping(name: str) -> bool:
+    return bool(_HOUSEKEEPING.find(spaced(name)))
+
+
+def is_weather(name: str, reading: object) -> bool:
+    """Whether the reading says what the weather is: `raining` is true, or `sky` is "snow"."""
+    words = name if reading is True else reading if isinstance(reading, str) else ""
+    return any(state in en.WEATHER for state in STATES.concepts(spaced(words)))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import lru_cache
 from typing import NamedTuple
 
 from ..schemas.base import Signal
@@ -13,10 +12,10 @@ from .english import signals as en
 from .lexicon import any_of, without
 from .routines import LONGEST
 from .schedule import schedule_of
-from .signal_names import AMBIENT, keys_for, meaning, same_place, spaced
+from .signal_names import AMBIENT, STATES, keys_for, meaning, same_place, spaced
 from .terms import terms
 from .time_words import mentions
-from .triggers import EITHER, IDLE, STATES, condition_of, places_in
+from .triggers import EITHER, IDLE, condition_of, places_in
 
 _NEGATION = any_of(en.NEGATION, zh.NEGATION)
 _HALF_HOURS = tuple(step / 2 + 0.25 for step in range(48))
@@ -54,7 +53,8 @@ def applies(
     built_ins |= {name: [context[name]] for name in built_ins if context.get(name) is not None}
     built_ins["season"] = [context["season"]] if context.get("season") else []
     built_ins["season"] = built_ins["season"] or _seasons(built_ins["month"], hemisphere)
-    asked = _asked(query[:LONGEST], now.replace(second=0, microsecond=0), hemisphere)
+    tests = tests_in(condition)
+    asked = _asked(query[:LONGEST], now, hemisphere) if query else {}
     is_elsewhen = False
     for name, values in asked.items():
         if not set(map(str, built_ins[name])) <= set(map(str, values)):
@@ -62,12 +62,11 @@ def applies(
             is_elsewhen |= name in ("season", "month")
     # Today's readings say nothing about another time of year.
     situation = _Situation(built_ins, {} if is_elsewhen else context)
-    return all_of(_judged(test, situation) for test in _tests(condition))
+    return all_of(_judged(test, situation) for test in tests)
 
 
-@lru_cache(maxsize=1024)
-def _tests(condition: str) -> list[Test]:
-    """Free text may hold tests of its own: a proposer wrote "in summer"."""
+def tests_in(condition: str) -> list[Test]:
+    """The tests, with those that its free text holds: a proposer may write "in summer"."""
     tests: list[Test] = []
     for test in tests_of(condition):
         if test.op != "when":
@@ -81,7 +80,6 @@ def _tests(condition: str) -> list[Test]:
     return tests
 
 
-@lru_cache(maxsize=8)
 def _asked(query: str, now: datetime, hemisphere: str) -> Possible:
     """The built-in names that the query sets, with the values it allows them."""
     times = [time for time in mentions(query) if not (time.bare or time.window)]
@@ -119,7 +117,7 @@ def _judged(test: Test, situation: _Situation) -> bool | None:
         if len(choices) == 1:
             return _trigger_holds(choices[0], situation.readings)
         return _any_of(
-            all_of(_judged(inner, situation) for inner in _tests(render([when(choice)])))
+            all_of(_judged(inner, situation) for inner in tests_in(render([when(choice)])))
             for choice in choices
         )
     if test.name in situation.built_ins:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from ..schemas.base import Span
 from ..schemas.event import Event
@@ -111,7 +112,7 @@ def _goal(text: str) -> tuple[str, str]:
     for pattern in patterns:
         found = pattern.search(text[:_OPENING])
         if found and not _CONTINUES.match(found["goal"]):
-            return found["goal"], text if pattern is patterns[-1] else text[found.end("goal") :]
+            return found["goal"], text if pattern is patterns[-1] else text[found.end() :]
     return "", text
 
 
@@ -152,7 +153,8 @@ def _abstract(text: str, tool: str, equivalent: str) -> str:
     def gist(found: re.Match[str]) -> str:
         words = found["command"].strip("`").split()
         if not found["command"].startswith("`"):
-            return " ".join(word for word in words[1:] if word.isalpha()) or equivalent
+            said = list(takewhile(str.isalpha, words[1:]))
+            return " ".join(said) or (found["run"] or "") + equivalent
         if words[1:] and words[1].isalpha():
             return words[1]
         return (found["run"] or "") + equivalent

@@ -225,7 +225,7 @@ def _joined(text: str, first: Mention, second: Mention) -> Mention | None:
         return None
     if second.edge is not None and second.weak and text[second.span[0]].isascii():
         return None
-    parts = {
+    parts: dict[str, Any] = {
         name: one if one is not None and one is not False and (one or name != "amount") else other
         for name, one, other in zip(Mention._fields, first, second, strict=True)
     }

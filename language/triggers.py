@@ -1,4 +1,4 @@
-"""Read the condition out of a sentence: times, thresholds, places, and whatever else triggers it."""
+"""Read the condition out of a sentence: its times, thresholds, places and other triggers."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from ..schemas.base import Span, overlap
 from ..schemas.conditions import Test, when
 from .chinese import routines as zh
-from .chinese import signals as zh_signals
 from .chinese.words import HAN
 from .english import routines as en
 from .english import signals as en_signals
@@ -14,7 +13,7 @@ from .english.words import STOP_WORDS
 from .lexicon import Lexicon, any_of, without
 from .numerals import NUMBER, number_of
 from .schedule import Found, schedule_of
-from .signal_names import PLACES, ROOMS, meaning, signal_name
+from .signal_names import PLACES, ROOMS, STATES, meaning, signal_name
 from .terms import terms
 from .time_words import Mention
 
@@ -37,7 +36,6 @@ _IN_ROOM = any_of(en.IN_ROOM, zh.IN_ROOM)
 _ARRIVING = any_of(en.ARRIVING, zh.ARRIVING)
 _AWAY = any_of(en.AWAY, zh.AWAY)
 _AFTER_PLACE = any_of(en.AFTER_PLACE + zh.AFTER_PLACE)
-STATES = Lexicon(en_signals.STATES, zh_signals.STATES)
 _HAN = re.compile(f"[{HAN}]")
 _WORD = re.compile(r"[A-Za-z'’]+")
 _EN_TRIGGER, _EN_TRIGGER_END = any_of(en.TRIGGER), any_of(en.TRIGGER_END)

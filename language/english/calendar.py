@@ -97,7 +97,7 @@ PATTERNS = [
     rf"(?P<offset>{_any(OFFSETS)})",
     r"(?P<offset>to(?P<daypart>night))",
     rf"{_SHIFT} (?P<unit>week|month|year)",
-    rf"(?P<unit>week|month|year) (?P<shift>before last|after next)",
+    r"(?P<unit>week|month|year) (?P<shift>before last|after next)",
     rf"{_SHIFT} (?:(?P<weekday>{_LONG_DAYS}|{_any(_SHORT_DAYS)})|{_SEASON}|{_MONTH})",
     rf"{_SHIFT} (?P<daypart>morning|afternoon|evening|night)",
     rf"{_COUNT} {_UNIT} (?P<back>ago|back)",
@@ -105,7 +105,7 @@ PATTERNS = [
     rf"{_COUNT} {_UNIT} (?P<ahead>from now|from today)",
     rf"(?P<window>)(?:(?P<back>the last|past)|(?P<ahead>the next|the coming)) (?:{_COUNT} )?{_UNIT}"
     r"(?! of\b)",
-    rf"(?P<edge>start|beginning|middle|end) of the (?P<unit>week|month|year)",
+    r"(?P<edge>start|beginning|middle|end) of the (?P<unit>week|month|year)",
     rf"(?P<weak>)(?P<edge>{_any(EDGES)})",
     rf"{_MONTH}\.? {_NTH}{_NO_MEASURE}(?! ?(?:{_MERIDIEM}))(?:,? {_YEAR})?",
     rf"{_NTH}(?: of |[ -]){_MONTH}(?! (?:be|have|not|need)\b)(?:,?[ -]{_YEAR})?",

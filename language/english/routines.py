@@ -26,7 +26,7 @@ TRIGGER = (
     r"(?<!\w(?=\w))"
 )
 """The word that opens a trigger. One that is `kept` is part of its meaning."""
-WHERE = r" ?(?:outside|outdoors|inside|indoors|in here|out)\b| (?:of )?(?:co2|humidity|battery)\b"
+WHERE = r" ?(?:outside|outdoors|inside|indoors|in here|out)\b| (?:co2|humidity|battery)\b"
 """What is measured, when that follows the number."""
 TRIGGER_END = r"[,;:!?](?!\d)|\.(?!\S)|\bthen\b"
 EITHER = r"\bor\b(?! (?:more|less|above|below|over|under|higher|lower|later|earlier))"
@@ -91,8 +91,21 @@ INTENTS = {
     "navigate": "navigate, route, directions",
 }
 """An intent's words, for the device or the verb. An earlier intent wins."""
+UNRIVALLED = ("remind", "navigate")
+"""Intents of which several actions can stand under one condition."""
+POSITIONS = {
+    "front": "front",
+    "back": "back door, back garden, rear",
+    "upstairs": "upstairs",
+    "downstairs": "downstairs",
+    "outside": "outside, outdoor",
+    "desk": "desk",
+    "bedside": "bedside",
+    "car": "car",
+}
+"""Besides the rooms, what tells two devices of a kind apart."""
 SWITCHES = {
-    "off": "off, stop, disable, close, shut, pause, deactivate, unlock, unmute, don't, do not, never",
+    "off": "off, stop, disable, close, shut, pause, deactivate, unlock, unmute, don't, never",
     "on": "on, start, enable, open, activate, run, lock",
 }
 SETTER = r"\b(?:set|keep|leave|put|hold|have|want|like)\b"

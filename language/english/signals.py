@@ -30,8 +30,8 @@ QUALIFIERS = {
     "electricity": "electricity, power, energy",
     "phone": "phone",
 }
-FILLERS = """level sensor value reading current percent percentage pct c f ppm usage use relative air
-    kmh mph index state status"""
+FILLERS = """level sensor value reading current percent percentage pct c f ppm usage use relative
+    air kmh mph index state status"""
 """Parts of a name that do not tell one signal from another."""
 
 STATES = {
@@ -87,3 +87,25 @@ ROOMS = {
     "balcony": "balcony",
     "nursery": "nursery",
 }
+
+USUAL_RANGES = {
+    "temperature": [(-10, 42), (14, 108)],
+    "humidity": [(0, 1), (15, 100)],
+    "moisture": [(0, 1), (0, 100)],
+    "aqi": [(0, 200)],
+    "pm25": [(0, 120)],
+    "co2": [(400, 1600)],
+    "light": [(0, 800)],
+    "noise": [(25, 95)],
+    "heart_rate": [(45, 170)],
+    "uv": [(0, 11)],
+    "battery": [(0, 1), (0, 100)],
+    "fuel": [(0, 100)],
+    "cpu": [(0, 1), (0, 100)],
+    "disk": [(0, 1), (0, 100)],
+}
+"""Where a quantity commonly lies, in each of its usual units."""
+INDOOR_TEMPERATURES = [(12, 32), (54, 90)]
+HOUSEKEEPING = """id, uuid, seq, sequence, counter, uptime, timestamp, ts, epoch, version, firmware,
+    fw, serial, rssi, linkquality, signal strength, wifi signal, voltage, odometer, model, unit"""
+"""Signals about the sensor itself."""

@@ -1,5 +1,7 @@
 """How English words a procedure, and the tools that it commonly names."""
 
+from ..numerals import ENGLISH
+
 TOOLS = {
     "version control": "git, svn, subversion, mercurial, hg, perforce, p4, fossil, cvs, jj",
     "deployment": "helm, kustomize, kubectl, argocd, argo cd, nomad, ansible, terraform, pulumi"
@@ -25,9 +27,10 @@ GOALS = [
     r"^(?:here['’]s |here is |this is )?(?:in order to|how (?:to|i|we|you)|to|if you (?:want|need)"
     r" to|when(?:ever)? you(?: need to| want to)?|when(?= \w+ing)|for(?= \w+ing)|(?:the |my |our )?"
     r"(?:\w+ ){0,2}(?:way|steps|procedure|process|recipe|checklist|routine|trick) (?:to|for|i|we))"
-    r" (?P<goal>[^,:;\n]{2,120}?)(?:[,:;\n]|\.\s| (?:is|are|you|we|i|first|just|run|use)\b)",
+    r" (?P<goal>[^,:;\n]{2,120}?)"
+    r"(?:[,:;\n]|\.\s| (?:is|are)\b| (?=(?:you|we|i|first|just|run|use)\b))",
     r"^(?P<goal>[^,:;.\n`]{2,80}?)(?: (?:steps|procedure|checklist|process|workflow))?:\s",
-    r"\b(?:to|for) (?P<goal>(?!the |an? |\d)[a-z]{3,20} [^,:;.\n`]{2,60}?)"
+    rf"\b(?:to|for) (?P<goal>(?!the |an? |{ENGLISH})[a-z]{{3,20}} [^,:;.\n`]{{2,60}}?)"
     r"(?:[,:;.\n]|$| (?:from now|because|instead|rather|since))",
 ]
 """Where the task is named. All but the last stand before the steps."""
@@ -61,5 +64,5 @@ TRANSFERRED = "Learned with {tool}, whose commands are left out: {text}"
 EQUIVALENT = "the equivalent command"
 
 SUCCESSES = "success, succeeded, successful, ok, okay, done, passed, pass, completed, true, worked"
-FAILURES = """failure, failed, fail, error, errored, timeout, timed out, aborted, cancelled, canceled,
-    denied, false, crashed, unsuccessful, not ok"""
+FAILURES = """failure, failed, fail, error, errored, timeout, timed out, aborted, cancelled,
+    canceled, denied, false, crashed, unsuccessful, not ok"""

@@ -2,11 +2,21 @@
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ...language.english.routines import INTENTS, UNRIVALLED
+from ...language.routines import LONGEST, intent_of, params_of, target_of
+from ...language.signal_names import meaning
+from ...language.situation import tests_in
 from ...language.terms import terms
+from ...language.tools import is_given_up
+from ...schemas.conditions import Test
 from ...schemas.findings import Candidate, Match
 from ...schemas.ids import derive
+
+_SAME_WAY = 0.75
+"""The share of their words that two tellings of one procedure have in common."""
+_SAME_TASK = 0.6
 
 
 class Earlier(NamedTuple):
@@ -18,33 +28,138 @@ class Earlier(NamedTuple):
     vector: str | None
 
 
+class _Deed(NamedTuple):
+    """What a stated policy does, however its proposer named it."""
+
+    intent: str
+    target: list[str]
+    setting: object
+
+
 def match_policy(candidate: Candidate, vector: str | None, earlier: Sequence[Earlier]) -> Match:
-    """Stated policies compete under one intent and condition; habits under one intent."""
-    action = candidate.action or {}
-    value = derive(json.dumps(action.get("params") or action, sort_keys=True))
-    return Match(slot=derive("policy", candidate.intent, candidate.condition), value=value)
+    """Stated policies compete under one intent, device and condition; habits under one intent."""
+    if candidate.observed:
+        action = json.dumps(_plain(candidate.action), sort_keys=True)
+        return Match(slot=derive("habit", candidate.intent), value=derive(action))
+    deed, tests = _deed(candidate), tests_in(candidate.condition or "")
+    condition = sorted(_test_key(test) for test in tests)
+    slot, value = derive("policy", deed.intent, deed.target, condition), derive(deed.setting)
+    replaced = [
+        (old.match.slot, old.match.value)
+        for old in (earlier if candidate.revises else ())
+        if old.match.slot != slot and _is_revised(old.candidate, deed, tests)
+    ]
+    return Match(slot=slot, value=value, ends=list(dict.fromkeys(replaced)))
 
 
 def match_skill(
     candidate: Candidate, vector: str | None, said: str | None, earlier: Sequence[Earlier]
 ) -> Match:
     """Ways of doing a task coexist, unless one replaces the others. A run names the way it took."""
-    tool = (candidate.tool or "").casefold()
-    ways = [
-        way
-        for way in earlier
-        if way.candidate.intent == candidate.intent and not way.candidate.lesson
-    ]
+    task, tool = _task(candidate), (candidate.tool or "").casefold()
     if candidate.observed:
-        words = set(terms(said or ""))
-        ways = [way for way in ways if (way.candidate.tool or "").casefold() == tool]
-        if ways:
-            ran = max(reversed(ways), key=lambda way: len(way.terms & words)).match
-            return Match(slot=ran.slot, value=ran.value)
-    value = derive(terms(candidate.text))
-    replaced = ways if candidate.revises else []
-    return Match(
-        slot=derive("skill", candidate.intent, tool, value),
-        value=value,
-        ends=[(way.match.slot, way.match.value) for way in replaced],
+        ran = _way_run(task, tool, frozenset(terms(said or "")), earlier)
+        return Match(slot=ran.slot, value=ran.value) if ran else _way(sorted(task), tool)
+    words = frozenset(terms(candidate.text))
+    alike = [old for old in earlier if old.candidate.lesson == candidate.lesson]
+    same = next((old.match for old in alike if _is_retold(old, candidate, words)), None)
+    match = same or _way(terms(candidate.text), tool)
+    replaced = [
+        (old.match.slot, old.match.value)
+        for old in (alike if candidate.revises and not candidate.lesson else ())
+        if old.match.slot != match.slot and _is_replaced(old.candidate, candidate)
+    ]
+    return Match(slot=match.slot, value=match.value, ends=list(dict.fromkeys(replaced)))
+
+
+def _plain(value: Any) -> Any:
+    """16, 16.0 and "16" are one setting."""
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).casefold()
+
+
+def _deed(candidate: Candidate) -> _Deed:
+    action = candidate.action or {}
+    words = str(action.get("text") or (action and json.dumps(action, ensure_ascii=False)) or "")
+    words = (words or candidate.text)[:LONGEST]
+    intent = candidate.intent if candidate.intent in INTENTS else None
+    intent = intent or intent_of(f"{words} {candidate.intent or ''}".replace("_", " "))
+    levels = [_plain(level) for level in params_of(words, intent).values()]
+    said = sorted(set(terms(words)))
+    competes = intent not in UNRIVALLED and (intent in INTENTS or levels)
+    return _Deed(intent, target_of(words) if competes else said, levels or said)
+
+
+def _test_key(test: Test) -> str:
+    if test.op == "when":
+        return derive(sorted(set(terms(str(test.value)))))
+    values = test.value if isinstance(test.value, tuple) else (test.value,)
+    settings = [_plain(value) for value in values]
+    op = {"=": "in", "!=": "not in", ">=": ">", "<=": "<"}.get(test.op, test.op)
+    return derive(meaning(test.name), op, settings if op == "between" else sorted(settings))
+
+
+def _is_revised(old: Candidate, deed: _Deed, tests: Sequence[Test]) -> bool:
+    """Whether a revision is about this policy, though it words the condition or the device anew."""
+    before, was = _deed(old), tests_in(old.condition or "")
+    keys, old_keys = {_test_key(test) for test in tests}, {_test_key(test) for test in was}
+    if before.intent != deed.intent:
+        # "Make it 18 in summer instead" names no device.
+        return deed.intent not in INTENTS and before.intent not in UNRIVALLED and keys == old_keys
+    if deed.target and before.target != deed.target:
+        return False
+    bounds = {(test.name, test.op[0]) for test in tests if test.op[0] in "<>"}
+    moves_bound = any((test.name, test.op[0]) in bounds for test in was)
+    return before.setting == deed.setting or moves_bound or (bool(keys) and keys <= old_keys)
+
+
+def _way(words: Sequence[str], tool: str) -> Match:
+    value = derive(words)
+    return Match(slot=derive("skill", tool, value), value=value)
+
+
+def _task(candidate: Candidate) -> frozenset[str]:
+    return frozenset(terms(candidate.intent or ""))
+
+
+def _is_same_task(one: frozenset[str], other: frozenset[str]) -> bool:
+    return len(one & other) >= _SAME_TASK * min(len(one), len(other)) > 0
+
+
+def _is_retold(old: Earlier, new: Candidate, words: frozenset[str]) -> bool:
+    """Words with digits are settings: a procedure that differs in one is another procedure."""
+    differing = old.terms ^ words
+    return (
+        len(differing) <= (1 - _SAME_WAY) * len(old.terms | words)
+        and (old.candidate.tool or "").casefold() == (new.tool or "").casefold()
+        and not (differing and new.revises)
+        and not any(character.isdigit() for term in differing for character in term)
+        and (_task(old.candidate) <= words or not _task(old.candidate) <= old.terms)
     )
+
+
+def _is_replaced(old: Candidate, new: Candidate) -> bool:
+    """A way with another tool stays, unless the new one gives that tool up or names none."""
+    gives_up = bool(old.tool and is_given_up(old.tool, new.text))
+    before, task = _task(old), _task(new)
+    if gives_up:
+        return not (before and task) or not before.isdisjoint(terms(new.text))
+    return _is_same_task(before, task) and len(before & task) * 2 >= len(before | task)
+
+
+def _way_run(
+    task: frozenset[str], tool: str, words: frozenset[str], earlier: Sequence[Earlier]
+) -> Match | None:
+    """The stated way that the run's own words fit best; with none, the first not since replaced."""
+    ways: dict[tuple[str, str], Earlier] = {}
+    for old in earlier:
+        for ended in old.match.ends:
+            ways.pop(ended, None)
+        old_tool = (old.candidate.tool or "").casefold()
+        has_tool = not (tool and old_tool) or tool == old_tool or set(terms(tool)) <= old.terms
+        has_task = _is_same_task(task, _task(old.candidate)) or (task and task <= old.terms)
+        if has_tool and has_task and not old.candidate.lesson:
+            ways[old.match.slot, old.match.value] = old
+    best = max(ways.values(), key=lambda way: len(way.terms & words - task), default=None)
+    return best.match if best else None

@@ -1,0 +1,108 @@
+"""Learn the condition under which an action is taken, from the times it was seen.
+
+Every signal offers one test that covers the sightings. A test is believed when chance alone would
+seldom give it: the readings lie close together, or other actions for the intent fall outside it.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from ...schemas.base import Signal
+from ...schemas.conditions import WEEKDAYS, evaluate, holds, render, tests_of
+from .habit_clues import Clue, Row, clues, months_seen
+
+_CONVINCING = 0.05
+"""The highest chance at which a clue is taken without looking further."""
+_PLAUSIBLE = 0.35
+_MOST_TESTS = 3
+_CALENDAR_DOUBT = 20
+"""People act at regular hours whatever their reason, so a reading is the likelier cause."""
+_COVERED = 2 / 3
+
+
+class Sighting(NamedTuple):
+    time: datetime
+    readings: Mapping[str, Signal]
+    location: str | None
+
+
+def learn(sightings: Sequence[Sighting], contrary: Sequence[Sighting]) -> str:
+    """The condition for an action seen at `sightings`, when others were taken at `contrary`.
+
+    It is never empty: with nothing better, it is the time of year.
+    """
+    own, others = _rows(sightings), _rows(contrary)
+    offered = clues(own, others)
+    chosen = _explanation(offered, len(own), others) or _fallback(offered, len(own), others)
+    return render([clue.test for clue in chosen] or [months_seen(own)])
+
+
+def overrides(newer: str, sightings: Sequence[Sighting]) -> bool:
+    """Whether the newer habit's condition held at most of an older habit's sightings."""
+    tests = tests_of(newer)
+    covered = sum(evaluate(tests, row.values) is True for row in _rows(sightings))
+    return covered > 0 and covered >= _COVERED * len(sightings)
+
+
+def _rows(sightings: Sequence[Sighting]) -> list[Row]:
+    rows: list[Row] = []
+    for time, readings, location in sorted(sightings, key=lambda sighting: sighting.time):
+        values: dict[str, Signal] = {"month": time.month, "weekday": WEEKDAYS[time.weekday()]}
+        values["hour"] = time.hour + time.minute / 60
+        values |= readings
+        rows.append(Row(time, values | {"location": location} if location else values))
+    return rows
+
+
+def _explanation(offered: list[Clue], seen: int, others: list[Row]) -> list[Clue]:
+    """The most convincing clue, then those that rule out the contrary sightings it lets in."""
+    chosen: list[Clue] = []
+    while offered and len(chosen) < _MOST_TESTS:
+        best = min(offered, key=lambda clue: _doubt(clue, seen, others))
+        left = _let_in(best, others)
+        # With few sightings some signal always differs, so a further test must earn its place.
+        limit = _convincing(seen) / (5 if chosen else 1)
+        if _doubt(best, seen, others) > limit or (chosen and len(left) == len(others)):
+            break
+        if best.is_calendar and not chosen and len(left) == len(others):
+            break
+        chosen.append(best)
+        others = left
+        offered = [clue for clue in offered if clue is not best and clue.test.name != "month"]
+    return chosen
+
+
+def _fallback(offered: list[Clue], seen: int, others: list[Row]) -> list[Clue]:
+    """With no convincing reading: steady states, the hour, the day and the place."""
+    weighed = (clue._replace(chance=_chance(clue, seen, others)) for clue in offered)
+    plausible = sorted((c for c in weighed if c.chance <= _PLAUSIBLE), key=lambda c: c.chance)
+    likely = [clue for clue in plausible if clue.chance <= 2 * _convincing(seen)]
+    times = [clue for clue in likely if clue.is_calendar and clue.test.name != "month"]
+    readings = [clue for clue in plausible if not clue.is_calendar]
+    if readings and (readings[0].is_weather or (readings[0] in likely and not times)):
+        return readings[:1]
+    states = [clue for clue in readings if clue.is_state]
+    states = [c for c in states if c.chance <= 1.5 * states[0].chance or c.test.name == "location"]
+    return (times + states)[:_MOST_TESTS] or readings[:1]
+
+
+def _convincing(seen: int) -> float:
+    """A true cause shows more clearly with each sighting, so more can be asked of it."""
+    return _CONVINCING / 2 ** min(max(seen - 3, 0), 4)
+
+
+def _let_in(clue: Clue, rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if holds(clue.test, row.values.get(clue.test.name)) is not False]
+
+
+def _chance(clue: Clue, seen: int, others: Sequence[Row]) -> float:
+    """How often unrelated readings would cluster, and keep clear of the others, this well."""
+    let_in = len(_let_in(clue, others))
+    clear = math.comb(seen + let_in, seen) / math.comb(seen + len(others), seen)
+    return clue.chance * min(1, 2 * clear)
+
+
+def _doubt(clue: Clue, seen: int, others: Sequence[Row]) -> float:
+    return _chance(clue, seen, others) * (_CALENDAR_DOUBT if clue.is_calendar else 1)
