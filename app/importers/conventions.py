@@ -12,6 +12,8 @@ from .options import Options, UnsettledError
 T = TypeVar("T")
 
 _LONGEST_NUMBER = 40
+_UNIT = re.compile(r" ?(?:°C?|%)$")
+_LEDGER_NEGATIVE = re.compile(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$")
 
 
 def _numeral(decimal: str, group: str) -> re.Pattern[str]:
@@ -67,6 +69,7 @@ class Conventions:
         if len(written) > _LONGEST_NUMBER:
             return None
         plain = unicodedata.normalize("NFKC", written).replace("−", "-")
+        plain = _LEDGER_NEGATIVE.sub(r"-\1\2", _UNIT.sub("", plain))
         readings = {
             name: _value(plain.translate(marks))
             for name, (numeral, marks) in _NUMERALS.items()

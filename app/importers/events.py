@@ -38,6 +38,9 @@ def event_from(fields: Fields, options: Options, conventions: Conventions, tally
         fields["text"] = str(fields["text"])
     if isinstance(signals := fields.get("signals"), dict):
         fields["signals"] = {name: _reading(value) for name, value in signals.items()}
+    if isinstance(action := fields.get("action"), dict) and isinstance(action.get("params"), dict):
+        params = {n: whole(v) if isinstance(v, float) else v for n, v in action["params"].items()}
+        fields["action"] = action | {"params": params}
     if isinstance(proposals := fields.get("proposals"), list):
         # A quote must still be found in the text.
         fields["proposals"] = [
@@ -74,7 +77,7 @@ def _tidy(value: object) -> object:
             # Exports cut text in UTF-16 units, and so leave half an emoji behind.
             value = _HALF_CHARACTER.sub("\ufffd", value)
             value = _DECOMPOSED.sub(lambda run: unicodedata.normalize("NFC", run[0]), value)
-        return value.strip()
+        return value.replace("\xa0", " ").rstrip("\0").strip()
     return whole(value) if isinstance(value, float) else value
 
 

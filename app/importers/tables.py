@@ -10,7 +10,7 @@ from ...schemas.base import Signal
 from ...schemas.errors import InvalidInputError
 from .conventions import Conventions
 from .decoding import lines_in
-from .options import Fields, Options, Piece
+from .options import Fields, Options, Piece, UnsettledError
 from .spelling import normal
 from .table_rows import Header, column_meant, column_name, rows_in
 from .times import leading_stamp, time_of
@@ -22,6 +22,7 @@ _TIME_WORD = re.compile(r"(?:^|_)(?:time|timestamp|datetime|date)(?:$|_)|_at$|�
 _CLOCK = re.compile(r"\D{0,3}\d\d?(?::\d\d|[点时]|\s?[ap]m)", re.IGNORECASE)
 _ACTION = ("intent", "tool", "params", "outcome")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+_SENTENCE = re.compile(r"\w \w+ \w|[\u4e00-\u9fff]{6}")
 _TRUTH = {"true": True, "false": False}
 
 
@@ -116,7 +117,24 @@ class TableReader:
             raise InvalidInputError("the row has no text")
         if "time" not in fields:
             raise InvalidInputError("the row has readings and no time")
-        return {"role": "sensor"} | fields if fields.get("signals") else None
+        if not fields.get("signals"):
+            return None
+        if not {"signal", "signals", "text"} & set(self._fields.values()):
+            self._refuse_talk(fields)
+        return {"role": "sensor"} | fields
+
+    def _refuse_talk(self, fields: Fields) -> None:
+        """What people said, in a column whose name we do not know, must not pass as readings."""
+        words = {name: value for name, value in fields["signals"].items() if isinstance(value, str)}
+        if len(words) < len(fields["signals"]):
+            return
+        name = max(words, key=lambda name: len(words[name]))
+        spoken = "speaker" in fields or normal(fields.get("role", "sensor")) != "sensor"
+        if (spoken or _SENTENCE.search(words[name])) and f"signals.{name}" not in self._names:
+            raise UnsettledError(
+                f"no column is named text; rename {name!r} to text, or to signals.{name} if it "
+                "holds readings"
+            )
 
     def _merge_time(self, fields: Fields) -> None:
         day, clock = fields.pop("date", None), fields.pop("time", None)

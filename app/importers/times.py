@@ -14,15 +14,18 @@ LONGEST_STAMP = 80
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS) + "|sept"
 _WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?"
 _NAMED_DAY = rf"\(?(?:{_WEEKDAY}|(?:星期|周|礼拜)[一二三四五六日天])\)?"
+_PART = "上午|早上|凌晨|中午|下午|傍晚|晚上"
+# In "Sat with Ben" the weekday is the entry's first word.
+_NO_WORD_FOLLOWS = rf"(?=\s*+(?:$|\W|\d\d?:|(?:at\s|{_PART})\d))"
 _DATE = rf"""
     (?P<y1>\d{{4}})(?:[-/.]|\s?年\s?)(?P<m1>\d\d?)(?:[-/.]|\s?月\s?)(?P<d1>\d\d?)(?:\s?[日号])?
   | (?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<third>\d{{4}}|\d\d)
   | (?P<d2>\d\d?)(?:st|nd|rd|th|\.)?[-\s/]?(?P<m2>{_MONTH})\.?,?[-\s/]?(?P<y2>\d{{4}}|\d\d(?!:))
   | (?P<m3>{_MONTH})\.?[-\s](?P<d3>\d\d?)(?:st|nd|rd|th)?,?[-\s](?P<y3>\d{{4}})
 """
-_CLOCK = r"""
-    (?P<part>上午|早上|凌晨|中午|下午|傍晚|晚上)?\s?(?P<hour>\d\d?)
-    (?: :(?P<minute>\d\d)(?::(?P<seconds>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?(?!\d)
+_CLOCK = rf"""
+    (?P<part>{_PART})?\s?(?P<hour>\d\d?)
+    (?: :(?P<minute>\d\d)(?::(?P<seconds>\d\d)(?:[.,](?P<fraction>\d{{1,9}}))?)?(?!\d)
       | [点时](?:(?P<half>半)|(?P<minute_zh>\d\d?)分(?:(?P<seconds_zh>\d\d?)秒)?|(?!\w))
       | (?=\s?[ap]\.?m\b) )
     (?:\s?(?P<meridiem>[ap])\.?m\b\.?)?
@@ -32,7 +35,7 @@ _CLOCK = r"""
       | (?P<utc>z|\s?utc|\s?gmt)\b )?
 """
 _STAMP = re.compile(
-    rf"(?:{_NAMED_DAY},?\s*)?(?:{_DATE})(?!\d)(?:,?\s*{_NAMED_DAY}(?![^\W\d]))?"
+    rf"(?:{_NAMED_DAY},?\s*)?(?:{_DATE})(?!\d)(?:,?\s*{_NAMED_DAY}{_NO_WORD_FOLLOWS})?"
     rf"(?:(?:t|,?\s*(?:at\s)?){_CLOCK})?",
     re.VERBOSE | re.IGNORECASE,
 )

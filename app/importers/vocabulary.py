@@ -50,7 +50,9 @@ COLUMNS = FIELDS | _by_word(
 )
 """A table may spread an action over columns, or give one named reading a row."""
 
-NO_READING = frozenset(("unavailable", "unknown", "nan", "n/a", "na", "#n/a", "null", "-", "--"))
+NO_READING = frozenset(
+    ("unavailable", "unknown", "nan", "inf", "-inf", "n/a", "na", "#n/a", "null", "-", "--")
+)
 
 LISTS_OF_RECORDS = ("events", "results", "memories")
 """The keys under which an export wraps its records."""
