@@ -23,7 +23,6 @@ SITTING_GAP = timedelta(minutes=30)
 """Events with no session are one conversation while they come this close together."""
 
 _STANDINGS = {"active": Standing.ACTIVE, "superseded": Standing.SUPERSEDED}
-_NO_CONTEXT = ("promoted", "ungrounded")
 
 
 @dataclass(slots=True, eq=False)
@@ -43,7 +42,10 @@ class Turn:
 
 @dataclass(slots=True, eq=False)
 class Entry:
-    """A claim, with the memory that it now supports. `row` is its place in the index."""
+    """A claim, with the memory that it now supports. `row` is its place in the index.
+
+    An episode whose words another kind took supports none.
+    """
 
     row: int
     turn: Turn
@@ -54,7 +56,7 @@ class Entry:
 
     @property
     def hidden(self) -> bool:
-        return self.turn.retracted or self.support is None or not self.support.shown
+        return self.turn.retracted or (self.support is not None and not self.support.shown)
 
     def beside(self) -> list["Entry"]:
         """The event's other claims that share words with this one."""
@@ -220,7 +222,7 @@ def _standing(entry: Entry) -> Standing:
     if state is None or entry.hidden:
         return Standing.HIDDEN
     if state.status == "rejected":
-        return Standing.HIDDEN if state.reason in _NO_CONTEXT else Standing.CONTEXT
+        return Standing.HIDDEN if state.reason == "ungrounded" else Standing.CONTEXT
     if state.tier == "session":
         return Standing.CONTEXT
     return _STANDINGS.get(state.status, Standing.HIDDEN)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from ..language.situation import applies
 from ..language.skills import transfer
-from ..language.terms import folded
 from ..schemas.assemble import memory_of
 from ..schemas.base import Signal
 from ..schemas.findings import USER, Candidate
@@ -69,8 +68,6 @@ def _body(entry: Entry, state: MemoryState, setting: Setting) -> str:
         return rest
     if state.kind == "skill":
         return transfer(claim, setting.query) or claim.text
-    if state.kind == "fact" and claim.attribute and _needs_fields(entry):
-        return f"{claim.text} ({_fields(claim, setting.words)})"
     return claim.text
 
 
@@ -94,17 +91,6 @@ def _is_over(state: MemoryState, clock: Clock) -> bool:
     if state.status != "active" and not (clock.as_of and state.status == "superseded"):
         return True
     return state.kind != "episode" and state.valid_to is not None and state.valid_to <= clock.moment
-
-
-def _needs_fields(entry: Entry) -> bool:
-    """Whether the sentence leaves its subject to an earlier one: "She lives there", "No, 21"."""
-    claim, said = entry.claim, folded(entry.claim.text)
-    if entry.act == "correction":
-        return True
-    subject = claim.subject or USER
-    return subject not in (USER, entry.turn.event.speaker) and not (
-        claim.subject_of or folded(subject) in said
-    )
 
 
 def _fields(claim: Candidate, words: Phrases) -> str:
