@@ -1,0 +1,1 @@
+"""Memory for agent frameworks. Each module needs the extra of its name."""
