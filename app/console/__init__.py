@@ -1,0 +1,1 @@
+"""The reviewers' console: static files, served as they are."""

@@ -1,0 +1,77 @@
+"""What the routes share: the backend, the threads that call it, and the caller's token."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, ParamSpec, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import Depends, Request
+
+from ...schemas.memory import Memory
+from ...schemas.record import DeadLetter
+from ...schemas.settings import Settings
+from ..backend import Backend
+from .shapes import Page
+from .tokens import Token
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Listed = TypeVar("Listed", Memory, DeadLetter)
+
+WORKING_THREADS = 32
+WAITING_THREADS = 256
+
+
+class Service:
+    """Calls that wait for the pipeline have threads of their own, so they never hold up a read."""
+
+    def __init__(self, directory: Path, settings: Settings, backend: Backend) -> None:
+        self.directory, self.settings, self.backend = directory, settings, backend
+        self.healthy = True
+        self._working = CapacityLimiter(WORKING_THREADS)
+        self._waiting = CapacityLimiter(WAITING_THREADS)
+
+    async def run(
+        self, call: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        return await _in_thread(lambda: call(*args, **kwargs), self._working)
+
+    async def wait(
+        self, call: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        return await _in_thread(lambda: call(*args, **kwargs), self._waiting)
+
+
+async def _in_thread(work: Callable[[], Result], limiter: CapacityLimiter) -> Result:
+    return await to_thread.run_sync(work, abandon_on_cancel=True, limiter=limiter)
+
+
+async def _service(request: Request) -> Service:
+    return request.app.state.service
+
+
+def needs(*scopes: str, everyone: bool = False) -> Any:
+    """The request's token, once it is known to have one of the scopes."""
+
+    async def checked(request: Request) -> Token:
+        token: Token = request.state.token
+        token.require(*scopes, everyone=everyone)
+        return token
+
+    return Depends(checked)
+
+
+Serving = Annotated[Service, Depends(_service)]
+Writer = Annotated[Token, needs("write")]
+Reader = Annotated[Token, needs("read")]
+Reviewer = Annotated[Token, needs("review")]
+Admin = Annotated[Token, needs("admin")]
+
+
+def page_for(
+    token: Token, page: Page, fetch: Callable[[int | None, str | None], Sequence[Listed]]
+) -> list[Listed]:
+    """A page of a tenant's list, less other users' entries when the token is tied to one."""
+    if token.user_id is None:
+        return list(fetch(page.limit, page.after))
+    return [one for one in fetch(None, page.after) if token.covers(one.user_id)][: page.limit]
