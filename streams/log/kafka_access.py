@@ -6,7 +6,10 @@ import logging
 import os
 import ssl
 import threading
-from collections.abc import Coroutine
+import time
+from collections.abc import Coroutine, Generator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from aiokafka import errors
@@ -33,6 +36,19 @@ _NOT_ALLOWED = (
 
 # aiokafka logs every retry. Unless the program has set up logging, our own error says enough.
 logging.getLogger("aiokafka").addHandler(logging.NullHandler())
+
+
+_deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
+
+
+@contextmanager
+def within(seconds: float | None) -> Generator[None]:
+    """Make this thread's calls to Kafka give up sooner than the configured timeout."""
+    token = _deadline.set(None if seconds is None else time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
 
 
 def security(settings: KafkaSettings) -> dict[str, Any]:
@@ -99,7 +115,7 @@ async def knock(settings: KafkaSettings, options: dict[str, Any]) -> None:
     raise failures[0]
 
 
-def explained(error: BaseException, settings: KafkaSettings) -> MemweirError:
+def explained(error: BaseException, settings: KafkaSettings, seconds: float) -> MemweirError:
     where, cause = f"Kafka at {settings.bootstrap}", str(error).rstrip(".") or type(error).__name__
     if isinstance(error, _BAD_LOGIN):
         return AccessError(
@@ -114,7 +130,7 @@ def explained(error: BaseException, settings: KafkaSettings) -> MemweirError:
             "that the broker's certificate names this host."
         )
     if isinstance(error, TimeoutError):
-        cause = f"no answer within {settings.timeout_seconds:g} s"
+        cause = f"no answer within {seconds:.3g} s"
     return UnavailableError(
         f"Cannot use {where}: {cause}. Check that it is running, and kafka.security_protocol."
     )
@@ -137,17 +153,20 @@ class Loop:
 
     def call(self, work: Coroutine[Any, Any, Result]) -> Result:
         """Run `work`, for at most the configured timeout."""
+        seconds = self._settings.timeout_seconds
+        if deadline := _deadline.get():
+            seconds = min(seconds, max(0.0, deadline - time.monotonic()))
         with self._lock:
             if self.closed:
                 work.close()
                 raise UnavailableError("The connection to Kafka was closed.")
             future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
-            return future.result(self._settings.timeout_seconds)
+            return future.result(seconds)
         except concurrent.futures.CancelledError:
             raise UnavailableError("The connection to Kafka was closed.") from None
         except FAILURES as error:
-            raise explained(error, self._settings) from error
+            raise explained(error, self._settings, seconds) from error
         finally:
             if not future.done():
                 with self._lock:

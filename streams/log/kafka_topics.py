@@ -21,6 +21,7 @@ RETENTION_MARGIN = timedelta(minutes=10)
 """For the broker's `log.retention.check.interval.ms` (5 minutes by default) and file deletion."""
 
 _HOUR, _DAY = 3_600_000, 86_400_000
+_FOR_EVER = 365_000 * _DAY
 
 Config = Mapping[str, str]
 
@@ -94,9 +95,9 @@ def erased_within(config: Config) -> timedelta:
         delay = int(config.get("file.delete.delay.ms", 0)) // 1000
         return timedelta(seconds=lag + delay) + CLEANER_MARGIN
     kept = int(config["retention.ms"]) + int(config["segment.ms"])
-    if int(config["retention.ms"]) < 0 or kept > 36_500 * _DAY:
-        return timedelta.max
-    return timedelta(milliseconds=kept) + RETENTION_MARGIN
+    if int(config["retention.ms"]) < 0:
+        kept = _FOR_EVER
+    return timedelta(milliseconds=min(kept, _FOR_EVER)) + RETENTION_MARGIN
 
 
 def group(settings: KafkaSettings) -> str:

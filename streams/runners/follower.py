@@ -1,0 +1,136 @@
+"""Keeps a client's journal filled from `decisions` and `dead-letter`."""
+
+import logging
+import threading
+import time
+from collections.abc import Mapping
+
+from ...schemas.errors import IncompatibleError, MemweirError
+from ...schemas.record import DeadLetter, Record
+from ...schemas.topics import DEAD_LETTER, DECISIONS, Position
+from ..log.contract import Entry
+from ..log.kafka import KafkaLog
+from ..log.kafka_reader import Part
+from ..log.sqlite import SqliteLog
+from .contract import Listener
+from .copy import Copy, Marker, key_of
+
+_log = logging.getLogger(__name__)
+
+
+def _erased_note(owner: str, event: str | None) -> str:
+    return f"erased/{owner}/{event or ''}"
+
+
+class DecisionsCopy(Copy):
+    def _erase(self, marker: Marker, erased: Mapping[Position, str]) -> None:
+        super()._erase(marker, erased)
+        when = Record.decode(marker.entry.value or b"").received_at
+        self.local.delete(
+            entry.position
+            for entry in list(self.local.owned(DEAD_LETTER, marker.owner, marker.event))
+            if DeadLetter.decode(entry.value or b"").received_at <= when
+        )
+        # Two topics have no order between them, so an erased letter may be yet to come.
+        self.local.set_note(_erased_note(marker.owner, marker.event), str(when.timestamp()))
+
+
+class LettersCopy(Copy):
+    def _fold(self, entry: Entry) -> None:
+        key = key_of(entry)
+        if not (key and entry.value) or self.local.keys(DEAD_LETTER, f"{key.owner}/{key.origin}"):
+            return
+        received = DeadLetter.decode(entry.value).received_at.timestamp()
+        notes = (self.local.note(_erased_note(key.owner, tag)) for tag in (None, key.event))
+        if not any(note and received <= float(note) for note in notes):
+            self._keep(entry)
+
+
+class Follower:
+    def __init__(self, log: KafkaLog, journal: SqliteLog, letter_seconds: float) -> None:
+        self._log, self._journal, self._letter_seconds = log, journal, letter_seconds
+        self._copies = self._open()
+        self._expired_at = 0.0
+        self._thread: threading.Thread | None = None
+        self._stopping = threading.Event()
+        self.changed = threading.Condition()
+        self.told: dict[Part, int] = {}
+        """The listener knows all that the journal holds below these offsets."""
+        self.trouble: MemweirError | None = None
+
+    def _open(self) -> dict[Part, Copy]:
+        log, journal = self._log, self._journal
+        copies: list[Copy] = [DecisionsCopy(log, journal, p) for p in log.parts(DECISIONS)]
+        copies += [LettersCopy(log, journal, part) for part in log.parts(DEAD_LETTER)]
+        known = journal.note("partitions")
+        if (known and int(known) != log.partitions) or not all(
+            copy.matches() for copy in copies if copy.part[0] == DECISIONS
+        ):
+            raise IncompatibleError(
+                f"{journal.path.parent} holds a copy of other topics than {log.settings.prefix}* "
+                f"at {log.settings.bootstrap}. Check the kafka settings, or use another data "
+                "directory. If those topics were deleted on purpose, delete this directory too."
+            )
+        journal.set_note("partitions", str(log.partitions))
+        for copy in copies:
+            if copy.part[0] == DEAD_LETTER and not copy.matches():
+                raise IncompatibleError(
+                    f"{log.settings.prefix}{DEAD_LETTER} is not the topic that was copied. Delete "
+                    f"{journal.path.parent}: it is rebuilt from Kafka."
+                )
+        return {copy.part: copy for copy in copies}
+
+    def start(self, listener: Listener) -> None:
+        """Catch up with the topics' present ends, then follow them in the background."""
+        self._listener = listener
+        for part, end in sorted(self._log.ends_of(self._copies).items(), reverse=True):
+            self._copies[part].catch_up(end)
+        self._tell()
+        self._thread = threading.Thread(target=self._run, name="memweir-follower", daemon=True)
+        self._thread.start()
+
+    def _tell(self) -> None:
+        positions = {part: copy.bookmark.next for part, copy in self._copies.items()}
+        if expiring := time.time() - self._expired_at > 60:
+            self._expired_at = time.time()
+            self._journal.expire(DEAD_LETTER, self._expired_at - self._letter_seconds)
+        if positions != self.told or expiring:
+            self._listener({})
+            with self.changed:
+                self.told = positions
+                self.changed.notify_all()
+
+    def _run(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                if self.trouble:
+                    self._copies = self._open()
+                    self._journal.scrub()
+                else:
+                    self._turn()
+                self._tell()
+                self.trouble = None
+            except Exception as error:
+                if not isinstance(error, MemweirError):
+                    _log.exception("Following the decisions failed")
+                    error = MemweirError(f"Projecting failed with {type(error).__name__}: {error}.")
+                self.trouble = error
+                self._stopping.wait(1)
+
+    def _turn(self) -> None:
+        pages = self._log.poll({part: copy.bookmark.next for part, copy in self._copies.items()})
+        for part, page in pages.items():
+            copy = self._copies[part]
+            if page.end < copy.bookmark.next:
+                raise IncompatibleError(f"{part[0]} has become shorter than its local copy.")
+            copy.take(page)
+
+    def stop(self) -> None:
+        """Wake whoever waits. The thread ends once the log is closed."""
+        self._stopping.set()
+        with self.changed:
+            self.changed.notify_all()
+
+    def join(self) -> None:
+        if self._thread:
+            self._thread.join()

@@ -1,0 +1,94 @@
+"""Follows submissions through the stages, and says what holds them up."""
+
+import time
+from collections.abc import Mapping
+
+from ...schemas import topics
+from ...schemas.topics import Position
+from ..log.kafka import KafkaLog
+from ..log.kafka_reader import Part
+from ..topology import CHAIN, STAGES
+from .contract import Health
+from .copy import Head
+from .progress import READER, REPORT_SECONDS, Progress, loss_sentence
+
+INPUTS = (topics.INBOX, topics.COMMANDS)
+JOURNAL = (topics.DECISIONS, topics.DEAD_LETTER)
+
+
+class Passage:
+    """Once a stage has read up to a goal, its output's ends are the next stage's goal."""
+
+    def __init__(self, log: KafkaLog, progress: Progress, origin: Position | None) -> None:
+        """With no origin, it follows all that has been submitted."""
+        self._log, self._progress = log, progress
+        self._ahead = [(topic,) for topic in topics.CHAIN] + [JOURNAL]
+        self._goal: dict[Part, int] | None = {origin[:2]: origin.offset + 1} if origin else None
+        self.stage: str | None = STAGES[0]
+        """What it waits for. None when only the journal is left."""
+        self.reached: tuple[str | None, int] = self.stage, 0
+        """Changes whenever there is progress."""
+
+    def is_over(self, told: Mapping[Part, int]) -> bool:
+        ends: dict[Part, int] = {}
+        if self._ahead:
+            # In this order, each end lies past the answers that the marks speak of.
+            self._progress.refresh()
+            marks = {part: self._progress.position(part) for part in self._log.parts(*READER)}
+            ends = self._log.ends_of(self._log.parts(*READER, topics.DEAD_LETTER))
+            if self._goal is None:
+                self._goal = {part: ends[part] for part in self._log.parts(*INPUTS)}
+            while self._ahead and not self._left(marks):
+                self._goal = {part: ends[part] for part in self._log.parts(*self._ahead.pop(0))}
+                self.stage = READER[next(iter(self._goal))[0]] if self._ahead else None
+            if self._ahead:
+                self.reached = self.stage, self._left(marks)
+                return False
+        self.reached = None, self._left(told)
+        return not self._left(told)
+
+    def _left(self, positions: Mapping[Part, int]) -> int:
+        return sum(max(0, end - positions[part]) for part, end in (self._goal or {}).items())
+
+
+def stage_problems(progress: Progress, stages: list[str]) -> list[str]:
+    """What the workers report, and which of these stages has no worker."""
+    beats = progress.heartbeats()
+    troubles = {sentence: None for beat in beats for sentence in beat.troubles}
+    if not beats:
+        return ["No worker is running. Start one with `memweir worker`."]
+    if idle := unstaffed(progress, stages):
+        start = f"`memweir worker --stages {','.join(idle)}`"
+        return [f"No worker runs {', '.join(idle)}. Start one with {start}.", *troubles]
+    return list(troubles)
+
+
+def unstaffed(progress: Progress, stages: list[str]) -> list[str]:
+    staffed = {stage for beat in progress.heartbeats() for stage in beat.stages}
+    return [stage for stage in stages if stage not in staffed]
+
+
+def survey(log: KafkaLog, progress: Progress, losses_since: float) -> Health:
+    starts = log.starts_of(log.parts(*INPUTS))
+    ends = log.ends_of(log.parts(*READER))
+    progress.refresh()
+    if progress.heartbeats() and any(progress.position(part) < end for part, end in ends.items()):
+        time.sleep(3 * REPORT_SECONDS)  # What has just been answered is not lag.
+        progress.refresh()
+    lag = dict.fromkeys(STAGES, 0)
+    problems = stage_problems(progress, list(STAGES)) + progress.losses(losses_since)
+    for part, end in ends.items():
+        position = progress.position(part) or _answered(log, part, ends)
+        if (start := starts.get(part, 0)) > position:
+            problems.append(loss_sentence(Position(*part, position), start - position))
+        lag[READER[part[0]]] += max(0, end - max(start, position))
+    return Health(lag, problems)
+
+
+def _answered(log: KafkaLog, part: Part, ends: Mapping[Part, int]) -> int:
+    """How far a stage's output says it has read. A restored log has output, but no marks yet."""
+    for link in CHAIN:
+        if link.source == part[0] and (end := ends[link.target, part[1]]):
+            for entry in log.read(link.target, part[1], end - 1, 1):
+                return Head.decode(entry.value).source.offset + 1 if entry.value else 0
+    return 0

@@ -1,0 +1,96 @@
+"""The Faust app: one agent for each stage, in one group that shares out the partitions."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import faust
+import mode
+
+from ....schemas.settings import KafkaSettings
+from ....schemas.topics import Position
+from ...log.contract import Entry
+from ...log.kafka_access import hosts, security
+from ...log.kafka_reader import PAGE_BYTES, Part, key_text
+from ...log.kafka_topics import group
+from .station import Station
+
+Joined = Callable[[list[Part]], None]
+
+
+class App(faust.App):
+    logger = logging.getLogger("faust")
+
+    class BootStrategy(faust.App.BootStrategy):
+        # Faust's producer is not idempotent and only logs a failed delivery, so the log writes.
+        enable_kafka_producer = False
+        enable_web = False
+
+    async def on_first_start(self) -> None:
+        """Make no folders: there are no tables."""
+
+
+def build_app(settings: KafkaSettings, stations: Sequence[Station], joined: Joined) -> faust.App:
+    session = settings.session_timeout_seconds
+    app = App(
+        group(settings),
+        broker=[f"kafka://{f'[{h}]' if ':' in h else h}:{port}" for h, port in hosts(settings)],
+        broker_client_id="memweir-worker",
+        broker_credentials=_credentials(settings),
+        broker_session_timeout=session,
+        broker_rebalance_timeout=session,
+        broker_heartbeat_interval=min(3.0, session / 6),
+        broker_request_timeout=session + max(5.0, settings.timeout_seconds),
+        consumer_auto_offset_reset="latest",  # A feed reads any backlog from the log itself.
+        consumer_max_fetch_size=PAGE_BYTES,
+        agent_supervisor=mode.CrashingSupervisor,
+        key_serializer="raw",
+        value_serializer="raw",
+        stream_recovery_delay=0,
+        stream_wait_empty=False,
+        topic_allow_declare=False,
+        topic_disable_leader=True,
+        web_enabled=False,
+    )
+    for station in stations:
+        _add_agent(app, station, settings.prefix)
+
+    async def revoked(*_: Any, **__: Any) -> None:
+        for station in stations:
+            station.assign(None)
+
+    async def assigned(*signal: Any, **_: Any) -> None:
+        partitions = signal[1]
+        parts = [(tp.topic.removeprefix(settings.prefix), tp.partition) for tp in partitions]
+        for station in stations:
+            station.assign(parts)
+        joined(parts)
+
+    app.on_partitions_revoked.connect(revoked)
+    app.on_partitions_assigned.connect(assigned)
+    return app
+
+
+def _add_agent(app: faust.App, station: Station, prefix: str) -> None:
+    async def stage(stream: Any) -> None:
+        async for event in stream.events():
+            message = event.message
+            at = Position(message.topic.removeprefix(prefix), message.partition, message.offset)
+            station.offer(Entry(at, key_text(message.key), message.value, message.timestamp))
+
+    # Nothing is acknowledged to Faust, which would commit past a message that was never answered.
+    names = [prefix + topic for topic in station.topics]
+    app.agent(app.topic(*names, acks=False, allow_empty=True), name=station.name)(stage)
+
+
+def _credentials(settings: KafkaSettings) -> Any:
+    options = security(settings)
+    context = options.get("ssl_context")
+    if "sasl_mechanism" in options:
+        return faust.SASLCredentials(
+            username=options["sasl_plain_username"],
+            password=options["sasl_plain_password"],
+            mechanism=options["sasl_mechanism"],
+            ssl_context=context,
+        )
+    return faust.SSLCredentials(context) if context else None

@@ -1,0 +1,114 @@
+"""Intake's lanes. Its writes go to many partitions, so it resumes from its marks.
+
+It then answers some entries again, and readers drop those doubles by their origin.
+"""
+
+import heapq
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from pydantic import ValidationError
+
+from ....schemas import topics
+from ....schemas.command import VERDICTS, Command
+from ....schemas.errors import IncompatibleError
+from ...log.contract import Entry
+from ...log.kafka_reader import Part
+from ...stages.intake import Intake
+from .feed import Feed
+from .lane import BATCH, Lane, Shop
+
+_CLOCK_SKEW_SECONDS = 2
+
+
+class InboxLane(Lane):
+    """Reads all its partitions in order of arrival, for producers that give no key."""
+
+    def __init__(self, shop: Shop, parts: Sequence[Part]) -> None:
+        self._log, self._progress = shop.log, shop.progress
+        self._intake = Intake(shop.settings, shop.log.partitions)
+        self._progress.refresh()
+        self._arrivals: dict[Part, float] = {}
+        self.feeds, self.watched = [self._resume(part) for part in parts], parts
+
+    def _resume(self, part: Part) -> Feed:
+        if mark := self._progress.mark(part):
+            self._arrivals[part] = mark.arrival
+            for position, _, _, timestamp in self._log.read(*part, 0, 1):
+                if position.offset < mark.offset and timestamp > mark.arrival + _CLOCK_SKEW_SECONDS:
+                    raise IncompatibleError(
+                        f"{part[0]} was deleted and made anew, so new input would be taken for "
+                        "old. Back up, and restore under a new kafka.prefix."
+                    )
+        return Feed(self._log, part, mark.offset if mark else 0, self._progress.report_loss)
+
+    def turn(self) -> bool:
+        entries = self._next()
+        self._log.append([write for entry in entries for write in self._intake.step(entry)])
+        counts = Counter(entry.position[:2] for entry in entries)
+        self._arrivals |= {entry.position[:2]: entry.timestamp for entry in entries}
+        for feed in self.feeds:
+            if feed.done(counts[feed.part]):
+                self._progress.advance(feed.part, feed.position, self._arrivals.get(feed.part, 0.0))
+        return bool(entries)
+
+    def _next(self) -> list[Entry]:
+        runs = {feed: feed.peek(BATCH) for feed in self.feeds}
+        # Stop where a partition that holds more runs out, since its next entry may come first.
+        cuts = {
+            r[-1].position for f, r in runs.items() if r and (len(r) == BATCH or not f.complete)
+        }
+        entries: list[Entry] = []
+        for entry in heapq.merge(*runs.values(), key=lambda entry: entry.timestamp):
+            entries.append(entry)
+            if entry.position in cuts:
+                break
+        return entries
+
+    def sweep(self, ends: Mapping[Part, int]) -> None:
+        for feed in self.feeds:
+            feed.reach(ends[feed.part])
+
+    def close(self) -> None:
+        pass
+
+
+class CommandLane(InboxLane):
+    """Holds each command back until intake has stored the events that came before it."""
+
+    def __init__(self, shop: Shop, parts: Sequence[Part]) -> None:
+        super().__init__(shop, parts)
+        self._inbox: dict[int, int] = {}
+        """The inbox's ends, taken after the commands below `_horizon` had been written."""
+        self._horizon = 0
+
+    def _next(self) -> list[Entry]:
+        entries = self.feeds[0].peek(BATCH)
+        ready: list[Entry] = []
+        for entry in entries:
+            if entry.position.offset >= self._horizon:
+                self._inbox = self._log.ends(topics.INBOX)
+                self._horizon = entries[-1].position.offset + 1
+            if not self._may_pass(entry):
+                if ready:
+                    break
+                self._progress.refresh()
+                if not self._may_pass(entry):
+                    break
+            ready.append(entry)
+        self.blocked = len(ready) < len(entries)
+        return ready
+
+    def _may_pass(self, entry: Entry) -> bool:
+        try:
+            command = Command.model_validate_json(entry.value or b"")
+        except ValidationError:
+            return True
+        if command.after is None and command.command in VERDICTS:
+            return True
+        # Offsets that the inbox has not reached would block the partition, perhaps for ever.
+        after = self._inbox if command.after is None else command.after
+        return all(
+            self._progress.position((topics.INBOX, partition)) >= min(end, after.get(partition, 0))
+            for partition, end in self._inbox.items()
+        )

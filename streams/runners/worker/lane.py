@@ -1,0 +1,82 @@
+"""A lane is one stage's work on the partitions that it reads together."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from sqlite3 import DatabaseError
+from typing import Any, Protocol, TypeVar
+
+from ....language.extractor import Extractor
+from ....schemas.errors import UnavailableError
+from ....schemas.settings import Settings
+from ...log.kafka import KafkaLog
+from ...log.kafka_reader import Part
+from ...log.sqlite import SqliteLog
+from ..copy import Copy
+from ..progress import Progress
+from .feed import Feed
+
+BATCH = 256
+
+Copies = TypeVar("Copies", bound=Sequence[Copy])
+
+
+@dataclass(frozen=True)
+class Shop:
+    """What a worker's lanes share."""
+
+    settings: Settings
+    log: KafkaLog
+    progress: Progress
+    folder: Path
+    extractor: Extractor[Any] | None
+
+    def file(self, part: Part) -> Path:
+        """The local copies of the lane that reads this partition."""
+        return self.folder / f"{part[0]}-{part[1]}.sqlite"
+
+    def discard(self, part: Part) -> None:
+        for suffix in ("-wal", "-shm", ""):
+            Path(f"{self.file(part)}{suffix}").unlink(missing_ok=True)
+
+    def open(self, part: Part, build: Callable[[SqliteLog], Copies]) -> Copies:
+        """Build copies on the lane's file, or on a new one if it is damaged or of another log."""
+        local = None
+        try:
+            local = self._local(part)
+            local.scrub()  # An erasure may have been cut short.
+            copies = build(local)
+            if all(copy.matches() for copy in copies):
+                return copies
+        except UnavailableError as error:
+            if not isinstance(error.__cause__, DatabaseError):
+                if local:
+                    local.close()
+                raise
+        if local:
+            local.close()
+        self.discard(part)
+        return build(self._local(part))
+
+    def _local(self, part: Part) -> SqliteLog:
+        return SqliteLog(self.file(part), self.log.partitions, durable=False)
+
+
+class Lane(Protocol):
+    """After any error a lane is closed, and a new one starts from what the log holds."""
+
+    feeds: Sequence[Feed]
+    watched: Sequence[Part]
+    """The partitions whose ends `sweep` needs."""
+    blocked: bool = False
+    """Whether it waits for another lane, and so wants another turn soon."""
+
+    def turn(self) -> bool:
+        """Answer the next entries, and say whether there were any."""
+        ...
+
+    def sweep(self, ends: Mapping[Part, int]) -> None:
+        """Called first, then every second: notice others' writes, and carry erasures on."""
+        ...
+
+    def close(self) -> None: ...

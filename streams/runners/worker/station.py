@@ -1,0 +1,179 @@
+"""One stage in one worker: a thread that gives each of the stage's lanes its turn."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from ....schemas import topics
+from ....schemas.errors import MemweirError
+from ...log.contract import Entry
+from ...log.kafka_reader import Part
+from ...topology import CHAIN
+from ..progress import READER
+from .chain import ChainLane, ExtractLane
+from .feed import Feed
+from .intake import CommandLane, InboxLane
+from .lane import Lane, Shop
+from .route import RouteLane
+
+SWEEP_SECONDS = 1.0
+_BLOCKED_SECONDS = 0.02
+_LONGEST_PAUSE = 15.0
+
+Parts = tuple[Part, ...]
+
+_log = logging.getLogger(__name__)
+
+
+def open_lane(shop: Shop, parts: Parts) -> Lane:
+    topic, partition = parts[0]
+    if topic == topics.INBOX:
+        return InboxLane(shop, parts)
+    if topic == topics.COMMANDS:
+        return CommandLane(shop, parts)
+    if topic == topics.DECISIONS:
+        return RouteLane(shop, partition)
+    link = next(link for link in CHAIN if link.source == topic)
+    return (ExtractLane if topic == topics.EVENTS else ChainLane)(shop, link, partition)
+
+
+@dataclass
+class Trouble:
+    cause: str
+    since: float
+    pause: float
+    retry_at: float
+
+
+class Station:
+    """A lane that fails is retried later, and holds up neither the others nor the group."""
+
+    def __init__(self, name: str, shop: Shop) -> None:
+        self.name, self._shop = name, shop
+        self.topics = [topic for topic, stage in READER.items() if stage == name]
+        self._wanted: list[Parts] | None = None
+        """The lanes to run. None during a rebalance."""
+        self._settled: list[Parts] | None = None
+        self._lanes: dict[Parts, Lane] = {}
+        self._feeds: dict[Part, Feed] = {}
+        self._troubles: dict[Parts, Trouble] = {}
+        self._wake = threading.Event()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name=f"memweir-{name}", daemon=True)
+        self._thread.start()
+
+    def assign(self, parts: Iterable[Part] | None) -> None:
+        """Take the worker's partitions, or pause. A batch in hand is finished, not waited for."""
+        if parts is None:
+            self._wanted = None
+            return
+        own = sorted(part for part in parts if part[0] in self.topics)
+        inbox = tuple(part for part in own if part[0] == topics.INBOX)
+        self._wanted = [inbox] * bool(inbox) + [(part,) for part in own if part not in inbox]
+        self._wake.set()
+
+    def offer(self, entry: Entry) -> None:
+        if feed := self._feeds.get(entry.position[:2]):
+            feed.offer(entry)
+            self._wake.set()
+
+    @property
+    def parts(self) -> list[Part]:
+        return list(self._feeds)
+
+    def troubles(self) -> list[str]:
+        """One sentence for each cause."""
+        troubles = sorted(self._troubles.copy().values(), key=lambda trouble: -trouble.since)
+        oldest = {trouble.cause: time.monotonic() - trouble.since for trouble in troubles}
+        return [f"{self.name} has been retrying for {s:.0f} s: {c}" for c, s in oldest.items()]
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake.set()
+
+    def join(self, seconds: float) -> None:
+        self._thread.join(seconds)
+
+    def _run(self) -> None:
+        swept = 0.0
+        while not self._stopping:
+            self._wake.clear()
+            if (wanted := self._wanted) is None:
+                self._wake.wait()
+                continue
+            if wanted is not self._settled:
+                self._settle(wanted)
+            if time.monotonic() - swept >= SWEEP_SECONDS:
+                self._sweep()
+                swept = time.monotonic()
+            worked = [self._guarded(parts, self._turn) for parts in wanted]
+            if not any(worked):
+                blocked = any(lane.blocked for lane in self._lanes.values())
+                self._wake.wait(_BLOCKED_SECONDS if blocked else SWEEP_SECONDS)
+        for parts in list(self._lanes):
+            self._close(parts)
+
+    def _settle(self, wanted: list[Parts]) -> None:
+        """Let go of what has moved. Its copies go too, because no erasure would reach them."""
+        for parts in [parts for parts in self._lanes if parts not in wanted]:
+            self._close(parts)
+        self._troubles = {p: trouble for p, trouble in self._troubles.items() if p in wanted}
+        for part in self._shop.log.parts(*self.topics):
+            if (part,) not in wanted:
+                self._shop.discard(part)
+        self._settled = wanted
+
+    def _turn(self, parts: Parts) -> bool:
+        if parts not in self._lanes:
+            lane = self._lanes[parts] = open_lane(self._shop, parts)
+            self._feeds = self._feeds | {feed.part: feed for feed in lane.feeds}
+            lane.sweep(self._shop.log.ends_of(lane.watched))
+        worked = self._lanes[parts].turn()
+        if self._troubles.pop(parts, None):
+            _log.warning("%s is working again", self._named(parts))
+            self._shop.progress.changed.set()
+        return worked
+
+    def _sweep(self) -> None:
+        watched = [part for lane in self._lanes.values() for part in lane.watched]
+        try:
+            ends = self._shop.log.ends_of(watched) if watched else {}
+        except MemweirError as error:
+            for parts in list(self._lanes):
+                self._fail(parts, error)
+            return
+        for parts in list(self._lanes):
+            self._guarded(parts, lambda parts: self._lanes[parts].sweep(ends))
+
+    def _guarded(self, parts: Parts, work: Callable[[Parts], bool | None]) -> bool:
+        trouble = self._troubles.get(parts)
+        if self._stopping or self._wanted is not self._settled:
+            return True
+        if trouble and time.monotonic() < trouble.retry_at:
+            return False
+        try:
+            return bool(work(parts))
+        except Exception as error:
+            self._fail(parts, error)
+            return False
+
+    def _fail(self, parts: Parts, error: Exception) -> None:
+        self._close(parts)
+        known = isinstance(error, MemweirError)
+        cause = str(error) if known else f"{type(error).__name__}: see the worker's log."
+        now, last = time.monotonic(), self._troubles.get(parts)
+        if not (self._stopping or (last and last.cause == cause)):
+            _log.error("%s will retry: %s", self._named(parts), cause, exc_info=not known)
+        pause = min(2 * last.pause, _LONGEST_PAUSE) if last else 0.5
+        self._troubles[parts] = Trouble(cause, last.since if last else now, pause, now + pause)
+        self._shop.progress.changed.set()
+
+    def _close(self, parts: Parts) -> None:
+        self._feeds = {part: feed for part, feed in self._feeds.items() if part not in parts}
+        if lane := self._lanes.pop(parts, None):
+            lane.close()
+
+    def _named(self, parts: Parts) -> str:
+        return f"{self.name} on {parts[0][0]} {','.join(str(number) for _, number in parts)}"
