@@ -11,6 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 from ..schemas.errors import NotFoundError, UnavailableError
 from .contract import Positions, Store
 from .files import DamagedError, explained
+from .heap import release_freed
 from .packing import Packed
 
 S = TypeVar("S", bound=Store)
@@ -100,6 +101,7 @@ class Buffered(Generic[S]):
                 self._write(store)
                 if tidy:
                     store.tidy()
+            release_freed()
 
     def _write(self, store: S) -> None:
         batches, positions = self._waiting.copy(), dict(self.positions)
@@ -139,6 +141,7 @@ class Buffered(Generic[S]):
                 if self.needs_scrub:
                     store.scrub()
                     self._unscrubbed.unlink()
+            release_freed()
 
     def close(self) -> None:
         with self._lock:

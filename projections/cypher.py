@@ -11,9 +11,11 @@ from typing import Any
 import pyarrow as pa
 
 from ..schemas.errors import UnavailableError
+from .files import require_room
 
 _ENGINES = "kuzu", "ladybug"
 _POOL_BYTES = 128 << 20
+_ROOM_BYTES = 32 << 20
 
 
 def engine_for(setting: str) -> str:
@@ -32,6 +34,7 @@ def engine_for(setting: str) -> str:
 
 class Database:
     def __init__(self, path: Path, engine: str) -> None:
+        self._path = path
         self._library = importlib.import_module(engine)
         self._db = self._library.Database(
             str(path.absolute()),
@@ -64,6 +67,8 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Generator[None]:
+        # The engine aborts the whole process if it cannot write its log.
+        require_room(self._path, _ROOM_BYTES)
         self.run("BEGIN TRANSACTION")
         try:
             yield

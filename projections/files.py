@@ -1,7 +1,10 @@
 """File handling that a crash cannot leave half done, and what a store's failure means."""
 
+import errno
 import os
 import shutil
+import sys
+import tempfile
 from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,7 +42,8 @@ def explained(folder: Path, *, damage: bool = False) -> Generator[None]:
         raise
     except Exception as error:
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:300].rstrip(".")
-        starved = isinstance(error, MemoryError | ImportError)
+        # A garbled length in a graph file shows as a failed allocation.
+        starved = isinstance(error, MemoryError | ImportError) and "bad_alloc" not in cause
         if damage and not starved and not any(sign in str(error).lower() for sign in _NOT_DAMAGE):
             raise DamagedError(
                 f"{folder} is missing or damaged ({cause}). `memweir replay` rebuilds it."
@@ -58,6 +62,16 @@ def write_whole(path: Path, text: str) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
+
+
+def require_room(path: Path, size: int) -> None:
+    """Raise OSError unless the file could grow by this many bytes."""
+    if shutil.disk_usage(path.parent).free < size:
+        raise OSError(errno.ENOSPC, f"No space left for {size >> 20} MB more")
+    if sys.platform == "linux":
+        # Only trying shows a quota, or a limit on the size of a file.
+        with tempfile.TemporaryFile(dir=path.parent) as trial:
+            os.posix_fallocate(trial.fileno(), path.stat().st_size, size)
 
 
 def keep_only(path: Path) -> None:

@@ -22,7 +22,7 @@ from .packing import COLUMNS, Packed, to_arrow
 from .rows import EdgeRow, Rows
 
 _WRITE_ROWS = 4000
-_PAGE_ROWS = 20_000
+_PAGE_ROWS = 10_000
 
 _TIMES = "valid_from", "valid_to", "recorded_at"
 _TYPES = {
@@ -220,9 +220,9 @@ class GraphStore:
         try:
             for table, names in _NODES.items():
                 for nodes in self._read(table, names):
-                    with fresh.db.transaction():
-                        ordered = nodes.sort_by([("off", "ascending"), ("seq", "ascending")])
-                        fresh._add(table, ordered)
+                    for part in _parts(nodes.sort_by([("off", "ascending"), ("seq", "ascending")])):
+                        with fresh.db.transaction():
+                            fresh._add(table, part)
             fresh.write({}, self.positions())
             fresh.db.run("CHECKPOINT")
         finally:
@@ -239,7 +239,8 @@ class GraphStore:
         for page in self._pages("Link"):
             links = self.db.arrow(
                 f"""MATCH (a:Entity)-[:SOURCE]->(n:Link)-[:TARGET]->(b:Entity)
-                WHERE n.{page} AND a.{page} AND b.{page} {_returning(names)}, a.id AS a, b.id AS b"""
+                WHERE n.{page} AND a.{page} AND b.{page}
+                {_returning(names)}, a.id AS a, b.id AS b"""
             )
             yield from (Tally.of("links", *row) for row in _tuples(links, (*names, "a", "b")))
         arrival = () if exact else ("off", "recorded_at")

@@ -16,7 +16,7 @@ from .rows import Rows
 
 CONFIG: dict[str, Any] = {
     "threads": 1,
-    "memory_limit": "192MB",
+    "memory_limit": "128MB",
     "allocator_flush_threshold": "16MB",
     "allocator_bulk_deallocation_flush_threshold": "16MB",
     "autoinstall_known_extensions": False,

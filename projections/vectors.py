@@ -18,12 +18,9 @@ from .contract import ClaimKey, Positions, Tally
 from .packing import Packed, to_arrow
 from .rows import Rows, VectorRow
 
-# It warns of other processes on the table. The directory's lock means that there are none.
-warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than", module=__name__)
-
 _TABLE = "claims"
-_CACHE_BYTES = 16 << 20
-_FRAGMENT_ROWS = 65_536
+_CACHE_BYTES = 8 << 20
+_FRAGMENT_ROWS = 32_768
 """A fragment of this size is left alone, so upkeep does not grow with the table."""
 _TIDY_AFTER_WRITES = 24
 _TIDY_AFTER_ROWS = 20_000
@@ -105,6 +102,8 @@ class VectorStore:
         self._table.delete((col("owner") == lit(_MARK)) & (col("off") < lit(latest)))
         if not self._table.list_indices():
             self._table.create_index("owner", config=BTree())
+        # It warns of other processes on the table. The directory's lock means there are none.
+        warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than", module=__name__)
         self._table.optimize(
             cleanup_older_than=timedelta(0),
             delete_unverified=True,
@@ -112,6 +111,8 @@ class VectorStore:
                 "target_rows_per_fragment": _FRAGMENT_ROWS,
                 "materialize_deletions_threshold": deleted_share,
                 "num_threads": 1,
+                "batch_size": 1024,
+                "io_buffer_size": _CACHE_BYTES,
             },
         )
         self._writes = self._unindexed = 0

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from ..projections.buffered import Batch, Buffered
-from ..projections.collector import collector_paused
 from ..projections.contract import ClaimKey, Positions, Store
 from ..projections.files import DamagedError, explained
 from ..projections.graph import GraphStore
+from ..projections.heap import collector_paused
 from ..projections.packing import pack
 from ..projections.rows import Rows, VectorRow
 from ..projections.tables import TableStore
@@ -96,10 +96,12 @@ class Generation:
                 seal = seals.get(name)
                 if seal and seal.files == fingerprint(store.folder):
                     store.positions = seal.positions
+                elif seal and store is not self.tables:
+                    # These have no checksums, and a garbled graph file can crash its reader.
+                    raise DamagedError(f"{store.folder} was changed or removed while closed.")
                 else:
                     with store.current() as opened:
                         if seal:
-                            # Something else has touched the files, so all of them are read.
                             deque(opened.tally(exact=True), maxlen=0)
             if any(offset > ends.get(part, 0) for part, offset in store.positions.items()):
                 raise DamagedError(f"{store.folder} is ahead of the log.")
@@ -164,8 +166,8 @@ class Generation:
             if other := {row.encoder for row in rows.vectors} - {self.manifest.logged}:
                 raise IncompatibleError(
                     f"The log holds vectors from {min(other)}, and recall's are from "
-                    f"{self.manifest.logged}. Run the same encoder on every worker, then move "
-                    "recall to one with `memweir replay --reembed`."
+                    f"{self.manifest.logged}. Run the same encoder on every worker, then log a "
+                    "`reembed` command that names the one for recall."
                 )
 
     def lend(self, claims: Collection[ClaimKey]) -> list[VectorRow]:

@@ -11,10 +11,10 @@ from typing import Protocol, TypeVar
 
 from ..projections.buffered import ClosedError
 from ..projections.contract import Positions
-from ..projections.files import DamagedError, explained, write_whole
 from ..projections.cypher import engine_for
+from ..projections.files import DamagedError, explained, write_whole
 from ..projections.rows import Rows
-from ..schemas.errors import UnavailableError
+from ..schemas.errors import IncompatibleError, UnavailableError
 from ..schemas.record import Record
 from ..schemas.settings import Settings
 from ..schemas.topics import DECISIONS, Position
@@ -78,6 +78,8 @@ class Keeper:
     def _reopen(self) -> tuple[Generation, str | None]:
         """The generation last in use, and why it cannot serve, if it cannot."""
         try:
+            if not self._pointer.exists():
+                raise DamagedError(f"There are no stores in {self._directory}.")
             with explained(self._directory, damage=True):
                 folder = self._directory / Path(self._pointer.read_text("utf-8").strip()).name
             manifest = Manifest.read(folder)
@@ -122,10 +124,10 @@ class Keeper:
             write_whole(self._pointer, generation.folder.name)
 
     def _sweep(self) -> None:
-        """Remove what an interrupted rebuild left."""
+        """Remove what an interrupted rebuild left, or what could not be removed before."""
         with explained(self._directory):
             for folder in self._directory.glob(f"{_PREFIX}*"):
-                if folder != self.live.folder:
+                if folder not in {kept.folder for kept in (self.live, self._beside) if kept}:
                     shutil.rmtree(folder)
 
     def using(self, work: Callable[[Generation], T]) -> T:
@@ -151,16 +153,17 @@ class Keeper:
 
     def catch_up(self, known: Mapping[Position, Record]) -> None:
         ends, reembeds = self._journal.ends(DECISIONS), False
-        while self.live.behind(ends):
-            self.using(Generation.make_room)
-            with self.lock:
-                reembeds |= self.using(lambda live: self._step(live, ends, known))
-        # A rebuild under way looks for the command itself when it ends.
-        if reembeds and self._building.acquire(blocking=False):
-            try:
-                self._follow_encoder()
-            finally:
-                self._building.release()
+        try:
+            while self.live.behind(ends):
+                self.using(Generation.make_room)
+                with self.lock:
+                    reembeds |= self.using(lambda live: self._step(live, ends, known))
+        except IncompatibleError:
+            # A command further on may settle which encoder is meant.
+            if not self._follow_encoder():
+                raise
+        if reembeds:
+            self._follow_encoder()
 
     def _step(self, live: Generation, ends: Positions, known: Mapping[Position, Record]) -> bool:
         """Project one batch, and say whether it held a `reembed` command."""
@@ -177,9 +180,16 @@ class Keeper:
                 self._beside.purge(step.erased)
         return step.reembeds
 
-    def _follow_encoder(self) -> None:
-        if logged_encoder(self._journal) != self.live.manifest.commanded:
+    def _follow_encoder(self) -> bool:
+        """Rebuild if the log names another encoder. A rebuild under way looks when it ends."""
+        due = logged_encoder(self._journal) != self.live.manifest.commanded
+        if not (due and self._building.acquire(blocking=False)):
+            return False
+        try:
             self.rebuild()
+        finally:
+            self._building.release()
+        return True
 
     def _require_open(self) -> None:
         if self._closed:
@@ -250,6 +260,11 @@ class Keeper:
 
     def scrub(self) -> None:
         self.using(Generation.scrub)
+        if self._building.acquire(blocking=False):
+            try:
+                self._sweep()
+            finally:
+                self._building.release()
         if beside := self._beside:
             try:
                 beside.scrub()

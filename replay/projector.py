@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from ..projections import catalog
 from ..projections.analysts import write_database
-from ..projections.collector import collector_paused
+from ..projections.heap import collector_paused
 from ..projections.rows import Rows
 from ..projections.sandbox import Params
 from ..projections.tables import TableStore

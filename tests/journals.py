@@ -6,11 +6,14 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from memweir.language.vectors import pack
+from memweir.projections.rows import Rows
+from memweir.replay.projector import Projector
 from memweir.schemas.command import Command
 from memweir.schemas.event import Event
 from memweir.schemas.findings import Candidate, Classification, Clause, Extraction, Match, Proof
 from memweir.schemas.ids import EVERYONE, derive, event_tag, owner_of, partition_of
 from memweir.schemas.record import Erasure, Record
+from memweir.schemas.settings import Settings
 from memweir.schemas.state import MemoryState, Ruling, Support
 from memweir.schemas.topics import DECISIONS, INBOX, Position
 from memweir.streams.log.contract import Write
@@ -164,3 +167,50 @@ class Journal(SqliteLog):
     def extend(self, records):
         with self.transaction():
             self.add(*records)
+
+
+class Bench:
+    """A journal and a projector on it, which can be closed and opened again."""
+
+    def __init__(self, folder, records=(), partitions=1, settings=None):
+        folder.mkdir(exist_ok=True)
+        self.folder, self.settings = folder / "stores", settings or Settings()
+        self.journal = Journal(folder / "journal.sqlite", partitions)
+        self.journal.extend(records)
+        self.open()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.projector.close()
+        self.journal.close()
+
+    def open(self):
+        self.projector = Projector(self.folder, self.journal, self.settings)
+        return self.projector
+
+    def add(self, *records):
+        self.journal.extend(records)
+        self.projector.catch_up()
+
+    def store(self, name):
+        """The folder of one of the live stores."""
+        return self.folder / (self.folder / "current").read_text() / name
+
+    def holding(self, word):
+        files = (path for path in self.folder.rglob("*") if path.is_file())
+        return [path for path in files if word.encode() in path.read_bytes()]
+
+    def expected(self, who):
+        """What `load` owes: the rows of the user's records that the journal holds now."""
+        rows = Rows()
+        for entry in self.journal.owned(DECISIONS, who):
+            rows.add(entry.position.offset, Record.decode(entry.value))
+        rows.rulings.clear()
+        return comparable(rows)
+
+
+def comparable(rows):
+    vectors = [row._replace(vector=row.vector.tolist()) for row in rows.vectors]
+    return {**vars(rows), "vectors": vectors}
