@@ -10,6 +10,7 @@ from .topics import topics
 from .wording import Line, Setting, line_of
 
 STANDING_SHARE = 0.5
+TASTE_SHARE = 0.2
 RECENT_SHARE = 0.35
 SUMMARY_SHARE = 0.15
 _MISSES = 8
@@ -20,6 +21,7 @@ _TOPIC_LINES = 3
 class Material(NamedTuple):
     relevant: list[Found]
     standing: list[Found]
+    tastes: list[Found]
     messages: list[Message]
     summary: str
     asked: Mapping[str, float]
@@ -48,6 +50,7 @@ def compose(material: Material, setting: Setting, budget: int, count: Count) -> 
     fill((found for found in material.relevant[:2] if found.answers), budget)
     answered = [line.entry.claim.text for line in layout.lines]
     fill(material.standing, share(STANDING_SHARE) if material.relevant else budget)
+    fill(material.tastes, share(TASTE_SHARE))
     limit, each = share(RECENT_SHARE), int(RECENT_SHARE * budget / 2)
     unsaid = material.messages.copy()
     while unsaid and layout.add_message(unsaid[-1], limit, each):
@@ -58,7 +61,7 @@ def compose(material: Material, setting: Setting, budget: int, count: Count) -> 
     said = [message.text for message in layout.recent]
     layout.add_topics(topics(said, recalled if answered else [], material.asked), share(0.1))
     fill(material.relevant, budget)
-    fill(material.standing, budget)
+    fill([*material.standing, *material.tastes], budget)
     while unsaid and layout.add_message(unsaid[-1], budget, each):
         unsaid.pop()
 

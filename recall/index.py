@@ -34,7 +34,6 @@ _CLAIM_COLUMNS = {
     "turn": np.intp,
     "speaker": np.int32,
     "kind": np.int8,
-    "length": np.float32,
     "norm": np.float32,
     "said": np.float64,
     "start": np.float64,
@@ -44,7 +43,8 @@ _CLAIM_COLUMNS = {
     "standing": np.int8,
     "lends": np.bool_,
 }
-_TURN_COLUMNS = {"before": np.intp, "after": np.intp, "sitting": np.intp}
+_TURN_COLUMNS = {"before": np.intp, "after": np.intp, "sitting": np.intp, "place": np.float32}
+"""A sitting is one conversation, named by its first turn. `place` counts from 0 within it."""
 
 
 class Table:
@@ -85,6 +85,9 @@ class Index:
                 rows = self._postings[word] = array("i")
             rows.append(row)
 
+    def count(self, word: str) -> int:
+        return len(self._postings.get(word, ()))
+
     def rows_with(self, word: str) -> NDArray[np.intp]:
         return np.array(self._postings.get(word, ()), dtype=np.intp)
 
@@ -114,8 +117,8 @@ class Index:
 
 
 def with_characters(words: Iterable[str]) -> list[str]:
-    """The terms, then the characters of the Chinese ones: many words are one character long."""
-    listed = list(words)
+    """The terms, with 08 as 8, then the characters of Chinese ones: many words are just one."""
+    listed = [word.lstrip("0") or "0" if word.isdigit() else word for word in words]
     return listed + _HAN.findall("".join(listed))
 
 

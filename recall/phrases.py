@@ -24,7 +24,12 @@ class Phrases(NamedTuple):
     last_said: str
     answered: str
     unanswered: str
+    months: list[str]
+    times: dict[str, str]
+    """How a period of each grain is written."""
 
+
+_MONTHS = "January February March April May June July August September October November December"
 
 ENGLISH = Phrases(
     topics="[Topics]",
@@ -47,6 +52,14 @@ ENGLISH = Phrases(
     last_said='the user said "{}"',
     answered="answered",
     unanswered="no reply yet",
+    months=_MONTHS.split(),
+    times={
+        "day": "{day} {month} {year}",
+        "week": "week of {day} {month} {year}",
+        "month": "{month} {year}",
+        "season": "from {month} {year}",
+        "year": "{year}",
+    },
 )
 
 CHINESE = Phrases(
@@ -70,6 +83,14 @@ CHINESE = Phrases(
     last_said='用户说"{}"',
     answered="已回复",
     unanswered="尚未回复",
+    months=[f"{month}月" for month in range(1, 13)],
+    times={
+        "day": "{year}年{month}{day}日",
+        "week": "{year}年{month}{day}日那周",
+        "month": "{year}年{month}",
+        "season": "{year}年{month}起",
+        "year": "{year}年",
+    },
 )
 
 LANGUAGES = (ENGLISH, CHINESE)

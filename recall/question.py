@@ -12,13 +12,17 @@ from ..language.query import understand_query
 from ..language.terms import HAN, terms
 from . import phrases
 from .index import Floats
+from .search import weighed
 
 _READ_CHARS = 2000
 """Of a longer query, the two ends are read for dates and cues: that is where the asking is."""
 _SURE = 0.3
+_MOST_PARTS = 2
 _MOST_ASKS = 6
 
 _HAN = re.compile(f"[{HAN}]")
+_SENTENCE = re.compile(r".+?(?:[.!?]+(?=\s)|[。！？]+|$)", re.DOTALL)
+_LEAD_IN = re.compile(r"^.*(?:：|: )", re.DOTALL)
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 _EARLIER, _PAST_TENSE, _PRESENT, _LATELY, _WHEN, _FIRST_PERSON = (
     re.compile(pattern, re.IGNORECASE)
@@ -35,8 +39,8 @@ _EARLIER, _PAST_TENSE, _PRESENT, _LATELY, _WHEN, _FIRST_PERSON = (
 
 class Question(NamedTuple):
     text: str
-    words: list[str]
-    """Its terms, less the names of speakers."""
+    words: dict[str, float]
+    """Its terms, less the names of speakers, each with what it counts for."""
     vector: Floats
     asks: dict[str, float]
     """The attributes and relations that it asks for, by family, with how surely."""
@@ -66,7 +70,7 @@ def read_question(query: str, encoder: Encoder, speakers: Iterable[str], now: da
     present = _PRESENT.search(text) is not None
     return Question(
         text=text,
-        words=terms(bare if text is query else f"{bare} {query}") or terms(text),
+        words=weighed(terms(f"{bare} {query[half:-half] if text is not query else ''}") or terms(text)),
         vector=understood.vector,
         asks=dict(sorted(asks.items(), key=lambda ask: -ask[1])[:_MOST_ASKS]),
         speakers=named,
@@ -77,6 +81,15 @@ def read_question(query: str, encoder: Encoder, speakers: Iterable[str], now: da
         when=_WHEN.search(text) is not None,
         first_person=_FIRST_PERSON.search(text) is not None,
     )
+
+
+def parts_of(query: str) -> list[str]:
+    """The questions within a longer message, last first. Each is also searched for by itself."""
+    sentences = [found.strip() for found in _SENTENCE.findall(query[-_READ_CHARS:].strip())]
+    asking = [sentence for sentence in sentences if sentence.endswith(("?", "？"))]
+    wanted = [_LEAD_IN.sub("", one) for one in (asking or sentences[-1:])]
+    parts = [part for part in reversed(wanted) if terms(part)]
+    return parts[:_MOST_PARTS] if len(sentences) > 1 else []
 
 
 def phrases_for(query: str) -> phrases.Phrases:

@@ -11,10 +11,10 @@ from . import session, tokens
 from .cache import Key, Source, Views
 from .card import Count
 from .compose import Material, compose
-from .question import phrases_for, read_question
-from .ranking import Clock, Ranking
+from .question import parts_of, phrases_for, read_question
+from .ranking import Clock, Ranking, merged
 from .request import RecallRequest
-from .standing import standing
+from .standing import instructions, tastes
 from .view import View
 from .wording import Setting
 
@@ -53,6 +53,7 @@ class Recaller:
         turns = session.live_turns(view, request.session_id, clock, idle)
         material = Material(
             relevant=[],
+            tastes=[],
             standing=session.instructions(view, turns, clock),
             messages=session.messages(turns, request.recent),
             summary=session.summary(turns, words),
@@ -60,14 +61,22 @@ class Recaller:
         )
         if views := [one for one in (view, shared) if one.entries]:
             encoder = load_encoder(self._settings.embedder, encoder_name)
-            question = read_question(request.query, encoder, view.speakers, now)
-            for one in views:
-                ranking = Ranking(one, question, clock)
-                material.relevant.extend(ranking.found(request.budget // _TOKENS_A_LINE))
-                material.standing.extend(standing(ranking, question, encoder))
+            whole, *parts = (
+                read_question(text, encoder, view.speakers, now)
+                for text in (request.query, *parts_of(request.query))
+            )
+            most = request.budget // _TOKENS_A_LINE
+            rankings = [Ranking(one, whole, clock) for one in views]
+            lists = [[found for ranking in rankings for found in ranking.found(most)]]
+            for part in parts:
+                part = part._replace(speakers=part.speakers or whole.speakers)
+                lists.append([f for one in views for f in Ranking(one, part, clock).found(most)])
+            material.relevant.extend(merged(lists))
+            for ranking in rankings:
+                material.standing.extend(instructions(ranking, whole))
+                material.tastes.extend(tastes(ranking, whole, encoder))
                 for term, word in ranking.words.items():
                     asked.setdefault(term, word.weight)
-            material.relevant.sort(key=lambda found: -found.score)
         readings = view.readings(clock.moment)
         if request.context is not None:
             readings = {name: value for name, value in request.context.items() if value is not None}

@@ -15,6 +15,8 @@ BRIDGE = 0.8
 ASIDE = 0.2
 """Any other fact about an entity that was reached."""
 
+ANYONE = 0.5
+
 _MOST_LINKS = 24
 _NOT_FACTS = ("intent:",)
 
@@ -111,6 +113,13 @@ class Relations:
                         for further in self._about(nodes, usable):
                             credit(further, ASIDE * sure)
         return hops
+
+    def anyone(self, asks: Mapping[str, float], usable: Mask, weights: dict[int, float]) -> None:
+        """Add whoever else has an asked attribute: "Who is allergic to nuts?" names no one."""
+        for ask, sure in asks.items():
+            for row in self.labelled(ask)[-_MOST_LINKS:]:
+                if usable[row]:
+                    weights.setdefault(row, ANYONE * sure)
 
     def _answers(self, name: str, nodes: Iterable[str], ask: str, usable: Mask) -> list[Link]:
         """Links as narrow as the ask or narrower; failing those, the wider ones."""

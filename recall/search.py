@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .index import NO_TURN, Floats, Index, Mask, is_character, with_characters
+from .index import Floats, Index, Mask, is_character, with_characters
 from .phrases import FUNCTION_CHARACTERS
 
-SAME_TURN, TURN_BEFORE, TURN_AFTER, TWO_AWAY, SAME_SITTING = 0.7, 0.5, 0.3, 0.3, 0.15
+SAME_TURN, TURN_BEFORE, NEARBY, SAME_SITTING = 0.85, 0.65, 0.5, 0.2
 """What a word counts for where it is only near the claim, and not in it."""
+OWN, ANSWERED = 0.4, 0.3
+"""What a claim's own cosine counts for beside its turn's, and that of the question before."""
 CHARACTER = 0.3
 """What one Chinese character counts for beside a pair."""
 
@@ -33,6 +35,8 @@ class Fit(NamedTuple):
     """What the claim has itself."""
     near: Floats
     """The same, with what it gains from the words around it."""
+    sitting: Floats | float = 0.0
+    """The best of its whole conversation."""
 
 
 def weighed(words: Iterable[str], share: float = 1.0) -> dict[str, float]:
@@ -60,32 +64,40 @@ def by_words(index: Index, words: Iterable[Word], lends: Mask) -> Fit:
     found = found[:_MOST_WORDS]
     turn, size = index.claims["turn"], index.claims.size
     if not found:
-        return Fit(np.zeros(size, np.float32), np.zeros(size, np.float32))
+        return Fit(np.zeros(size), np.zeros(size))
     weights = np.array([word.weight for word in found], np.float32)
     rows = np.concatenate([word.rows for word in found])
     which = np.repeat(np.arange(len(found)), [len(word.rows) for word in found])
-    word, at = which[lends[rows]], turn[rows[lends[rows]]]
+    lent = lends[rows]
+    word, at, asked = which[lent], turn[rows[lent]], index.claims["asks"][rows[lent]]
     before, after, sitting = (index.turns[name] for name in ("before", "after", "sitting"))
     reach = np.zeros((len(found), index.turns.size), np.float32)
     reach[word, sitting[at]] = SAME_SITTING
-    reach = reach[:, sitting]
+    reach = reach.take(sitting, axis=1)
     # Weakest first, so that each turn keeps the most that any place gives it.
-    reach[word, after[after[at]]] = TWO_AWAY
-    reach[word, before[at]] = TURN_AFTER
+    for near in (before[before[at]], before[at], after[after[at]]):
+        reach[word, near] = NEARBY
     reach[word, after[at]] = TURN_BEFORE
+    reach[word[asked], after[at[asked]]] = SAME_TURN
     reach[word, at] = SAME_TURN
-    own = np.bincount(rows, weights[which], size)
     lacking = np.bincount(rows, weights[which] * (1 - reach[which, turn[rows]]), size)
-    near = (reach * weights[:, None]).sum(axis=0)[turn] + lacking
-    return Fit(own.astype(np.float32), near.astype(np.float32))
+    around = (reach * weights[:, None]).sum(axis=0)
+    return Fit(np.bincount(rows, weights[which], size), around[turn] + lacking)
 
 
 def by_meaning(index: Index, vector: Floats, lends: Mask) -> Fit:
-    """Each claim's cosine, and the best cosines of its turn and the turns beside it, blended."""
-    own, turn = index.cosines(vector), index.claims["turn"]
-    best = np.zeros(index.turns.size, np.float32)
-    np.maximum.at(best, turn, own * lends)
-    best[NO_TURN] = 0
-    beside = np.maximum(best[index.turns["before"]], 0.8 * best[index.turns["after"]])
-    around = 0.3 * np.maximum(best[turn], own) + 0.2 * np.maximum(beside[turn], 0.5 * own)
-    return Fit(own, 0.5 * own + around)
+    """Each claim's cosine, blended with the best of its turn and of the question it answers."""
+    own, turn, asks = index.cosines(vector), index.claims["turn"], index.claims["asks"]
+    lent = own * lends
+    best = best_by(turn, lent, index.turns.size)
+    asked = best_by(turn[asks], lent[asks], index.turns.size)[index.turns["before"]]
+    near = OWN * own + (1 - OWN) * np.maximum(best[turn], own) + ANSWERED * asked[turn]
+    sitting = index.turns["sitting"]
+    return Fit(own, near, best_by(sitting, best, index.turns.size)[sitting][turn])
+
+
+def best_by(groups: NDArray[np.intp], values: Floats, count: int) -> Floats:
+    """The greatest value of each group, and at least 0."""
+    best = np.zeros(count, values.dtype)
+    np.maximum.at(best, groups, values)
+    return best

@@ -20,7 +20,6 @@ from .relations import Relations
 
 READINGS_LAST = timedelta(hours=3)
 SITTING_GAP = timedelta(minutes=30)
-"""Events with no session are one conversation while they come this close together."""
 
 _STANDINGS = {"active": Standing.ACTIVE, "superseded": Standing.SUPERSEDED}
 
@@ -75,7 +74,7 @@ class View:
         """The offset at which each session was last ended."""
         self.speakers: dict[str, int] = {}
         """Each speaker's number in the index, from 1."""
-        self.authors: set[str] = set()
+        self.has_assistant = False
         self._turns: dict[tuple[str, str], Turn] = {}
         self._latest: dict[tuple[str, str | None], Turn] = {}
         self._states: dict[str, MemoryState] = {}
@@ -147,14 +146,15 @@ class View:
         turn.number = turns.size
         turns.grow(turn.number + 1)
         last, self._latest[session] = self._latest.get(session), turn
-        if last and (turn.event.session_id or abs(turn.time - last.time) <= SITTING_GAP):
+        if last and _in_dialogue(last, turn):
             turns["before"][turn.number], turns["after"][last.number] = last.number, turn.number
             turns["sitting"][turn.number] = turns["sitting"][last.number]
+            turns["place"][turn.number] = turns["place"][last.number] + 1
         else:
             turns["sitting"][turn.number] = turn.number
         if turn.event.speaker:
             self.speakers.setdefault(turn.event.speaker, len(self.speakers) + 1)
-        self.authors.add(owner)
+        self.has_assistant |= turn.event.role == "assistant"
 
     def _index(self, added: list[Entry], rows: Rows) -> None:
         index = self.index
@@ -178,10 +178,9 @@ class View:
                 {
                     "turn": entry.turn.number,
                     "speaker": self.speakers.get(event.speaker or "", 0),
-                    "length": len(words),
                     "said": entry.turn.time.timestamp(),
                     "dated": claim.valid_from is not None,
-                    "asks": entry.act == "question",
+                    "asks": entry.act == "question" or claim.text.endswith(("?", "？")),
                 }
             )
         index.claims.write([entry.row for entry in added], records)
@@ -215,6 +214,14 @@ class View:
 
 def _in_order(row: ClaimRow) -> tuple[str, int, Span, str]:
     return row.owner, row.offset, row.candidate.span or (0, 0), row.candidate.id
+
+
+def _in_dialogue(last: Turn, turn: Turn) -> bool:
+    """With no session, a user's own notes stand alone, and others' words join those close by."""
+    if turn.event.session_id:
+        return True
+    notes = all(one.event.role == "user" and not one.event.speaker for one in (last, turn))
+    return not notes and abs(turn.time - last.time) <= SITTING_GAP
 
 
 def _standing(entry: Entry) -> Standing:

@@ -13,6 +13,7 @@ from ..schemas.state import MemoryState
 from .phrases import Phrases
 from .plain import plain, without
 from .ranking import Clock, Found
+from .times import day, named_time
 from .view import Entry
 
 
@@ -51,7 +52,7 @@ def line_of(found: Found, setting: Setting) -> Line | None:
     turn, words = entry.turn, setting.words
     event = turn.event
     who = event.speaker or ("" if event.role == "user" else words.roles.get(event.role, ""))
-    heading = f"{_day(turn.time)} {event.location}" if event.location else _day(turn.time)
+    heading = f"{day(turn.time, words)} {event.location or ''}"
     text = f"{text} ({'; '.join(notes)})" if notes else text
     return Line(entry, state, plain(text), plain(heading), plain(who))
 
@@ -129,20 +130,14 @@ def _notes(entry: Entry, state: MemoryState, setting: Setting) -> list[str] | No
             return None
         if state.condition or (claim.condition and verdict is None):
             notes.append(words.condition.format(state.condition or claim.condition))
-    said = entry.turn.time
-    if claim.valid_from and state.kind != "episode" and claim.valid_from > max(said, clock.moment):
-        notes.append(words.starts.format(_day(claim.valid_from)))
-    elif claim.valid_from and claim.valid_from.date() != said.date():
-        notes.append(_day(claim.valid_from))
+    said, start = entry.turn.time, claim.valid_from
+    if start and state.kind != "episode" and start > max(said, clock.moment):
+        notes.append(words.starts.format(day(start, words)))
+    elif state.kind in ("episode", "fact") and (named := named_time(claim.text, said, words)):
+        notes.append(named)
+    end = day(state.valid_to, words) if state.valid_to and not claim.past else None
     if _is_over(state, clock):
-        known = state.valid_to and not claim.past
-        notes.append(
-            words.ended.format(_day(state.valid_to)) if known and state.valid_to else words.past
-        )
-    elif state.valid_to and state.kind != "episode" and not clock.as_of:
-        notes.append(words.until.format(_day(state.valid_to)))
+        notes.append(words.ended.format(end) if end else words.past)
+    elif end and state.kind != "episode" and not clock.as_of:
+        notes.append(words.until.format(end))
     return notes
-
-
-def _day(time: datetime) -> str:
-    return time.date().isoformat()
