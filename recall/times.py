@@ -1,0 +1,28 @@
+"""Dates as a card writes them."""
+
+import re
+from datetime import datetime
+
+from ..language.dates import resolve
+from .phrases import Phrases
+
+_YEAR = re.compile(r"\d{4}")
+_READ_CHARS = 500
+
+
+def day(time: datetime, words: Phrases, grain: str = "day") -> str:
+    month = words.months[time.month - 1]
+    return words.times[grain].format(day=time.day, month=month, year=time.year)
+
+
+def named_time(text: str, said: datetime, words: Phrases) -> str | None:
+    """The date that words such as "last Friday" meant, no more exactly than they give it."""
+    period = resolve(text[:_READ_CHARS], said)
+    if period is None or period.start <= said < period.end or period.start.date() == said.date():
+        return None
+    if _YEAR.search(text, *period.span):
+        return None
+    if period.grain in words.times:
+        return day(period.start, words, period.grain)
+    clock = f" {period.start:%H:%M}" if (period.end - period.start).seconds <= 3600 else ""
+    return day(period.start, words) + clock
