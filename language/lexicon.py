@@ -27,8 +27,8 @@ class Lexicon:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         words = sorted(self._concepts, key=len, reverse=True)
-        latin = "|".join(re.escape(word) for word in words if word.isascii()) or "$^"
-        other = "|".join(re.escape(word) for word in words if not word.isascii()) or "$^"
+        latin = "|".join(re.escape(word) for word in words if word.isascii()) or "(?!)"
+        other = "|".join(re.escape(word) for word in words if not word.isascii()) or "(?!)"
         return re.compile(rf"(?<![a-z])({latin})(?:e?s)?(?![a-z])|({other})", re.I | re.ASCII)
 
     def find(self, text: str) -> list[Hit]:

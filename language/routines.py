@@ -17,7 +17,7 @@ from .english import routines as en
 from .english import signals as en_signals
 from .lexicon import Lexicon, any_of, without
 from .numerals import number_of
-from .terms import terms
+from .terms import folded, terms
 from .time_words import Context, Mention, is_range, mentions
 from .triggers import AMOUNT, INTENTS, condition_of
 
@@ -29,9 +29,10 @@ _TARGETS = Lexicon(en.POSITIONS, zh.POSITIONS, en_signals.ROOMS, zh_signals.ROOM
 _UNTIL = Context.of(en_calendar.UNTIL, zh_calendar.UNTIL)
 _FROM = Context.of(en_calendar.AFTER, zh_calendar.AFTER)
 _THROUGH = Context.of(en_calendar.THROUGH, zh_calendar.THROUGH)
+_EVERY = any_of(en_calendar.EVERY, zh_calendar.EVERY)
 _SETTER = any_of(en.SETTER)
 _CUT = "\0"
-_LOOSE_ENDS = any_of(rf"(?:(?:{en_calendar.LEAD_IN}|{en.PREAMBLE} )? ?{_CUT}[ ,，、和到至]*)+")
+_LOOSE_ENDS = any_of(rf"{_CUT}(?:[ ,，、{_CUT}]|(?:and|or|[和或])(?= ?{_CUT}))*+")
 _PREAMBLE = any_of(rf"^(?:[\s,，:：]|{en.PREAMBLE}|{zh.PREAMBLE})+")
 
 
@@ -51,8 +52,7 @@ def policy_candidate(text: str, event: Event) -> Candidate:
         times = [_without_bare_hour(words, time) for time in times]
     if "set_alarm" in INTENTS.concepts(words):
         # The hour of an alarm is what it is set to; it is set the evening before.
-        times = [time for time in times if time.weekdays or time.month or time.season is not None]
-        times = [time._replace(clock=None, daypart=None) for time in times]
+        times = [time._replace(clock=None, daypart=None) for time in times if _has_day(time)]
     condition = condition_of(words, times, validity.spans)
     action = _tidied(without(words, condition.spans + validity.spans, _CUT)) or text
     intent = event.action.intent if event.action else intent_of(action)
@@ -82,8 +82,8 @@ def intent_of(action: str) -> str:
             return intent
     if any(amount["degrees"] for amount in AMOUNT.finditer(action)):
         return "set_temperature"
-    words = [term for term in terms(action) if term.isalpha()]
-    return "_".join(words[:2] if action.isascii() else words[:3:2]) or "act"
+    words = [word for word in re.findall(r"[^\W\d_]+", folded(action)) if terms(word)]
+    return "_".join(word if word.isascii() else word[:6] for word in words[:2]) or "act"
 
 
 def _validity(text: str, now: datetime) -> _Validity:
@@ -93,13 +93,16 @@ def _validity(text: str, now: datetime) -> _Validity:
     recurring: list[Mention] = []
     for time in mentions(text):
         is_dated = bool(time.unit or time.year or time.day or time.shift is not None)
-        has_day = is_dated or time.month or time.weekdays or time.season is not None
-        closes_range = recurring and is_range(text, recurring[-1], time)
+        has_day = is_dated or _has_day(time)
+        closes_range = recurring and _has_day(recurring[-1]) and is_range(text, recurring[-1], time)
         until = _UNTIL.around(text, time.span) if has_day and not closes_range else None
         since = _FROM.around(text, time.span) if is_dated else None
-        is_bound = until or since or time.unit or time.year
+        # Further in, a date belongs to the action: "on Sundays send me next week's menu".
+        sets_scene = time.window or (time.span[0] == 0 and time.unit and time.edge is None)
+        is_bound = (until or since or sets_scene) and time.unit not in ("minute", "hour")
+        is_bound = is_bound and not _EVERY.match(text, time.span[0])
         if not is_bound or not (period := period_of(time, now, "future")):
-            if time.day is None:
+            if not (time.day or time.unit or time.year):
                 recurring.append(time)
             continue
         spans.append(until or since or time.span)
@@ -112,6 +115,10 @@ def _validity(text: str, now: datetime) -> _Validity:
         if not until and not since and (time.daypart or time.hour is not None):
             recurring.append(time._replace(weekdays=None))
     return _Validity(start, end, spans, recurring)
+
+
+def _has_day(time: Mention) -> bool:
+    return bool(time.weekdays or time.month or time.season is not None)
 
 
 def _without_bare_hour(text: str, time: Mention) -> Mention:
@@ -143,5 +150,5 @@ def params_of(action: str, intent: str) -> dict[str, Any]:
         if amount["degrees"] or (name == "value" and intent == "set_temperature"):
             name = "degrees"
         return {name: number_of(amount["number"])}
-    states = _SWITCHES.concepts(action)
+    states = [state for state in _SWITCHES.concepts(action) if state and intent in en.INTENTS]
     return {"state": "off" if "off" in states else "on"} if states else {}

@@ -9,7 +9,7 @@ from ..schemas.base import Signal, Span
 from ..schemas.conditions import SEASONS, WEEKDAYS, Test
 from .chinese import calendar as zh
 from .english import calendar as en
-from .time_words import Context, Mention, is_range
+from .time_words import Context, Mention, introduced, is_range
 
 _AFTER = Context.of(en.AFTER, zh.AFTER)
 _BEFORE = Context.of(en.BEFORE, zh.BEFORE)
@@ -34,6 +34,7 @@ def schedule_of(text: str, times: Sequence[Mention]) -> Found:
         for time in times
         for span in [_AFTER.around(text, time.span) or _BEFORE.around(text, time.span) or time.span]
     ]
+    spans += [introduced(text, time) for time in times]
     spans += [
         (one.span[1], two.span[0]) for one, two in pairwise(times) if is_range(text, one, two)
     ]
@@ -82,11 +83,15 @@ def _cycle_tests(text: str, times: Sequence[Mention], negated: bool) -> list[Tes
 
 def _hour_tests(text: str, times: Sequence[Mention], negated: bool) -> list[Test]:
     timed = [time for time in times if time.hour is not None or time.daypart]
+    clocks = [time for time in timed if time.hour is not None]
+    if len(clocks) == 1 and len(timed) == 2 and not clocks[0].daypart:
+        # "On frosty mornings, preheat the car at 7:15" names one time.
+        timed = [clocks[0]._replace(daypart=timed[0].daypart or timed[1].daypart)]
     if len(timed) == 2 and timed[0].hour is not None and timed[1].hour is not None:
         opens = _AFTER.around(text, timed[0].span) and _BEFORE.around(text, timed[1].span)
         if opens or is_range(text, *timed):
             timed = [timed[0]._replace(last_clock=timed[1].hour)]
-    stretches = list(dict.fromkeys(_hours(text, time) for time in timed))
+    stretches = list(dict.fromkeys(hours for time in timed for hours in _readings(text, time)))
     if not stretches:
         return []
     if len(stretches) > 1:
@@ -96,6 +101,16 @@ def _hour_tests(text: str, times: Sequence[Mention], negated: bool) -> list[Test
     if first == last:
         return [Test("hour", "!=" if negated else "=", first % 24)]
     return [Test("hour", "between", (last % 24, first or 24) if negated else (first % 24, last))]
+
+
+def _readings(text: str, time: Mention) -> list[Hours]:
+    """With no am or pm, "at four" is in the afternoon, and "at ten" may be either."""
+    first, last = _hours(text, time)
+    if first != last or time.exact or time.daypart or not 0 < first < 12:
+        return [(first, last)]
+    hours, minutes = divmod(round(first * 60), 60)
+    later = (hours + 12 + minutes / 60,) * 2
+    return [later] if first < _NIGHT_ENDS - 0.5 else [(first, last), later]
 
 
 def _hours(text: str, time: Mention) -> Hours:

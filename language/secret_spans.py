@@ -55,7 +55,7 @@ _QUOTED += r"|[“‘「]([^”’」\n]{1,200}+)[”’」]"
 _BARE = rf"([^\s\"`“”‘’「」，。；、！？（）{HAN}]{{1,4000}}+)"
 _VALUE = re.compile(rf"[\s:：]{{0,4}}+(?:{_QUOTED}|{_BARE})")
 _FIELD = _pattern(rf"(?:{en.FIELD}|{zh.FIELD})(?:\\?[\"']\s?:|\s?=>?(?!=))")
-_FIELD_NAME = _pattern(rf"(?:{en.FIELD}|{zh.FIELD})s?$")
+_FIELD_NAME = _pattern(rf"(?:{en.FIELD}|{zh.FIELD})(?<!token(?=s))s?$")
 _CUE = _pattern(
     "|".join(
         (
@@ -133,20 +133,20 @@ def _value_at(text: str, at: int) -> tuple[Span, bool] | None:
 
 def _value_after(text: str, cue: re.Match[str]) -> Span | None:
     kind, ahead = str(cue.lastgroup), text[cue.end() : cue.end() + _REACH]
-    if ahead[:1] in ("'", '"') and not ahead.startswith("'s"):
+    if ahead[:1] in ("'", '"', "=") and not ahead.startswith("'s"):
         return None
     if stop := _BREAK.search(ahead):
         ahead = ahead[: stop.start()]
     for link in _LINK.finditer(ahead):
         # "The password policy is strict" is about something else; "... for the router is" is not.
-        gap = ahead[: link.start()].split()
-        about_it = not gap or gap[0].lower() in STOP_WORDS or not gap[0].isascii()
+        gap = ahead[: link.start()].strip(" ,.;!").lower().split()
+        about_it = not gap or gap[0] in en.GOES_ON or not gap[0].isascii()
         plain = about_it and link[0].lower() not in ("to", "as", "be")
         if about_it or link[0] in ":=：":
             span = _secret_at(text, cue.end() + link.end(), kind, plain=plain)
             if span:
                 return span
-    return None if ahead[:1] in "-_/=" else _secret_at(text, cue.end(), kind, plain=False)
+    return None if ahead[:1] in "-_/" else _secret_at(text, cue.end(), kind, plain=False)
 
 
 def _value_before(text: str, cue: re.Match[str]) -> Span | None:

@@ -52,7 +52,9 @@ def keys_for(name: str, keys: Iterable[str]) -> list[str]:
         offered = set(meaning(key))
         differing = wanted ^ offered
         is_nested = wanted <= offered or offered <= wanted
-        if wanted & offered - AMBIENT and is_nested and differing.isdisjoint(en.QUANTITIES):
+        # `freezer` may mean freezer_temp, but `battery` does not mean battery_temp.
+        is_alike = wanted.isdisjoint(en.QUANTITIES) or differing.isdisjoint(en.QUANTITIES)
+        if wanted & offered - AMBIENT and is_nested and is_alike:
             distances[key] = sum(0.5 if part in AMBIENT else 1 for part in differing)
     return [key for key, distance in distances.items() if distance == min(distances.values())]
 

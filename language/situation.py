@@ -6,18 +6,16 @@ from typing import NamedTuple
 
 from ..schemas.base import Signal
 from ..schemas.conditions import SEASONS, WEEKDAYS, Test, all_of, holds, render, tests_of, when
-from .chinese import signals as zh
 from .dates import period_of
 from .english import signals as en
-from .lexicon import any_of, without
+from .lexicon import without
 from .routines import LONGEST
 from .schedule import schedule_of
 from .signal_names import AMBIENT, STATES, keys_for, meaning, same_place, spaced
 from .terms import terms
 from .time_words import mentions
-from .triggers import EITHER, IDLE, condition_of, places_in
+from .triggers import EITHER, IDLE, NEGATION, condition_of, places_in
 
-_NEGATION = any_of(en.NEGATION, zh.NEGATION)
 _HALF_HOURS = tuple(step / 2 + 0.25 for step in range(48))
 _RANGES: dict[str, Sequence[Signal]] = {"season": SEASONS, "month": range(1, 13)}
 _RANGES |= {"weekday": WEEKDAYS, "hour": _HALF_HOURS}
@@ -162,7 +160,7 @@ def _trigger_holds(trigger: str, readings: Mapping[str, object]) -> bool | None:
             for key, reading in readings.items()
             if isinstance(reading, bool) and said and set(terms(spaced(key))) == said
         )
-    return result if result is None else result != bool(_NEGATION.search(trigger))
+    return result if result is None else result != bool(NEGATION.search(trigger))
 
 
 def _state_holds(state: str, readings: Mapping[str, object]) -> bool | None:

@@ -57,7 +57,8 @@ class Mention(NamedTuple):
         first, last = self.daypart
         if first > last and (self.clock == 12 or self.clock <= last):
             return self.clock % 12 or 24
-        return self.clock % 12 + (12 if first >= 12 or last - 12 >= self.clock % 12 >= 0 else 0)
+        hours, minutes = divmod(round(self.clock % 12 * 60), 60)
+        return hours + 12 * (first >= 12 or hours <= last - 12 > 0) + minutes / 60
 
 
 class Context(NamedTuple):
@@ -99,6 +100,7 @@ _compiled: dict[re.Pattern[str], list[re.Pattern[str]]] = {}
 
 _GLUE = any_of(en.GLUE, zh.GLUE)
 _LEAD_IN = any_of(f"(?:{en.LEAD_IN})$")
+_OWN_LEAD_IN = any_of(en.OWN_LEAD_IN)
 _RANGE = any_of(en.RANGE, zh.RANGE)
 _LIST = any_of(en.LIST, zh.LIST)
 
@@ -140,6 +142,14 @@ def is_range(text: str, first: Mention, last: Mention) -> bool:
     gap = text[first.span[1] : last.span[0]]
     lead = text[max(0, first.span[0] - _REACH) : first.span[0]].lower()
     return (gap == " and " and lead.endswith("between ")) or _RANGE.fullmatch(gap) is not None
+
+
+def introduced(text: str, mention: Mention) -> Span:
+    """The mention's span with the word that leads up to it: "on Fridays"."""
+    start, end = mention.span
+    lead = _LEAD_IN.search(text, max(0, start - _REACH), start)
+    has_own = _OWN_LEAD_IN.match(text, start)
+    return lead.start() if lead and not has_own else start, end
 
 
 def _pieces(text: str) -> Iterator[Mention]:
@@ -190,6 +200,8 @@ def _piece(match: re.Match[str]) -> Mention:
         unit, amount, shift = "day", shift, None
     month, day = read("holiday") or (read("month"), read("day"))
     if not (1 <= (1 if month is None else month) <= 12 and 1 <= (1 if day is None else day) <= 31):
+        raise ValueError(match[0])
+    if "bare" in said and read("hour") > 12 and said["hour"] not in en.CLOCK_NAMES:
         raise ValueError(match[0])
     first, last = clock("", said.get("meridiem")), clock("last_", said.get("last_meridiem"))
     if first is not None and last is not None and "meridiem" not in said and first + 12 < last:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ..schemas.base import Span, overlap
 from ..schemas.conditions import Test, when
 from .chinese import routines as zh
+from .chinese import signals as zh_signals
 from .chinese.words import HAN
 from .english import routines as en
 from .english import signals as en_signals
@@ -28,6 +29,8 @@ _COMPARISONS = Lexicon(en.COMPARISONS, zh.COMPARISONS)
 _TRAILING = Lexicon(en.TRAILING_COMPARISONS, zh.TRAILING_COMPARISONS)
 _UPPER_BOUND = any_of(r" and | to |[到至~-]")
 _WHERE = any_of(en.WHERE)
+_DURATION = any_of(en.DURATION, zh.DURATION)
+_DOING, _SETTING = any_of(en.DOING), any_of(en.SETTING)
 _SUBJECT_BREAK = any_of(en.SUBJECT_BREAK, zh.SUBJECT_BREAK)
 IDLE = any_of(en.IDLE, zh.IDLE)
 EITHER = any_of(en.EITHER, zh.EITHER)
@@ -35,7 +38,9 @@ _AT_PLACE = any_of(en.AT_PLACE, zh.AT_PLACE)
 _IN_ROOM = any_of(en.IN_ROOM, zh.IN_ROOM)
 _ARRIVING = any_of(en.ARRIVING, zh.ARRIVING)
 _AWAY = any_of(en.AWAY, zh.AWAY)
+_ACTIVITIES = Lexicon(en.ACTIVITIES, zh.ACTIVITIES)
 _AFTER_PLACE = any_of(en.AFTER_PLACE + zh.AFTER_PLACE)
+NEGATION = any_of(en_signals.NEGATION, zh_signals.NEGATION)
 _HAN = re.compile(f"[{HAN}]")
 _WORD = re.compile(r"[A-Za-z'’]+")
 _EN_TRIGGER, _EN_TRIGGER_END = any_of(en.TRIGGER), any_of(en.TRIGGER_END)
@@ -54,7 +59,7 @@ def condition_of(text: str, times: Sequence[Mention], taken: Sequence[Span] = ()
     spans = schedule.spans + places.spans + limits.spans
     unread = _blanked(blanked, spans)
     for whole, (start, end) in clauses:
-        words = " ".join(blanked[start:end].split()).strip(" ,，")
+        words = " ".join(blanked[start:end].split()).strip(" ,，.?!。")
         is_choice = EITHER.search(unread, start, end) and not all(
             _touches(span, schedule.spans) for span in spans if overlap(span, whole)
         )
@@ -81,6 +86,10 @@ def places_in(text: str) -> Found:
                 # Arriving is more than being there, so those words stay in the trigger.
                 spans += [] if cue is _ARRIVING else [(before.start(), tail.end())]
                 break
+    for place, span in _ACTIVITIES.find(text):
+        if place not in names["="] + names["!="] and not NEGATION.search(text[: span[0]][-8:]):
+            names["="].append(place)
+            spans.append(span)
     tests = [
         Test("location", op, found[0])
         if len(found) == 1
@@ -105,7 +114,9 @@ def _touches(span: Span, spans: Sequence[Span]) -> bool:
 
 def _says_more(words: str) -> bool:
     left = terms(IDLE.sub(" ", words))
-    return any(len(term) > 1 for term in left) or bool(STATES.find(words))
+    return any(len(term) > 1 or term.isdigit() for term in left) or bool(
+        STATES.find(words) or _DOING.search(words)
+    )
 
 
 def _english_clauses(text: str) -> list[tuple[Span, Span]]:
@@ -122,6 +133,10 @@ def _english_clauses(text: str) -> list[tuple[Span, Span]]:
         end = min(end, len(text))
         start = marker.start() if marker["kept"] else marker.end()
         clauses.append(((marker.start(), end), (start, end)))
+    first_clause = min([whole[0] for whole, _ in clauses] + [text.find(",") % (len(text) + 1)])
+    scene = min([first_clause, *_action_starts(text, 1)])
+    if scene < len(text) and _SETTING.match(text.lstrip()):
+        clauses.insert(0, ((0, scene), (0, scene)))
     return clauses
 
 
@@ -141,21 +156,29 @@ def _action_starts(text: str, skip: int = 0) -> list[int]:
 
 def _chinese_clauses(text: str) -> list[tuple[Span, Span]]:
     """A trigger comes before the action; it is known by its opening, its ending, or its place."""
-    opening, action = _ZH_START.search(text), _ZH_ACTION.search(text, 1)
+    opening = _ZH_START.search(text)
     first, start = opening.span() if opening else (0, 0)
-    if action and action.start() < start:
-        action = _ZH_ACTION.search(text, start)
+    action = _ZH_ACTION.search(text, start or 1)
     limit = action.start() if action else len(text)
-    endings = [end for end in _ZH_END.finditer(text, start, limit) if _HAN.search(text, end.end())]
+    devices = [hit.span for hit in INTENTS.find(text)]
+    endings = [
+        ending
+        for ending in _ZH_END.finditer(text, start, limit)
+        if _HAN.search(text, ending.end()) and all(end != ending.start() for _, end in devices)
+    ]
     if endings:
         last = endings[-1]
         return [((first, last.end()), (start, last.end() if last[1] else last.start()))]
-    comma = text.find("，", start, limit)
-    stop = action or _ZH_VERB.search(text, start + 1)
-    end = comma if comma > 0 else stop.start() if stop else limit if opening and first else 0
-    if not opening and not (action and action[0] == "就") and (devices := INTENTS.find(text[:end])):
-        end = devices[0].span[0]
-        end = next((room.span[0] for room in PLACES.find(text[:end]) if room.concept in ROOMS), end)
+    stops = [
+        at for at in (text.find("，", start, limit), action.start() if action else 0) if at > 0
+    ]
+    is_marked = bool(stops) and (opening or (action and action[0] == "就" and len(stops) == 1))
+    if not is_marked:
+        # Unmarked, it ends where anything that belongs to the action begins.
+        stops += [verb.start() for verb in [_ZH_VERB.search(text, start + 1)] if verb]
+        stops += [at for at, _ in devices[:1]]
+        stops += [hit.span[0] for hit in PLACES.find(text) if hit.concept in ROOMS and devices]
+    end = min(stops, default=0)
     return [((first, end), (start, end))] if end > start else []
 
 
@@ -169,6 +192,8 @@ def _thresholds(text: str, times: Sequence[Mention], triggers: Sequence[Span]) -
         if _touches(amount.span(), found.spans) or (
             _touches((start, end), clocks) and not has_unit
         ):
+            continue
+        if _DURATION.match(text, end):
             continue
         op, start, end, upper = _comparison(text, amount)
         opens = not _action_starts(text[:start]) and bool(_action_starts(text[end:]))

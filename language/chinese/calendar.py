@@ -53,7 +53,7 @@ HOLIDAYS = {
     "圣诞": (12, 25),
 }
 
-_START = rf"(?<![\d.])(?<!{CHINESE})"
+_START = rf"(?<![\d.])(?:(?<!{CHINESE})|(?<=[周期拜][一二三四五六]))"
 _SMALL = rf"(?:\d{{1,2}}|{CHINESE}{{1,3}})"
 _COUNT = rf"(?P<count>\d{{1,4}}|{CHINESE}{{1,4}}|半|好几|几)"
 _UNIT = r" ?个?多?(?P<unit>分钟|小时|钟头|天|周|星期|礼拜|(?<=[个多])月|年)多?"
@@ -86,7 +86,7 @@ PATTERNS = [
     rf"(?<![年的])(?P<unit>[月年])(?=[初底末]){_EDGE}",
     rf"(?<=年)(?P<weak>)(?:的?年)?{_EDGE}",
     rf"(?P<holiday>{'|'.join(HOLIDAYS)})节?",
-    r"(?P<every>)(?P<season>[春夏秋冬])(?:天|季|日)",
+    r"(?P<every>)(?P<season>[春夏秋冬])(?:天|季|日|(?P<daypart>夜))",
     r"(?<=年)(?P<weak>)的?(?P<season>[春夏秋冬])[天季]?",
     r"(?P<every>入)(?P<season>[春夏秋冬])",
     r"(?P<every>)(?P<season>[春夏秋冬])(?=[春夏秋冬])",
@@ -105,6 +105,7 @@ PATTERNS = [
 
 HINT = r"[天日年月周期拜点时钟早晚夜午晨春夏秋冬节儿]|元旦|国庆|圣诞"
 GLUE = r" ?的? ?"
+EVERY = "每"
 RANGE = r" ?(?:到|至|~|～|—) ?"
 LIST = r"[、和或跟与及]|或者|以及|"
 PAST = r"了|过|曾|那时"
@@ -114,5 +115,5 @@ AFTER = (r"(?:过了|晚于|超过)$", r"^(?:[以之过]?后|开始|起(?!床))"
 BEFORE = (r"(?:早于|不到|直到)$", r"^(?:[以之]?前|为止)")
 EXCEPT = (r"(?:除了|除|非|不是)$", r"^(?:除外|[以之]外)")
 UNTIL = (r"(?:直到|截[止至]到?|持续到|一直到|有效期[到至])$", r"^(?:为止|[以之]?前|[之以]?内)")
-THROUGH = ("$^", r"^(?:[之以]?内|结束)")
+THROUGH = ("(?!)", r"^(?:[之以]?内|结束)")
 """Patterns for the words before a time, and for those after it."""

@@ -114,13 +114,13 @@ PATTERNS = [
     rf"(?P<weak>){_YEAR}(?! (?!was|is|as|this|his|its)[a-z]+s\b)",
     r"(?P<weak>)the (?P<day>[0-3]?\d)(?:st|nd|rd|th)(?! (?!at|of|and|to|i|we|in|for)\w+\b)",
     rf"(?P<weak>)(?P<holiday>{_any(HOLIDAYS)})",
-    rf"(?P<weak>){_SEASON}(?P<every>s)?",
+    rf"(?P<weak>){_SEASON}(?P<every>(?<=er)s)?",
     rf"(?P<weekday>{_LONG_DAYS}|during the week)(?P<every>s)?",
     r"(?P<weekday>week(?P<daypart>night))(?P<every>s)?",
     rf"(?P<weak>)(?-i:(?=[A-Z]))(?P<weekday>{_any(_SHORT_DAYS)})",
-    rf"(?P<weak>)(?P<daypart>{_any(DAYPARTS)})(?P<every>s)?",
+    rf"(?P<weak>)(?!overnight|during)(?P<daypart>{_any(DAYPARTS)})(?P<every>s)?(?! mode)",
     r"(?P<every>)(?P<daypart>overnight|during the day)",
-    r"(?P<every>every|each)(?: day)?(?P<weak>)",
+    r"(?P<every>every|each)(?: day| other)?(?P<weak>)",
     rf"(?P<hour>{_HOUR})(?:[:.](?P<minute>[0-5]\d))? ?(?:(?P<meridiem>{_MERIDIEM})|o['’]clock)",
     r"(?P<hour>[0-2]?\d):(?P<minute>[0-5]\d)(?::\d\d)?",
     rf"(?P<minute>{_any(MINUTES)}) (?P<hour>{_HOUR})(?: ?(?P<meridiem>{_MERIDIEM}))?",
@@ -148,6 +148,8 @@ LEAD_IN = (
     r"|between|all|come|except|it['’]s|it is) (?:the |a )?"
 )
 """What makes a word such as May or spring a time."""
+EVERY = r"(?:every|each)\b"
+OWN_LEAD_IN = r"(?:from|between|during|every|each|overnight)\b"
 RANGE = r" ?(?:to|through|thru|until|till|[-–]) ?(?:the )?"
 LIST = r",? ?(?:and|or|&|/|,) ?(?:the )?"
 PAST = r"\b(?:was|were|did|had|went|got|since|back|[a-z]{2,20}[^e]ed)\b"
@@ -158,7 +160,11 @@ FUTURE = (
 
 AFTER = (r"\b(?:after|past|from|later than) $", r"^ (?:onwards?|or later)\b")
 BEFORE = (r"\b(?:before|until|till|by|earlier than) $", r"^ or earlier\b")
-EXCEPT = (r"\b(?:except|not|unless|apart from|other than|outside(?: of)?) (?:[\w'’]+ ){0,2}$", "$^")
-UNTIL = (r"\b(?:until|till|til|through|up to|for(?= $)) (?:the )?$", "$^")
+EXCEPT = (
+    r"\b(?:except|not|unless|apart from|other than"
+    r"|rather than|instead of|outside(?: of)?) (?:[\w'’]+ ){0,2}$",
+    "(?!)",
+)
+UNTIL = (r"\b(?:until|till|til|through|up to|for(?= $)) (?:the )?$", "(?!)")
 THROUGH = (r"\bthrough (?:the )?$", r"^ inclusive\b")
 """Patterns for the words before a time, and for those after it."""

@@ -6,6 +6,7 @@ VERBS = listed(
     """
     activate add adjust alert arm back block book boil brew bring call change charge check close
     cool crank dim disable do don't draw drop empty enable feed give go heat increase keep launch
+    announce maintain move prompt pull send shift skip
     leave let like lock log lower make message mute notify open order pause ping play prefer
     preheat put raise read record reduce remind reorder restart route run save schedule send set
     show shut silence start stop suggest switch take tell text turn unlock unmute use wake want
@@ -21,6 +22,7 @@ ADVERBS = listed("always usually normally please just automatically also")
 TRIGGER = (
     r"\b(?P<marker>whenever|when|if|(?:every|each|any) ?time|as soon as|once(?! a\b)|while"
     r"|on (?:days|nights|mornings|evenings) (?:when|that)|(?P<kept>unless|after|before|during"
+    r"|upon|throughout|as(?= (?:i|we|it|they|the) )|(?:every|each)(?= (?:\w+ )?(?:hour|quarter))"
     r"|until|(?:on|in) (?=[a-z]{3,12} (?:days|weather|nights)\b)"
     r"|at (?=sun(?:set|rise)|bedtime)|on (?=the \w{1,12} (?:day )?of (?:every|each|the) month)))"
     r"(?<!\w(?=\w))"
@@ -30,18 +32,22 @@ WHERE = r" ?(?:outside|outdoors|inside|indoors|in here|out)\b| (?:co2|humidity|b
 """What is measured, when that follows the number."""
 TRIGGER_END = r"[,;:!?](?!\d)|\.(?!\S)|\bthen\b"
 EITHER = r"\bor\b(?! (?:more|less|above|below|over|under|higher|lower|later|earlier))"
-IDLE = r"""\b(?:get|gets|go|goes|drops?|falls?|rises?|climbs?|dips?|comes?|arrives?|day|days|time
-    |always|every|weather|starts?|really|usually|reads?|stays?|it['’]s|i['’]m|from now on)\b""".replace(
-    "\n    ", ""
+IDLE = (
+    r"\b(?:get|gets|go|goes|drops?|falls?|rises?|climbs?|dips?|warms?|comes?|arrives?|days?|time|always"
+    r"|every|weather|starts?|really|usually|reads?|stays?|it['’]s|i['’]m|from now on)\b"
 )
 """Words that add nothing to a trigger."""
+DOING = r"\b(?:i|we) [a-z]"
+SETTING = r"(?:on|in|at|by|for|with|around|near|during)\b"
+"""How a phrase that sets the scene begins: "in town, keep the car in eco mode"."""
 
 COMPARISONS = {
     ">": "above, over, more than, higher than, greater than, warmer than, hotter than, exceed, past"
-    ", faster than, louder than, tops, beyond, >",
+    ", pass"
+    ", brighter than, faster than, louder than, tops, beyond, >",
     ">=": "at least, reach, hit, rises to, climbs to, gets to, gets up to, >=",
     "<": "below, under, less than, lower than, colder than, cooler than, fewer than, beneath"
-    ", slower than, <",
+    ", slower than, darker than, <",
     "<=": "at most, no more than, drops to, falls to, down to, dips to, <=",
     "between": "between",
 }
@@ -53,6 +59,7 @@ UNIT = r"°\s?[cf]?|℃|degrees?(?: (?:celsius|fahrenheit|c|f)\b)?|[cf]\b"
 """Of temperature."""
 PERCENT = r"%|percent|per cent"
 OTHER_UNIT = r"(?:ppm|lux|bpm|db|decibels|km/h|mph|kph|kw|watts|mm|gb)\b"
+DURATION = r" ?(?:sec|min|hour|hr|day|week)"
 SUBJECT_BREAK = r"[,;]|\b(?:and|or|but|when|whenever|if|once|while|as soon as|time|unless)\b"
 
 AT_PLACE = r"\b(?:at|in|on|inside|i['’]m|i am|we['’]re|we are) (?:the |my |our |a )?$"
@@ -61,19 +68,21 @@ ARRIVING = (
     r"\b(?:(?:i|we) )?(?:get|arrive|come|reach|return|getting|arriving)(?: back)?"
     r" (?:(?:to|at|in|into) )?(?:the |my |our )?$"
 )
+ACTIVITIES = {"car": "driving"}
+"""Words that place the speaker with no preposition."""
 AWAY = r"\b(?:(?:i['’]m |i am |we['’]re )?(?:not(?: at| in)?|away from|out of)) (?:the |my |our )?$"
 AFTER_PLACE = r"(?! (?:days?|hours|nights?|mode|lights?|calls?|phone|email)\b)"
 """What may not follow a place, because the place would then only describe it."""
 
 INTENTS = {
     "remind": "remind, reminder, notify, alert, warn, tell me, ping me, let me know, text me",
-    "set_alarm": "wake, alarm clock, my alarm, an alarm",
+    "set_alarm": "wake, alarm clock, my alarm, an alarm, alarm is, alarm for",
     "set_volume": "volume",
     "heat_water": "water heater, hot water, boiler",
     "heat_seats": "seat heating, seat heater, heated seat, seat warmer",
     "set_temperature": "ac, a/c, aircon, air con, air conditioner, air conditioning, thermostat"
     ", heating, heater, heat, temperature, radiator, cooling, cool, degree",
-    "set_lights": "light, lamp, lighting, brightness",
+    "set_lights": "light, lamp, lighting, brightness, dim, brighten",
     "set_curtains": "curtain, blind, shade, shutter, awning",
     "set_windows": "window, skylight",
     "set_lock": "lock, unlock",
@@ -81,7 +90,7 @@ INTENTS = {
     "set_dehumidifier": "dehumidifier",
     "set_humidifier": "humidifier",
     "set_purifier": "purifier, air filter",
-    "set_silence": "silent, silence, mute, unmute, do not disturb, vibrate",
+    "set_silence": "silent, silence, mute, unmute, do not disturb, vibrate, notification",
     "save_power": "power saving, battery saver, low power, power-saving",
     "water_plants": "water the, water my, sprinkler, irrigation",
     "vacuum": "vacuum, hoover, roomba",
@@ -108,6 +117,6 @@ SWITCHES = {
     "off": "off, stop, disable, close, shut, pause, deactivate, unlock, unmute, don't, never",
     "on": "on, start, enable, open, activate, run, lock",
 }
-SETTER = r"\b(?:set|keep|leave|put|hold|have|want|like)\b"
+SETTER = r"\b(?:set|keep|leave|put|hold|have|want|like|stay|cap|limit)\b"
 """With these, "at 5" is a level and not an hour."""
 PREAMBLE = r"(?:please|then|and|always|just|also|from now on|(?:can|could|would) you)\b"

@@ -24,6 +24,8 @@ BREAK = (
     r"[.!?;,](?!\S)(?!\s{1,3}(?:it['’]s|it is|which is|the new one)\b)|\b(?:and|but|so|because)\b"
 )
 """After this, the sentence speaks of something else."""
+GOES_ON = listed("for to of on at in from that which i we you they it has had will should now here")
+"""After a credential's name, these go on speaking of it: "the password for the router"."""
 NAMED_AFTER = r"\s(?:is|as)\s(?:my|the|our|your|his|her|their)\s(?:[\w'-]{1,20}\s){0,3}$"
 """Between a value and its name: "4417 is my PIN"."""
 

@@ -42,7 +42,8 @@ STATES = {
     "fog": "fog, foggy, smog, hazy",
     "storm": "storm, stormy, thunderstorm",
     "hot": "hot, heatwave, warm, boiling, sweltering",
-    "cold": "cold, chilly, freezing, frosty",
+    "cold": "cold, chilly",
+    "frost": "freezing, frosty",
     "damp": "humid, damp, muggy",
     "dry": "dry",
     "dark": "dark",
@@ -52,6 +53,7 @@ WEATHER = ("rain", "snow", "sun", "cloud", "fog", "storm")
 BOUNDS = {
     "hot": ("temperature", 20, 26),
     "cold": ("temperature", 20, 12),
+    "frost": ("temperature", 4, 0),
     "damp": ("humidity", 50, 70),
     "dry": ("humidity", 55, 35),
     "dark": ("light", 200, 30),

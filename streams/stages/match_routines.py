@@ -85,10 +85,11 @@ def _deed(candidate: Candidate) -> _Deed:
     words = (words or candidate.text)[:LONGEST]
     intent = candidate.intent if candidate.intent in INTENTS else None
     intent = intent or intent_of(f"{words} {candidate.intent or ''}".replace("_", " "))
-    levels = [_plain(level) for level in params_of(words, intent).values()]
+    params = params_of(words, intent)
+    levels = [_plain(level) for name, level in params.items() if name != "state"]
     said = sorted(set(terms(words)))
     competes = intent not in UNRIVALLED and (intent in INTENTS or levels)
-    return _Deed(intent, target_of(words) if competes else said, levels or said)
+    return _Deed(intent, target_of(words) if competes else said, levels or (said, params))
 
 
 def _test_key(test: Test) -> str:

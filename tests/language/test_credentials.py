@@ -1,0 +1,142 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memweir.language.credentials import MASK, mask, mask_event
+from memweir.schemas.event import MAX_PROPOSAL_CHARS, Event
+
+# The secret stands between « and ». Keys are built here so that no scanner takes them for real.
+BODY = "a1B2c3D4e5F6g7H8i9J0k1L2"
+SECRETS = f"""
+My database runs on the host Marten. Its password is «Tq7-walnut-5512».
+my password is «sunshine»
+The password for the router in the hall is «hunter2», write it down.
+I changed my password to «Blue$ky99» yesterday.
+I reset the password, it's now «maple77tree»
+The wifi password's "«open sesame now»".
+Password: «swordfish»
+log in with user ana and password «k9!fLq2x»
+«Zx81spectrum» is my password.
+My passphrase is «correct horse battery staple».
+My PIN is «4417».
+The pin for my bank card is «0932» and my locker is 12.
+Your verification code is «482 913».
+CVV «123»
+My API key is «{BODY}».
+use «sk-proj-{BODY}» for the demo
+token «ghp_{BODY}{BODY}»
+«AKIA{"IOSFODNN7EXAMPLE"}» is in the logs
+«eyJ{BODY}.eyJ{BODY}.{BODY}»
+postgres://ana:«p@ss:w0rd»@db.example/shop
+curl -H "Authorization: Bearer «abc.def»" -u ana:«letmein» example.test
+Cookie: «sid=91ab; theme=dark»
+DB_PASSWORD=«plain» DB_HOST=marten
+export AWS_SECRET_ACCESS_KEY="«wJalr/K7MDENG+bPx»"
+{{"user": "ana", "apiKey": "«abcdef»", "max_tokens": 500}}
+example.test/feed?access_token=«abcdef»&page=2
+mysql -u root -p«tiger» shop
+My card is «4111 1111 1111 1111», expiring in May.
+paid with «5555555555554444»
+我的密码是«abc123456»，别告诉别人
+家里WiFi密码改成了«Lin8820»
+邮箱密码：«qwer1234»。
+银行卡密码«668899»
+验证码是«482913»，五分钟内有效
+数据库的密钥为«{BODY}»
+口令是“«芝麻开门»”
+我的卡号是«6222021234567890123»
+«Xy778899»是我的登录密码
+"""
+ORDINARY = """
+I forgot my password again.
+My password is too short.
+The password is stored in the vault.
+My password is wrong.
+The password was changed on 2024-03-05.
+The password policy is strict.
+The password for host db-01 is in 1Password.
+I reset my password and my ticket is INC-4432.
+Passwords are required to be 12 characters long.
+The password reset link was sent to ana@example.test.
+The key is under the mat.
+The secret is patience.
+The secret to good bread is 24 hours of proofing.
+The token limit is 128000.
+My login is ana.lopez@example.test
+Connect pin 13 to the LED.
+Pin the version to 2024.
+My membership number is 4111111111111111.
+My library card number is 29384756102938.
+Call me on +44 7700 900123 or 13812345678.
+Order 5555555555554444 has shipped.
+It happened at 1717243200000.
+The zip code is 90210.
+password=$DB_PASSWORD
+git@example.test:ana/shop.git and https://example.test:8080/a
+我又忘记密码了
+密码是我的生日
+密码是2023年改的
+密码至少要8位
+我的会员卡号是6222021234567890
+我的手机号是13812345678
+"""
+
+
+@pytest.mark.parametrize("marked", SECRETS.strip().splitlines())
+def test_only_the_secret_is_masked(marked):
+    pieces = marked.replace("»", "«").split("«")
+    masked = MASK.join(pieces[::2])
+    assert mask("".join(pieces)) == masked
+    assert mask(masked) == masked
+
+
+@pytest.mark.parametrize("text", ORDINARY.strip().splitlines())
+def test_ordinary_text_is_left_alone(text):
+    assert mask(text) == text
+
+
+def test_a_private_key_goes_whole():
+    block = "-----{} RSA PRIVATE KEY-----"
+    text = f"Here:\n{block.format('BEGIN')}\nMIIE{BODY}\n{BODY}==\n{block.format('END')}\nThanks"
+    assert mask(text) == f"Here:\n{MASK}\nThanks"
+
+
+def test_every_part_of_an_event_is_masked():
+    event = Event(
+        user_id="ana",
+        text="The wifi password is marigold.",
+        proposals=[
+            {"kind": "fact", "text": "Wifi: marigold", "quote": "is marigold", "value": "marigold"},
+            {"kind": "fact", "text": "It is 7731", "attribute": "pin", "value": "7731"},
+        ],
+        action={"intent": "log_in", "params": {"user": "ana", "auth": {"password": "tulip"}}},
+        signals={"otp": 482913, "pin": 13},
+        metadata={"notes": ["token=abcdef"], "tokens": 512},
+    )
+    masked = mask_event(event)
+    assert not any(s in masked.model_dump_json() for s in ("marigold", "7731", "tulip", "abcdef"))
+    assert masked.proposals[0].quote in masked.text
+    assert masked.action.params["user"] == "ana"
+    assert masked.signals == {"otp": MASK, "pin": 13}
+    assert masked.metadata["tokens"] == 512
+    assert mask_event(masked) == masked
+
+
+def test_an_event_without_secrets_is_not_copied():
+    event = Event(user_id="ana", text="I live in Ghent.", metadata={"page": 3})
+    assert mask_event(event) is event
+
+
+def test_masking_never_pushes_a_field_past_its_limit():
+    full = "My PIN is 4417. ".ljust(MAX_PROPOSAL_CHARS, "x")
+    event = Event(user_id="ana", text="hello", proposals=[{"kind": "fact", "text": full}])
+    assert mask_event(event).proposals[0].text.startswith("My PIN is *. x")
+
+
+PIECES = (SECRETS + ORDINARY).replace("«", " ").replace("»", " ").split()
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12))
+def test_masking_twice_changes_nothing(pieces):
+    once = mask(" ".join(pieces))
+    assert mask(once) == once
