@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,13 @@ from ..replay.projector import Projector
 from ..schemas import topics
 from ..schemas.assemble import decisions_of
 from ..schemas.command import Command
-from ..schemas.errors import ConflictError, InvalidInputError, MemweirError, NotFoundError
+from ..schemas.errors import (
+    ConflictError,
+    InvalidInputError,
+    MemweirError,
+    NotFoundError,
+    UnavailableError,
+)
 from ..schemas.event import Event
 from ..schemas.ids import EVERYONE, event_tag, owner_of
 from ..schemas.memory import Card, Decision, Memory, Receipt
@@ -27,6 +33,7 @@ from ..schemas.topics import Position
 from ..streams.runners.contract import Submission
 from .backend import Line, Tally, Ticket, Who
 from .importers.messages import events_for
+from .in_flight import InFlight
 from .wiring import build_pipeline
 
 _ERRORS = {"conflict": ConflictError, "not_found": NotFoundError, "extractor_failed": MemweirError}
@@ -39,6 +46,7 @@ class Engine:
     def __init__(self, directory: Path, settings: Settings) -> None:
         self.settings = settings
         self._sessions = [threading.Lock() for _ in range(_SESSION_LOCKS)]
+        self._in_flight = InFlight()
         self._unscrubbed = False
         with ExitStack() as stack:
             self.pipeline = build_pipeline(directory, settings)
@@ -49,6 +57,7 @@ class Engine:
             self._recaller = Recaller(self.projector, settings)
             self.projector.subscribe(self)
             self.journal.scrub()  # An erasure may have been cut short.
+            self._in_flight.add(audit.undecided(self.journal))
             self.pipeline.start(self._project)
             stack.pop_all()
 
@@ -64,10 +73,12 @@ class Engine:
             self._unscrubbed = False
 
     def applied(self, rows: Rows) -> None:
-        """Part of the projector's listener contract. Only erasures matter here."""
+        self._in_flight.remove(row.event for row in rows.events)
 
     def dropped(self, owner: str | None) -> None:
-        self._unscrubbed = self._unscrubbed or owner is not None
+        if owner is not None:
+            self._unscrubbed = True
+            self._in_flight.forget(owner)
 
     def add(self, events: list[Event], wait: bool, timeout: float | None) -> list[Receipt]:
         return self._receipts(events, self._publish_events(events), wait, timeout)
@@ -77,10 +88,16 @@ class Engine:
     ) -> list[Receipt]:
         who, session_id = Who(base["tenant_id"], base["user_id"]), base["session_id"]
         with self._sessions[hash((who, session_id)) % _SESSION_LOCKS]:
-            self.wait(timeout)  # Turns that are still queued count as stored.
+            # In this order, a turn that lands meanwhile is seen twice rather than missed.
+            queued = self._in_flight.of(owner_of(*who), session_id)
             stored = [event.id or "" for event in self.conversation(who, session_id)]
-            events = events_for(messages, base, stored)
-            tickets = self._publish_events(events)
+            events = events_for(messages, base, list(dict.fromkeys([*stored, *queued])))
+            self._in_flight.add(events)
+            try:
+                tickets = self._publish_events(events)
+            except BaseException:
+                self._in_flight.remove(events)
+                raise
         return self._receipts(events, tickets, wait, timeout)
 
     def _publish_events(self, events: list[Event]) -> list[Ticket]:
@@ -229,7 +246,8 @@ class Engine:
     def erase(self, who: Who, event_id: str | None) -> Erased:
         if event_id is not None:
             self._require(who, event_id, memory_too=False)
-        self.wait(None)
+        with suppress(UnavailableError):  # The marker is logged even while a stage is stuck.
+            self.wait(None)
         before = self._holdings(who)
         self.decided(self.submit(Command(command="erase", **who._asdict(), event_id=event_id)))
         gone = [len(was - left) for was, left in zip(before, self._holdings(who), strict=True)]

@@ -20,6 +20,13 @@ def records(journal: SqliteLog, owner: str, event: str | None = None) -> Iterato
         yield Record.decode(entry.value or b"")
 
 
+def undecided(journal: SqliteLog) -> Iterator[Event]:
+    """Only the embedded log holds `events`, and there its offsets are those of `decisions`."""
+    for entry in journal.scan(topics.EVENTS, journal.ends(topics.DECISIONS)):
+        if event := Record.decode(entry.value or b"").new_event:
+            yield event
+
+
 def _naming(journal: SqliteLog, owner: str, ids: set[str]) -> list[Record]:
     """A user's records that mention any of these hashes. The rest are not even parsed."""
     needles = [name.encode() for name in ids]

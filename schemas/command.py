@@ -46,6 +46,14 @@ class Command(Sparse):
         description="The inbox's end offsets at issue. The command waits for them.",
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_absent(cls, data: Any) -> Any:
+        """An empty `event_id` is not dropped: that would turn one event's erasure into a user's."""
+        if isinstance(data, dict) and data.get("event_id") == "":
+            raise ValueError("event_id is empty")
+        return cls._present(data)
+
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if missing := [name for name in _NEEDS[self.command] if getattr(self, name) is None]:

@@ -70,6 +70,10 @@ class Sparse(Input):
     @model_validator(mode="before")
     @classmethod
     def _drop_absent(cls, data: Any) -> Any:
+        return cls._present(data)
+
+    @classmethod
+    def _present(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
         fields = cls.model_fields

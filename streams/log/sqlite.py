@@ -38,7 +38,8 @@ def _keyed(topic: str, prefix: str, event: str | None) -> tuple[str, str, str, s
 class SqliteLog:
     """Safe across threads. A write is on disk when its outermost transaction ends."""
 
-    def __init__(self, path: Path, partitions: int = 1) -> None:
+    def __init__(self, path: Path, partitions: int = 1, durable: bool = True) -> None:
+        """A copy that can be fetched again need not be `durable` against a power cut."""
         self.path = path
         self.partitions = partitions
         self._lock = threading.RLock()
@@ -46,15 +47,16 @@ class SqliteLog:
         with self._explained():
             self._db = sqlite3.connect(path, 30, isolation_level=None, check_same_thread=False)
         try:
-            self._prepare()
+            self._prepare(durable)
         except BaseException:
             self._db.close()
             raise
         self.id = self.note("id") or ""
         """Tells this log from any other, so that stores built from another are noticed."""
 
-    def _prepare(self) -> None:
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
+    def _prepare(self, durable: bool) -> None:
+        synchronous = f"synchronous = {'FULL' if durable else 'NORMAL'}"
+        for pragma in ("journal_mode = WAL", synchronous, "secure_delete = ON"):
             self._query(f"PRAGMA {pragma}")
         with self.transaction():
             version = self._query("PRAGMA user_version")[0][0]

@@ -14,7 +14,7 @@ from typing import Any
 from ...language.extractor import Extractor
 from ...schemas import topics
 from ...schemas.command import Command
-from ...schemas.errors import MemweirError, UnavailableError, WaitTimeoutError
+from ...schemas.errors import IncompatibleError, MemweirError, UnavailableError, WaitTimeoutError
 from ...schemas.record import DeadLetter, Record
 from ...schemas.settings import Settings
 from ...schemas.topics import Position
@@ -118,7 +118,9 @@ class EmbeddedPipeline:
                 for section, seen in zip(sections, failures, strict=True):
                     if section.failures > seen and section.trouble and not patient:
                         error = section.trouble[0]
-                        raise type(error)(f"{error} The input is kept, and will be decided later.")
+                        halted = isinstance(error, IncompatibleError)
+                        kind = IncompatibleError if halted else UnavailableError
+                        raise kind(f"{error} The input is kept, and will be decided later.")
                 if timeout is not None and waited >= timeout:
                     causes = " ".join(self.health().problems)
                     raise WaitTimeoutError(

@@ -42,9 +42,8 @@ def _hold(draft: Draft, filed: Filed, reason: str) -> str:
 
 def resettle(draft: Draft, filed: Filed) -> None:
     """Bring the slots of a claim up to date, after it or its memory came or went."""
-    if filed.claim.candidate.observed:
-        sightings.settle(draft, filed.slot)
-    else:
+    sightings.settle(draft, filed.slot._replace(observed=True))
+    if not filed.slot.observed:
         timeline.settle_around(draft, filed)
 
 

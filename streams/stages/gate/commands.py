@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ....schemas.base import overlap
 from ....schemas.command import Command
 from ....schemas.ids import event_tag
 from ....schemas.reasons import REASONS
@@ -79,16 +80,24 @@ def _rejudge(draft: Draft, command: Command) -> Record:
     if command.event_id in draft.ledger.retracted_events or not claims:
         return draft.record
     reasons = objections([filed.claim for filed in claims], draft.policy)
+    # Words that a person has ruled on must not come back, or go, as another claim.
+    final = [filed for filed in claims if _is_final(draft, filed)]
     for filed, objection in zip(claims, reasons, strict=True):
-        _rejudge_claim(draft, filed, objection)
+        span = filed.claim.candidate.span
+        if not any(one is filed or overlap(span, one.claim.candidate.span) for one in final):
+            _rejudge_claim(draft, filed, objection)
     return draft.finish(claims[0].case)
+
+
+def _is_final(draft: Draft, filed: Filed) -> bool:
+    support = draft.support(filed.id)
+    state = draft.state(support.memory_id) if support else None
+    return bool(state and (state.reviewer or state.status in ("retracted", "expired")))
 
 
 def _rejudge_claim(draft: Draft, filed: Filed, objection: str | None) -> None:
     support = draft.support(filed.id)
     before = draft.state(support.memory_id) if support else None
-    if before and (before.reviewer or before.status in ("retracted", "expired")):
-        return
     was = _outcome(before)
     wanted = REASONS[objection].outcome if objection else "accepted"
     counted = before and (was != "rejected" or before.reason == "too_few_observations")

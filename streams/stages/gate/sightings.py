@@ -16,8 +16,13 @@ LATEST = 50
 
 
 def _open(draft: Draft, slot: Slot) -> list[MemoryState]:
-    states = draft.around(slot, ("active", "superseded", "pending", "rejected"))
-    return [state for state in states if state.status != "rejected" or state.reason == TOO_FEW]
+    """The memories that rest on sightings alone. A stated skill needs no runs to stand."""
+    return [
+        state
+        for state in draft.around(slot, ("active", "superseded", "pending", "rejected"))
+        if draft.claim(state.claim_id).slot == slot
+        and (state.status != "rejected" or state.reason == TOO_FEW)
+    ]
 
 
 def place(draft: Draft, filed: Filed) -> tuple[str, str]:

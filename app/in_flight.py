@@ -1,0 +1,43 @@
+"""The ids of each session's turns that are on the log but not yet in the stores.
+
+`add_messages` aligns a history with these too, so it never has to wait for the gate: during an
+outage of the model, turns are still accepted, and accepted once.
+"""
+
+import threading
+from collections.abc import Iterable
+
+from ..schemas.event import Event
+from ..schemas.ids import owner_of
+
+
+class InFlight:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._ids: dict[tuple[str, str | None], dict[str, None]] = {}
+
+    def add(self, events: Iterable[Event]) -> None:
+        with self._lock:
+            for event in events:
+                if event.session_id and event.id:
+                    self._ids.setdefault(_session(event), {})[event.id] = None
+
+    def remove(self, events: Iterable[Event]) -> None:
+        with self._lock:
+            for event in events if self._ids else ():
+                if (ids := self._ids.get(session := _session(event))) is not None:
+                    ids.pop(event.id or "", None)
+                    if not ids:
+                        del self._ids[session]
+
+    def forget(self, owner: str) -> None:
+        with self._lock:
+            self._ids = {key: ids for key, ids in self._ids.items() if key[0] != owner}
+
+    def of(self, owner: str, session_id: str) -> list[str]:
+        with self._lock:
+            return list(self._ids.get((owner, session_id), ()))
+
+
+def _session(event: Event) -> tuple[str, str | None]:
+    return owner_of(event.tenant_id, event.user_id), event.session_id
