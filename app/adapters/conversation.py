@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...language.credentials import mask
 from ...recall.plain import CLOSING, OPENING, clipped
 from ...schemas.errors import InvalidInputError
 from ..async_client import AsyncMemweir
@@ -45,8 +46,9 @@ def turns_of(message: Mapping[str, Any]) -> list[Turn]:
     turns: list[Turn] = []
     for _, fields in turns_in(message):
         turn: Turn = _without_cards(fields)
-        if turn["role"] == "tool":
-            turn["text"] = clipped(turn["text"], TOOL_RESULT_CHARS)
+        if turn["role"] == "tool" and len(turn["text"]) > TOOL_RESULT_CHARS:
+            # Intake would not recognise a credential that the cut has halved.
+            turn["text"] = clipped(mask(turn["text"][: 2 * TOOL_RESULT_CHARS]), TOOL_RESULT_CHARS)
         if turn.get("action") or turn["text"].strip():
             turns.append(turn)
     return turns

@@ -190,11 +190,12 @@ def _turns(messages: Sequence[BaseMessage], conversation: Conversation) -> Itera
     """The exchange's turns, each with an id that is the same whenever its message is seen again."""
     whose = conversation.tenant_id, conversation.user_id, conversation.session_id
     exchange = _exchange(messages)
-    for at, message in enumerate(exchange, start=len(messages) - len(exchange)):
+    for at, message in enumerate(exchange):
         if not (plain := _plain(message)):
             continue
-        # Only the add_messages reducer gives every message an id.
-        name = message.id or (at, messages[at - 1].id if at else None)
+        # Only the add_messages reducer gives every message an id, but a model's reply has one.
+        ahead = (f"{later.id}-{step}" for step, later in enumerate(exchange[at:]) if later.id)
+        name = next(ahead, at)
         for number, turn in enumerate(turns_of(plain)):
             # Checkpoints need not keep the order of a tool call's arguments.
             content = json.dumps(turn, sort_keys=True, default=str)
