@@ -1,6 +1,7 @@
 """Governed long-term memory for AI agents.
 
-What this module exports is the public Python interface. Everything else may change.
+The public Python interface is what this module exports, and the framework adapters in
+`memweir.app.adapters`. Everything else may change.
 """
 
 from importlib import import_module

@@ -76,12 +76,12 @@ class Engine:
         self._in_flight.remove(row.event for row in rows.events)
 
     def dropped(self, owner: str | None) -> None:
+        self._unscrubbed = True  # A swap, too, may have taken in an erasure.
         if owner is not None:
-            self._unscrubbed = True
             self._in_flight.forget(owner)
 
     def add(self, events: list[Event], wait: bool, timeout: float | None) -> list[Receipt]:
-        return self._receipts(events, self._publish_events(events), wait, timeout)
+        return self._receipts(events, self._publish_events(events, timeout), wait, timeout)
 
     def add_messages(
         self, messages: list[Any], base: dict[str, Any], wait: bool, timeout: float | None
@@ -94,20 +94,20 @@ class Engine:
             events = events_for(messages, base, list(dict.fromkeys([*stored, *queued])))
             self._in_flight.add(events)
             try:
-                tickets = self._publish_events(events)
+                tickets = self._publish_events(events, timeout)
             except BaseException:
                 self._in_flight.remove(events)
                 raise
         return self._receipts(events, tickets, wait, timeout)
 
-    def _publish_events(self, events: list[Event]) -> list[Ticket]:
+    def _publish_events(self, events: list[Event], timeout: float | None) -> list[Ticket]:
         lines = [Line.of(event) for event in events]
         most = self.settings.limits.event_bytes
         for line in lines:
             if (size := len(line.value.encode())) > most:
                 limit = f"limits.event_bytes is {most}. Split the text into several events"
                 raise InvalidInputError(f"The event has {size} bytes, and {limit}.")
-        return self.publish(lines)
+        return self.publish(lines, timeout)
 
     def _receipts(
         self, events: list[Event], tickets: list[Ticket], wait: bool, timeout: float | None
@@ -122,9 +122,9 @@ class Engine:
             receipts.append(Receipt(event_id=event.id or "", status="decided", decisions=decisions))
         return receipts
 
-    def publish(self, lines: list[Line]) -> list[Ticket]:
+    def publish(self, lines: list[Line], timeout: float | None = None) -> list[Ticket]:
         submissions = [Submission(line.owner, line.value.encode()) for line in lines]
-        origins = self.pipeline.publish(submissions) if lines else []
+        origins = self.pipeline.publish(submissions, timeout) if lines else []
         return [Ticket(line.owner, at) for line, at in zip(lines, origins, strict=True)]
 
     def _answer(self, ticket: Ticket) -> Record | DeadLetter | None:

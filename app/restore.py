@@ -55,8 +55,9 @@ def _into_directory(file: Path, directory: Path, erasures: Sequence[ErasureMarke
 def _into_kafka(file: Path, settings: Settings, erasures: Sequence[ErasureMarker]) -> int:
     with needs_extra("kafka"):
         from ..streams.log.kafka import KafkaLog
+        from ..streams.runners.kafka import has_workers
 
-    with closing(KafkaLog(settings.kafka)) as log:
-        if log.has_workers():
+    with closing(KafkaLog(settings.kafka, settings.limits.dead_letter_days)) as log:
+        if has_workers(log):
             raise ConflictError("Workers are running on these topics. Stop them, then restore.")
         return backup.restore(file, log, erasures)

@@ -19,8 +19,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = Commands(parser)
     for name in MODULES:
-        if __import__("importlib.util").util.find_spec(f".{name}", __package__):  # TEMPORARY
-            import_module(f".{name}", __package__).register(commands)
+        import_module(f".{name}", __package__).register(commands)
     return parser
 
 

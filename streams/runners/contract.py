@@ -36,7 +36,9 @@ class Pipeline(Protocol):
 
     def start(self, listener: Listener) -> None: ...
 
-    def publish(self, submissions: Sequence[Submission]) -> list[Position]:
+    def publish(
+        self, submissions: Sequence[Submission], timeout: float | None = None
+    ) -> list[Position]:
         """Return each submission's origin, once all are durable."""
         ...
 

@@ -77,7 +77,9 @@ class EmbeddedPipeline:
             thread.start()
             self._threads.append(thread)
 
-    def publish(self, submissions: Sequence[Submission]) -> list[Position]:
+    def publish(
+        self, submissions: Sequence[Submission], timeout: float | None = None
+    ) -> list[Position]:
         return self._submit(topics.INBOX, [submission.value for submission in submissions])
 
     def command(self, command: Command) -> Position:

@@ -110,8 +110,9 @@ class Intake:
                 refusal, fields = Refusal(reason="unreadable", detail=_plain(detail)), {}
             case _:
                 pass
-        tenant, user, event = _name(tenant) or DEFAULT_TENANT, _name(user), _name(fields.get("id"))
-        owner = owner_of(tenant, user) if user else NOBODY
+        user, event = _name(user), _name(fields.get("id"))
+        tenant = _name(tenant) or (DEFAULT_TENANT if user else None)
+        owner = owner_of(tenant, user) if tenant and user else NOBODY
         letter = DeadLetter(
             version=FORMAT_VERSION,
             id=derive(entry.position, entry.timestamp),
@@ -122,7 +123,7 @@ class Intake:
             payload=mask(_plain(payload)),
             truncated=truncated,
             where=_plain(where) if isinstance(where, str) else None,
-            tenant_id=tenant if user else None,
+            tenant_id=tenant,
             user_id=user,
         )
         key = topics.Key.fresh(owner, entry.position, event_tag(owner, event) if event else None)
