@@ -16,6 +16,7 @@ Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 KINDS = ("episode", "fact", "preference", "policy", "skill")
+EPISODE, FACT, PREFERENCE, POLICY = range(4)
 NO_TURN = 0
 """Turn 0 has no claims. It stands for a missing neighbour."""
 
@@ -106,6 +107,13 @@ class Index:
         if self._vectors is None:
             return np.zeros((len(rows), dimensions), np.float32)
         return self._vectors["vector"][rows] / np.maximum(self.claims["norm"][rows], 1)[:, None]
+
+    def likeness(self, rows: NDArray[np.intp]) -> Floats:
+        """The cosine of each of these claims with each."""
+        if self._vectors is None:
+            return np.zeros((len(rows), len(rows)))
+        block, lengths = self._vectors["vector"][rows], np.maximum(self.claims["norm"][rows], 1)
+        return np.vecdot(block[:, None], block) / np.outer(lengths, lengths)
 
     def cosines(self, vector: Floats) -> Floats:
         """Both sides hold small whole numbers, so the sums are exact in any order."""

@@ -96,20 +96,27 @@ CHINESE = Phrases(
 LANGUAGES = (ENGLISH, CHINESE)
 
 EARLIER = (
-    r"\b(?:before|used? to|previous(?:ly)?|former(?:ly)?|earlier|originally|prior|ever|ago|ex"
-    r"|in the past|back then|at first|history|so far|(?:my|his|her|their|our) (?:old|last|first)"
-    r"|ha(?:ve|s) \w+ (?:lived|worked|had|been|owned))\b"
-    r"|以前|之前|从前|曾经|曾|过去|原来|原先|当时|那时|最初|前任|历史|[上前]一[个家份任]|[住做待干用养有]过"
+    r"(?<!\bis )(?<!\bare )(?<!\bget )(?<!\bbe )(?<!m )\bused to\b|\bdid \w+(?: \w+)? use to\b"
+    r"|\b(?:previous(?:ly)?|former(?:ly)?|originally|ex|in the past|back then|over the years)\b"
+    r"|\b(?:my|his|her|their|our) (?:old|last|first|past)\b(?! name)"
+    r"|\bha(?:ve|s) \w+ (?:ever \w+|lived|worked|had|owned)\b"
+    r"|\b(?:did|was|were|had)\b.{0,80}\b(?:before|earlier|prior|ever|ago|first|until|then)\b"
+    r"|(?<![\d点号日天])[以之]前(?!.{0,4}[要该需得先请记])|过去(?=.*[哪什啥谁])|从前|曾[经在]|原[来先]"
+    r"|当时|那时|最初|前[任夫妻]|前[男女]朋?友|上一[个家份任]|[住待干用养有]过"
 )
 """It asks about a state that may be over."""
 
-PAST_TENSE = r"\b(?:did|was|were|had)\b|了|什么时候"
+PAST_TENSE = r"\b(?:did|was|were|had)\b|什么时候|啥时候"
 PRESENT = r"\b(?:now|currently|current|these days|nowadays|still|at present)\b|现在|目前|如今|当前"
 LATELY = r"\b(?:recent(?:ly)?|lately|latest|last time|newest)\b|最近|近来|上次|刚才|刚刚|最新"
 WHEN = (
     r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:day|date|time|week|month|year)\b"
     r"|什么时候|啥时候|何时|哪一?[天年]|几[月号点]|多久"
 )
+HAPPENINGS = (
+    r"\b(?:happen(?:ed)?|do(?:ne)?|up to|going on|talk(?:ed)?|sa(?:y|id))\b|发生|[做干聊说忙]"
+)
+"""With a time and little else, these ask for everything from that time."""
 FIRST_PERSON = r"\b(?:i|me|my|mine|we|our)\b|我"
 
 FUNCTION_CHARACTERS = frozenset(

@@ -47,7 +47,9 @@ class Question(NamedTuple):
     speakers: list[str]
     period: Period | None
     earlier: bool
-    """It asks about the past in so many words, or names a time that is over."""
+    """It asks about the past in so many words."""
+    only_time: bool
+    """It asks for whatever happened in its period."""
     past_tense: bool
     lately: bool
     when: bool
@@ -57,6 +59,7 @@ class Question(NamedTuple):
 def read_question(query: str, encoder: Encoder, speakers: Iterable[str], now: datetime) -> Question:
     half = _READ_CHARS // 2
     text = query if len(query) <= _READ_CHARS else f"{query[:half]} {query[-half:]}"
+    middle = "" if text is query else query[half:-half]
     lowered = text.lower()
     found = ((_place_of(name, lowered), name) for name in speakers)
     named = [name for place, name in sorted(found) if place >= 0]
@@ -70,17 +73,23 @@ def read_question(query: str, encoder: Encoder, speakers: Iterable[str], now: da
     present = _PRESENT.search(text) is not None
     return Question(
         text=text,
-        words=weighed(terms(f"{bare} {query[half:-half] if text is not query else ''}") or terms(text)),
+        words=weighed(terms(f"{_LATELY.sub(' ', bare)} {middle}") or terms(text)),
         vector=understood.vector,
         asks=dict(sorted(asks.items(), key=lambda ask: -ask[1])[:_MOST_ASKS]),
         speakers=named,
         period=period,
-        earlier=bool(_EARLIER.search(text) or (period and period.end <= now and not present)),
+        earlier=_EARLIER.search(text) is not None and not present,
+        only_time=period is not None and _only_time(text, period),
         past_tense=_PAST_TENSE.search(text) is not None and not present,
         lately=_LATELY.search(text) is not None,
         when=_WHEN.search(text) is not None,
         first_person=_FIRST_PERSON.search(text) is not None,
     )
+
+
+def _only_time(text: str, period: Period) -> bool:
+    rest = re.sub(phrases.HAPPENINGS, " ", f"{text[: period.span[0]]} {text[period.span[1] :]}")
+    return not any(word for word in weighed(terms(rest)) if len(word) == 1 or word.isascii())
 
 
 def parts_of(query: str) -> list[str]:

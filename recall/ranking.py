@@ -1,41 +1,42 @@
 """Fuse the arms: which of a view's memories answer a question, best first."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..language.dates import Period
-from ..language.terms import terms
+from ..language.terms import HAN, terms
 from ..schemas.findings import USER
-from .index import KINDS, Floats, Mask, Standing
+from .eligibility import DAY, Clock, Eligible
+from .index import EPISODE, FACT, POLICY, Floats
 from .question import Question
 from .search import by_meaning, by_words, look_up, weighed
 from .view import Entry, View
 
-DAY = 86_400.0
-EPISODE, FACT, PREFERENCE, POLICY, SKILL = range(len(KINDS))
-
+# What each finding adds to a score, on the scale of a cosine. These decide what is relevant:
 GRAPH, PERIOD, FOLLOWED = 0.8, 0.7, 0.5
-SPEAKER, SITTING, DATED, OPENING, FRESH, STRENGTH = 0.5, 0.5, 0.2, 0.15, 0.1, 0.5
-FLOOR, MARGIN, ANY = 0.3, 0.3, 0.4
-SAME_TURN_AGAIN = 0.15
+# These only put the relevant in order:
+SPEAKER, SITTING, DATED, OPENING, FRESH = 0.5, 0.5, 0.2, 0.15, 0.2
+SKILL, STRENGTH, ANOTHER_TIME = 0.2, 0.5, 0.3
+# These keep a card from saying one thing over and over:
+SAME_TURN_AGAIN, ALIKE, NEAR_COPY = 0.15, 0.2, 0.75
+
+FLOOR, MARGIN = 0.25, 0.25
+"""A memory needs this much relevance, and this share of the best one's."""
+TRIGGER = 0.4
+"""A policy or skill has to fit the query this well by its own words."""
+SURE, FEW = 0.6, 3
+"""When nothing fits this well, only a few memories are shown."""
 LEVELLING, WHOLE = 0.7, 0.5
 LEADS, RARE = 3, 12
-_CONSIDERED = 120
 
-
-class Clock(NamedTuple):
-    now: datetime
-    as_of: datetime | None
-    half_life_days: float
-
-    @property
-    def moment(self) -> datetime:
-        """The time at which a memory has to hold."""
-        return self.as_of or self.now
+_CONSIDERED = 96
+_DIRECT = 0.5
+_TRIGGERED = ("policy", "skill")
+_NAME = re.compile(rf"[{HAN}]+|(?<=[\w,] )[A-Z][\w-]+|\b[A-Za-z]+-?\d[\w-]*")
 
 
 class Found(NamedTuple):
@@ -52,146 +53,144 @@ class Ranking:
 
     def __init__(self, view: View, question: Question, clock: Clock) -> None:
         self.view, self._question, self._clock = view, question, clock
-        claims = view.index.claims
-        begun = np.ones(claims.size, np.bool_)
-        if clock.as_of:
-            begun = claims["start"] <= clock.as_of.timestamp()
-        self.holds = begun & self._unexpired()
-        """The claims of the memories that hold at the clock's moment."""
-        self._over = (claims["standing"] >= Standing.SUPERSEDED) & ~self.holds
-        self._over &= (claims["kind"] <= PREFERENCE) & (clock.as_of is None)
-        usable = self.holds | self._over if question.earlier else self.holds
-        named = [*question.speakers, *view.relations.named(question.words)]
+        self.eligible = eligible = Eligible(view, question, clock)
+        self._named = [*question.speakers, *view.relations.named(question.words)]
         selves = [USER, *(() if question.speakers else view.speakers)]
-        starts = named + selves if question.first_person or not named else named
-        hops = view.relations.walk(starts, question.asks, usable)
-        if not named:
-            view.relations.anyone(question.asks, usable, hops.weights)
-        self._graph = np.zeros(claims.size, np.float32)
+        starts = self._named + selves if question.first_person or not self._named else self._named
+        hops = view.relations.walk(starts, question.asks, eligible.answers)
+        if not self._named:
+            view.relations.anyone(question.asks, eligible.answers, hops.weights)
+        self._graph = np.zeros(len(view.entries))
         self._graph[list(hops.weights)] = list(hops.weights.values())
 
-        lends = claims["lends"] & begun
-        readable = (claims["standing"] > Standing.HIDDEN) & begun
-        self._readable = readable
-        asked = look_up(view.index, question.words, readable)
-        implied = weighed(terms(" ".join(hops.names[:4])), 0.7)
-        self.words = look_up(view.index, implied, readable) | asked
-        whole = sum(word.weight * (1.0 if len(word.rows) else 0.5) for word in asked.values())
-        self._whole = max(0.5, min(whole, (1.5 * whole) ** 0.5))
-        self._by_words = by_words(view.index, self.words.values(), lends)
-        self.meaning = by_meaning(view.index, question.vector, lends)
-        self.fit = self.meaning.own + self._by_words.own / self._whole
-        """How far each claim is about the question, by itself."""
+        asked = look_up(view.index, question.words, eligible.readable)
+        implied = weighed(terms(" ".join(hops.names[:FEW])), 0.7)
+        self.words = look_up(view.index, implied, eligible.readable) | asked
+        self._by_words = by_words(view.index, self.words.values(), eligible.lends)
+        self.meaning = by_meaning(view.index, question.vector, eligible.lends)
+        whole = sum(word.weight for word in asked.values())
+        unknown = sum(word.weight for word in asked.values() if not len(word.rows))
+        self._full_match = _full_match(whole - unknown / 2)
+        self._fit = self.meaning.own + self._by_words.own / _full_match(whole)
+        self._known = 1 - unknown / whole if whole else 0.0
 
     def found(self, most: int) -> list[Found]:
-        claims, question = self.view.index.claims, self._question
-        in_period = self._in_period(question.period) if question.period else 0.0
-        near = self.meaning.near + self._by_words.near / self._whole
-        relevance = near + GRAPH * self._graph + PERIOD * in_period
-        shown = self.holds | self._over
-        if not (shown & (relevance >= ANY)).any():
+        eligible = self.eligible
+        led = GRAPH * self._graph + PERIOD * self._in_period()
+        relevance = led + self.meaning.near + self._by_words.near / self._full_match
+        shown = eligible.holds | eligible.over
+        shown &= (self.view.index.claims["kind"] < POLICY) | (self._fit >= TRIGGER)
+        if not (shown & (relevance >= FLOOR)).any():
             return []
         priors = self._priors()
-        followed = self._followed((relevance + priors) * self.holds)
-        relevance += FOLLOWED * followed
+        sure = self._named or self._sureness(led, shown) >= SURE
+        if sure:
+            relevance += FOLLOWED * self._followed((relevance + priors) * (shown & eligible.holds))
         score = relevance + priors
-        eligible = shown & (relevance >= FLOOR)
-        eligible &= (claims["kind"] < POLICY) | (self.fit >= 0.4)
-        rows = np.flatnonzero(eligible)
-        most = max(most, _CONSIDERED)
-        if len(rows) > most:
-            rows = rows[score[rows] >= np.partition(score[rows], -most)[-most]]
-        rows = rows[np.lexsort((-rows, -score[rows]))][:most]
-        return sorted(self._adjusted(rows.tolist(), score, relevance), key=lambda f: -f.score)
+        rows = _best(np.flatnonzero(shown & (relevance >= FLOOR)), score, max(most, _CONSIDERED))
+        alike = ALIKE * self._alike(rows)
+        finds = self._found(rows, score[rows] - alike, relevance[rows] - alike)
+        ordered = sorted(finds, key=lambda found: -found.score)
+        if sure:
+            return ordered
+        return ordered[:FEW] + [one for one in ordered[FEW:] if one.entry.claim.kind in _TRIGGERED]
 
-    def _followed(self, score: Floats) -> Floats:
-        """From 0 to 1, how far a claim shares rare words with the best ones: a hop with no edge."""
-        index, count = self.view.index, min(LEADS, len(score))
-        leads = np.flatnonzero(score >= max(np.partition(score, -count)[-count], 0.8 * score.max()))
-        shared = np.zeros(len(score))
-        for lead in leads[-LEADS:].tolist():
-            words = dict.fromkeys(terms(self.view.entries[lead].claim.text[:300]), 1.0)
-            new = {w: 1.0 for w in words if w not in self.words and 1 < index.count(w) <= RARE}
-            own = np.zeros(len(score))
-            for word in look_up(index, new, self._readable).values():
-                own[word.rows] += word.weight
-            own[lead] = 0
-            np.maximum(shared, own, out=shared)
-        shared[leads] = shared.max()
-        return np.minimum(shared, 1)
+    def _sureness(self, led: Floats, shown: NDArray[np.bool_]) -> float:
+        """Whether the history speaks to the query. One chance word in common does not show that."""
+        words = self._fit - self.meaning.own
+        return float((led + self.meaning.own + self._known * words)[shown].max())
 
-    def _adjusted(self, rows: list[int], score: Floats, relevance: Floats) -> Iterator[Found]:
+    def _found(self, rows: NDArray[np.intp], score: Floats, relevance: Floats) -> Iterator[Found]:
         seen: Counter[int] = Counter()
-        best = 0.0
-        for row, points, fit in zip(
-            rows, score[rows].tolist(), relevance[rows].tolist(), strict=True
-        ):
+        least = FLOOR
+        columns = rows, score, relevance, self.eligible.holds[rows], self._graph[rows] >= _DIRECT
+        for row, points, fit, holds, answers in zip(*(c.tolist() for c in columns), strict=True):
             entry = self.view.entries[row]
-            if not self.holds[row] and not self._wanted_though_over(entry):
+            if fit < least or not (holds or self.eligible.wanted_though_over(entry)):
                 continue
-            best = max(best, fit)
-            if fit < MARGIN * best:
-                continue
+            least = max(least, MARGIN * fit)
             if entry.state and entry.state.strength is not None:
-                points += 0.2 + STRENGTH * (entry.state.strength - 0.5)
-            answers = bool(self._graph[row] >= 0.5)
+                points += SKILL + STRENGTH * (entry.state.strength - 0.5)
             if not answers:
                 points -= SAME_TURN_AGAIN * seen[entry.turn.number]
             seen[entry.turn.number] += 1
             yield Found(points, entry, self.view, answers)
 
-    def _unexpired(self) -> Mask:
-        claims, clock = self.view.index.claims, self._clock
-        least = Standing.SUPERSEDED if clock.as_of else Standing.ACTIVE
-        lasts = (claims["end"] > clock.moment.timestamp()) | (claims["kind"] == EPISODE)
-        return (claims["standing"] >= least) & lasts
+    def _alike(self, rows: NDArray[np.intp]) -> Floats:
+        """How much each claim repeats those before it. The graph's answers may well be alike."""
+        compared, alike = rows[:_CONSIDERED], np.zeros(len(rows))
+        excess = np.tril(self.view.index.likeness(compared) - NEAR_COPY, -1).clip(0)
+        alike[: len(compared)] = excess.sum(axis=1) / (1 - NEAR_COPY)
+        alike[len(compared) :] = alike[len(compared) // 2 : len(compared)].mean()
+        return np.minimum(alike, 3) * (self._graph[rows] == 0)
 
-    def _wanted_though_over(self, entry: Entry) -> bool:
-        """The past tense alone also asks about the present: "Where did I put the key?"."""
-        question, claim = self._question, entry.claim
-        if question.earlier:
-            return True
-        named = set(terms(claim.value or "")) & question.words.keys()
-        if claim.past:
-            return question.past_tense or (bool(named) and not question.asks)
-        return question.past_tense and bool(named)
+    def _followed(self, score: Floats) -> Floats:
+        """From 0 to 1, how far a claim shares rare names with the best ones: a hop with no edge."""
+        index = self.view.index
+        leads = _best(np.flatnonzero(score >= max(0.8 * score.max(), FLOOR)), score, LEADS)
+        shared = np.zeros(len(score))
+        for lead in leads.tolist():
+            names = terms(" ".join(_NAME.findall(self.view.entries[lead].claim.text[:300])))
+            new = {w: 1.0 for w in names if w not in self.words and 1 < index.count(w) <= RARE}
+            own = np.zeros(len(score))
+            for word in look_up(index, new, self.eligible.readable).values():
+                own[word.rows] += word.weight
+            np.maximum(shared, own, out=shared, where=np.arange(len(score)) != lead)
+        shared[leads] = shared.max()
+        return np.minimum(shared, 1)
 
-    def _in_period(self, period: Period) -> Floats:
-        """1 within the period, and less with distance. People tell of things a while after."""
+    def _in_period(self) -> Floats | float:
+        """1 within the period asked about, and less with distance. People tell of things later."""
+        if (period := self._question.period) is None:
+            return 0.0
         claims = self.view.index.claims
         first, last = period.start.timestamp(), period.end.timestamp()
         start, said = claims["start"], claims["said"]
-        lasting = claims["kind"] == FACT
         began = np.maximum(first - start, start - last)
-        told = np.maximum(3 * (first - said), said - last)
-        near = np.exp(-np.maximum(np.minimum(began, told + DAY), 0) / (5 * DAY))
-        held = lasting & (self._graph > 0) & (start < last) & (claims["end"] > first)
-        return np.maximum(near, held).astype(np.float32)
+        told = np.maximum(3 * (first - said), said - last) + DAY
+        near = np.exp(-np.clip(np.minimum(began, told) / (5 * DAY), 0, 20))
+        held = (self._graph >= _DIRECT) & (start < last) & (claims["end"] > first)
+        # A time alone finds nothing unless it is most of the question: "What happened yesterday?"
+        about = 1.0 if self._named else np.clip(3 * self._fit, 0, 1)
+        return np.maximum(near * (1.0 if self._question.only_time else about), held)
 
     def _priors(self) -> Floats:
-        claims, question, clock = self.view.index.claims, self._question, self._clock
-        turn, turns = claims["turn"], self.view.index.turns
-        prior = SITTING * self.meaning.sitting + (OPENING / (1 + turns["place"]))[turn]
-        numbers = [self.view.speakers.get(name, -1) for name in question.speakers]
-        if numbers:
-            prior += SPEAKER * np.isin(claims["speaker"], numbers)
+        index, question, clock = self.view.index, self._question, self._clock
+        claims, turn, moment = index.claims, index.claims["turn"], clock.moment.timestamp()
+        prior = SITTING * self.meaning.sitting + (OPENING / (1 + index.turns["place"]))[turn]
+        for name in question.speakers:
+            prior += SPEAKER * (claims["speaker"] == self.view.speakers.get(name, -1))
         if question.when:
-            dated = np.zeros(turns.size, np.bool_)
+            dated = np.zeros(index.turns.size, np.bool_)
             dated[turn[claims["dated"]]] = True
             prior += DATED * dated[turn]
-        age = np.maximum(clock.moment.timestamp() - claims["start"], 0) / DAY
-        fresh = np.where(claims["kind"] == EPISODE, np.exp2(-age / clock.half_life_days), 1)
-        if not question.period:
-            prior += FRESH * (3 if question.lately else 1) * fresh
-        if question.earlier and not question.period:
-            prior += 0.2 * (self._over & (self._graph > 0))
-        return prior
+        if question.period:
+            return prior
+        half_lives = np.clip((moment - claims["start"]) / (DAY * clock.half_life_days), 0, 20)
+        fresh = np.where(claims["kind"] == EPISODE, np.exp2(-half_lives), 1)
+        # Of one's own doings the latest is usually meant. Of someone's story, any part may be.
+        prior += FRESH * (1.5 if question.lately else 0.25 if question.speakers else 1) * fresh
+        announced = (claims["kind"] == FACT) & (claims["start"] > claims["said"].clip(moment))
+        earlier = self.eligible.over & (self._graph > 0) & question.earlier
+        return prior + ANOTHER_TIME * earlier - ANOTHER_TIME * announced
+
+
+def _full_match(weight: float) -> float:
+    """The weight of words that counts as 1. No one sentence holds all of a long query."""
+    return max(0.5, min(weight, (1.5 * weight) ** 0.5))
+
+
+def _best(rows: NDArray[np.intp], score: Floats, most: int) -> NDArray[np.intp]:
+    """Best first, and of equals the latest."""
+    if len(rows) > most:
+        rows = rows[score[rows] >= np.partition(score[rows], -most)[-most]]
+    return rows[np.lexsort((-rows, -score[rows]))][:most]
 
 
 def merged(lists: list[list[Found]]) -> list[Found]:
-    """One order for the whole query's finds and those of each question in it.
+    """One order for the whole query's finds, which come first, and those of each question in it.
 
-    Each list is measured mostly against its own best, so an easy question leaves room for a hard one.
+    Each list is measured mostly against its own best, so an easy question leaves room for others.
     """
     found: list[Found] = []
     for at, finds in enumerate(lists):

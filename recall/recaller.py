@@ -11,8 +11,9 @@ from . import session, tokens
 from .cache import Key, Source, Views
 from .card import Count
 from .compose import Material, compose
+from .eligibility import Clock
 from .question import parts_of, phrases_for, read_question
-from .ranking import Clock, Ranking, merged
+from .ranking import Ranking, merged
 from .request import RecallRequest
 from .standing import instructions, tastes
 from .view import View

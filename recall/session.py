@@ -3,9 +3,10 @@
 from datetime import timedelta
 
 from ..schemas.memory import Message
+from .eligibility import Clock
 from .phrases import Phrases
 from .plain import clipped, plain, without
-from .ranking import Clock, Found
+from .ranking import Found
 from .view import Entry, Turn, View
 
 _WANTS = ("request", "question")
@@ -68,9 +69,10 @@ def summary(turns: list[Turn], words: Phrases) -> str:
         parts = [words.wants.format(_quoted(first))]
         if _quoted(last) != _quoted(first):
             parts.append(words.last_wanted.format(_quoted(last)))
-        later = turns[turns.index(last.turn) + 1 :]
-        replied = any(turn.event.role == "assistant" for turn in later)
-        parts.append(words.answered if replied else words.unanswered)
+        # A caller may record only the user's side, and then nothing is known of replies.
+        if replies := [at for at, turn in enumerate(turns) if turn.event.role == "assistant"]:
+            replied = replies[-1] > turns.index(last.turn)
+            parts.append(words.answered if replied else words.unanswered)
     elif told := next(filter(_quoted, (e for e in own if e.act != "smalltalk")), None):
         parts = [words.last_said.format(_quoted(told))]
     else:

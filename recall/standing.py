@@ -5,10 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from ..language.encoder import Encoder
-from .index import Floats
+from .index import PREFERENCE, Floats
 from .phrases import CONSTRAINTS, DOMAINS
 from .question import Question
-from .ranking import PREFERENCE, Found, Ranking
+from .ranking import Found, Ranking
 from .view import Entry
 
 FEW_TASTES = 8
@@ -42,7 +42,7 @@ def tastes(ranking: Ranking, question: Question, encoder: Encoder) -> list[Found
         (view.entries[row], domains)
         for attribute, domains in CONSTRAINTS.items()
         for row in view.relations.labelled(attribute)
-        if ranking.holds[row]
+        if ranking.eligible.holds[row]
     ]
     if not (liked or binding):
         return []
@@ -62,7 +62,7 @@ def tastes(ranking: Ranking, question: Question, encoder: Encoder) -> list[Found
 
 def _preferences(ranking: Ranking) -> list[Entry]:
     view = ranking.view
-    rows = np.flatnonzero(ranking.holds & (view.index.claims["kind"] == PREFERENCE))
+    rows = np.flatnonzero(ranking.eligible.holds & (view.index.claims["kind"] == PREFERENCE))
     closest = rows[np.argsort(-ranking.meaning.own[rows], kind="stable")]
     return [view.entries[row] for row in closest.tolist()]
 

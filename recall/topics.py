@@ -27,10 +27,9 @@ def topics(said: Sequence[str], recalled: Sequence[str], asked: Mapping[str, flo
         focus[term] = focus.get(term, 0.0) + weight
     texts = [*said, *(text[:_READ_CHARS] for text in recalled)]
     chosen = _best(texts, focus)
-    if not chosen and texts:
+    if not chosen and said:
         # With nothing in common to go by, longer words tend to be the more specific.
-        latest = said[-1] if said else texts[0]
-        chosen = _best([latest], {term: len(term) for term in terms(latest)})[:2]
+        chosen = _best(said, {term: len(term) for text in said for term in terms(text)})[:2]
     return chosen
 
 

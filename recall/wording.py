@@ -1,6 +1,5 @@
 """Word one memory for the card, or find that it may not be shown."""
 
-from datetime import datetime
 from typing import NamedTuple
 
 from ..language.situation import applies
@@ -10,9 +9,10 @@ from ..schemas.base import Signal
 from ..schemas.findings import USER, Candidate
 from ..schemas.memory import Memory
 from ..schemas.state import MemoryState
+from .eligibility import Clock
 from .phrases import Phrases
 from .plain import plain, without
-from .ranking import Clock, Found
+from .ranking import Found
 from .times import day, named_time
 from .view import Entry
 
@@ -51,7 +51,8 @@ def line_of(found: Found, setting: Setting) -> Line | None:
         return None
     turn, words = entry.turn, setting.words
     event = turn.event
-    who = event.speaker or ("" if event.role == "user" else words.roles.get(event.role, ""))
+    unsaid = event.role == "user" or entry.claim.observed
+    who = event.speaker or ("" if unsaid else words.roles.get(event.role, ""))
     heading = f"{day(turn.time, words)} {event.location or ''}"
     text = f"{text} ({'; '.join(notes)})" if notes else text
     return Line(entry, state, plain(text), plain(heading), plain(who))

@@ -1,0 +1,60 @@
+"""The arm of status and validity: which memories may be shown at all, at the time asked about."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from ..language.terms import terms
+from .index import EPISODE, PREFERENCE, Standing
+from .question import Question
+from .view import Entry, View
+
+DAY = 86_400.0
+
+
+class Clock(NamedTuple):
+    now: datetime
+    as_of: datetime | None
+    half_life_days: float
+
+    @property
+    def moment(self) -> datetime:
+        """The time at which a memory has to hold."""
+        return self.as_of or self.now
+
+
+class Eligible:
+    """Masks over a view's claims."""
+
+    def __init__(self, view: View, question: Question, clock: Clock) -> None:
+        self._question = question
+        claims, moment = view.index.claims, clock.moment.timestamp()
+        standing = claims["standing"]
+        begun = claims["start"] <= moment if clock.as_of else np.True_
+        least = Standing.SUPERSEDED if clock.as_of else Standing.ACTIVE
+        lasts = (claims["end"] > moment) | (claims["kind"] == EPISODE)
+        self.holds = (standing >= least.value) & begun & lasts
+        """Their memories hold at the clock's moment."""
+        ended = (standing >= Standing.SUPERSEDED.value) & ~self.holds
+        self.over = ended & (claims["kind"] <= PREFERENCE) & (clock.as_of is None)
+        """Facts and preferences that once held."""
+        asked = np.bool_(question.earlier)
+        if (period := question.period) and period.end <= clock.now:
+            then = claims["start"] < period.end.timestamp()
+            asked = asked | (then & (claims["end"] > period.start.timestamp()))
+        self.answers = self.holds | (self.over & asked)
+        """They hold, or held at the time that the question is about."""
+        self.readable = (standing > Standing.HIDDEN.value) & begun
+        self.lends = claims["lends"] & begun
+        """Their words may count for the claims around them."""
+
+    def wanted_though_over(self, entry: Entry) -> bool:
+        """The past tense alone is no proof: "Where did I put the key?" asks where it is now."""
+        question, claim = self._question, entry.claim
+        if self.answers[entry.row]:
+            return True
+        named = not question.words.keys().isdisjoint(terms(claim.value or ""))
+        if claim.past:
+            return question.past_tense or (named and not question.asks)
+        return question.past_tense and named
