@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 SHOWN = 10
 """How many events a dry run shows."""
+LOG_SECONDS = 5
 
 
 def register(commands: Commands) -> None:
@@ -80,8 +82,6 @@ def _time(written: str) -> str:
 
 
 def run(args: Arguments) -> int:
-    from tqdm import tqdm
-
     from ...schemas.errors import InvalidInputError
     from ..bulk import COUNTS
     from ..importers.reading import read
@@ -89,40 +89,52 @@ def run(args: Arguments) -> int:
     options = _options(args)
     refused: list[str] = []
 
-    def remark(message: str) -> None:
-        with tqdm.external_write_mode(sys.stderr):
-            note(message)
-
     def items() -> Iterator["Item"]:
         for name in args.files:
             try:
-                yield from read(sys.stdin.buffer if name == "-" else Path(name), options, remark)
+                yield from read(sys.stdin.buffer if name == "-" else Path(name), options, _remark)
             except InvalidInputError as error:
                 refused.append(name)
-                remark(str(error))
+                _remark(str(error))
 
     found = items()
     if args.dry_run:
         return int(_dry_run(args, found) > 0 or bool(refused))
-    counts: dict[str, int] = dict.fromkeys(COUNTS, 0)
     # No store is opened, and no directory made, for files that give nothing.
-    if first := next(found, None):
-        # A log file gets a line now and then; a terminal's is redrawn.
-        pause = 0.2 if sys.stderr.isatty() else 10
-        with (
-            open_client(args) as client,
-            tqdm(unit=" events", leave=False, mininterval=pause, delay=pause) as bar,
-        ):
-
-            def report(so_far: dict[str, int], problems: list[tuple[str, str]]) -> None:
-                for where, cause in problems:
-                    remark(f"{where}: {cause}")
-                bar.update(so_far["events"] + so_far["duplicates"] + so_far["invalid"] - bar.n)
-
-            counts = client._ingest(chain([first], found), report)
+    first = next(found, None)
+    counts = dict.fromkeys(map(str, COUNTS), 0)
+    if first:
+        counts |= _store(args, chain([first], found))
     if first or args.json or not refused:
         emit(args, counts, lambda: _summary(counts))
     return int(counts["invalid"] > 0 or bool(refused))
+
+
+def _store(args: Arguments, items: Iterator["Item"]) -> dict[str, int]:
+    from tqdm import tqdm
+
+    # A terminal gets a bar that is redrawn, and a log file a line now and then.
+    with open_client(args) as client, tqdm(unit=" events", leave=False, disable=None) as bar:
+        done, logged_at = 0, time.monotonic()
+
+        def report(counts: dict[str, int], problems: list[tuple[str, str]]) -> None:
+            nonlocal done, logged_at
+            for where, cause in problems:
+                _remark(f"{where}: {cause}")
+            before, done = done, counts["events"] + counts["duplicates"] + counts["invalid"]
+            bar.update(done - before)
+            if bar.disable and time.monotonic() - logged_at > LOG_SECONDS:
+                note(f"{done} events so far")
+                logged_at = time.monotonic()
+
+        return client._ingest(items, report)
+
+
+def _remark(message: str) -> None:
+    from tqdm import tqdm
+
+    with tqdm.external_write_mode(sys.stderr):
+        note(message)
 
 
 def _options(args: Arguments) -> "Options":
@@ -169,8 +181,8 @@ def _dry_run(args: Arguments, items: Iterator["Item"]) -> int:
         if args.json:
             print(item.model_dump_json(exclude_defaults=True))
         elif len(rows) < SHOWN:
-            time = item.time and item.time.isoformat(" ", "seconds")
-            rows.append([time, item.user_id, item.speaker or item.role, _content(item)])
+            when = item.time and item.time.isoformat(" ", "seconds")
+            rows.append([when, item.user_id, item.speaker or item.role, _content(item)])
     if rows:
         print(visible(table(["time", "user", "from", "content"], rows)))
     if counts:

@@ -14,6 +14,9 @@ from .times import leading_stamp, time_in
 _OPENING = re.compile(r"[\s#*>•\[【(（-]*")
 _AFTER_STAMP = re.compile(r"[\s*\]】)）]*(?:[,，:：;；|、。—–]+|[-.](?!\S))?\s*")
 _BULLET = re.compile(r"[-*•]\s+")
+_SPEAKER = re.compile(r"([^\W\d][\w .]{0,30})(?:: |：)")
+_PART_OF_A_DATE = re.compile(r"\d+[-/.月]\d")
+_TITLE_LINES = 3
 _CELL = re.compile(r"[,;\t|](?! )")
 
 
@@ -31,6 +34,19 @@ def has_cells(lines: Sequence[str]) -> bool:
         _CELL.match(rest) and (rest.count(rest[0]) > 1 or not re.search(r"[^\W\d]", rest))
         for rest in rests
     )
+
+
+def has_speakers(lines: Sequence[str]) -> bool:
+    """Whether the dated lines look like several people's, whose "I" is not always the user."""
+    entries = [_AFTER_STAMP.sub("", e[1], count=1) for e in map(entry_in, lines) if e and e[1]]
+    speakers = {found and found[1] for found in map(_SPEAKER.match, entries)}
+    return len(speakers) > 1 and None not in speakers
+
+
+def is_title(lines: Sequence[str]) -> bool:
+    """Whether the lines above the first entry are a title, and not entries with bad dates."""
+    written = [line.strip() for line in lines if line.strip()]
+    return len(written) <= _TITLE_LINES and not any(map(_PART_OF_A_DATE.match, written))
 
 
 def diary_pieces(text: IO[str], first: int, conventions: Conventions, most: int) -> Iterator[Piece]:

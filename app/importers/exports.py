@@ -14,9 +14,7 @@ from .turns import role_named, text_in
 
 _UNSPOKEN = ("thoughts", "reasoning_recap", "model_editable_context")
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【\\d+(?::\\d+)?†[^【】]*】")
-_UNSUPPORTED = re.compile(
-    r"(?:```\n)?This block is not supported on your current device yet\.(?:\n```)?"
-)
+_UNSUPPORTED = "This block is not supported on your current device yet."
 _MEM0_FIELDS = ("id", "memory", "user_id", "created_at", "updated_at", "metadata")
 
 
@@ -108,7 +106,7 @@ def claude_turns(message: dict[str, Any]) -> Iterator[Fields]:
     text = "\n".join(map(text_in, spoken if blocks else [message.get("text")]))
     yield {
         "role": role_named(message.get("sender")),
-        "text": _UNSUPPORTED.sub("", text),
+        "text": text.replace(f"```\n{_UNSUPPORTED}\n```", "").replace(_UNSUPPORTED, ""),
         "time": message.get("created_at"),
     }
 

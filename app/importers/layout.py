@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 from ...schemas.errors import InvalidInputError
 from . import TABLE_FORMATS
 from .decoding import NOT_DECODED, UNDECODED
-from .diary import entry_in, has_cells
+from .diary import entry_in, has_cells, has_speakers, is_title
 from .table_rows import Header, header_in
 
 _HEAD_CHARS = 1 << 18
@@ -32,7 +32,8 @@ def layout_of(text: IO[str], given: str | None) -> Layout:
     blank = head.count("\n", 0, len(head) - len(head.lstrip()))
     lines = head.split("\n")[: blank + _HEAD_LINES]
     entries = {at: entry[1] for at, line in enumerate(lines) if (entry := entry_in(line))}
-    diary = Layout("diary", lines[: min(entries, default=0)])
+    above = lines[: min(entries, default=0)]
+    diary = Layout("diary", above if is_title(above) else ())
     if given == "diary":
         return diary
     braced = next((at for at, line in enumerate(lines) if _JSON_LINE.match(line)), len(lines))
@@ -47,6 +48,11 @@ def layout_of(text: IO[str], given: str | None) -> Layout:
         raise InvalidInputError(_NO_HEADER)
     if braced < min(entries, default=len(lines)):
         return Layout("json")
+    if has_speakers(lines):
+        raise InvalidInputError(
+            "looks like a chat between several people; save it as a table with time, speaker and "
+            "text columns, or pass --format diary if one person wrote it all"
+        )
     if entries and not has_cells(lines):
         return diary
     if entries:
@@ -57,5 +63,5 @@ def layout_of(text: IO[str], given: str | None) -> Layout:
         raise InvalidInputError(NOT_DECODED)
     raise InvalidInputError(
         "is not JSON, a table with a text or time column, or a diary whose lines begin with a "
-        "date; name the format with --format to see what is wrong with each line"
+        "date such as 2025-3-2; name the format with --format to see each line's fault"
     )

@@ -39,7 +39,7 @@ def header_in(lines: Sequence[str]) -> Header | None:
     best, found = (0, False, 0), None
     first = next((line for line in lines if line.strip()), None)
     for number, line in enumerate(lines, start=1):
-        if len(line) > _LONGEST_HEADER:
+        if len(line) > _LONGEST_HEADER or not line.strip():
             continue
         for separator in SEPARATORS:
             cells = [cell.strip() for cell in _split(line, separator)]
@@ -83,6 +83,8 @@ def rows_in(
                 if (size := size + len(line[1])) > most:
                     raise csv.Error
                 yield line[1]
+                if again:
+                    return  # It was searched for a closing quote before; again would be quadratic.
 
     while True:
         taken.clear()

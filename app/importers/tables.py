@@ -23,6 +23,7 @@ _CLOCK = re.compile(r"\D{0,3}\d\d?(?::\d\d|[点时]|\s?[ap]m)", re.IGNORECASE)
 _ACTION = ("intent", "tool", "params", "outcome")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _SENTENCE = re.compile(r"\w \w+ \w|[\u4e00-\u9fff]{6}")
+_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _TRUTH = {"true": True, "false": False}
 
 
@@ -54,6 +55,8 @@ class TableReader:
                 columns.pop(field, None)
         if not columns.keys() & {"intent", "action"}:
             columns = {field: at for field, at in columns.items() if field not in _ACTION}
+        if "text" in columns and "name" in self._names:
+            columns.setdefault("speaker", self._names.index("name"))
         unknown = [c for c in enumerate(self._names) if c[1] not in COLUMNS and "." not in c[1]]
         for at, name in unknown:
             better = column_meant(name)
@@ -98,6 +101,9 @@ class TableReader:
         self._merge_time(fields)
         for name in fields.keys() & {"user_id", "tenant_id", "session_id", "id"}:
             fields[name] = _plain_id(fields[name])
+            if _ROUNDED_ID.fullmatch(fields[name]):
+                cause = "was rounded by a spreadsheet; save its column as text"
+                raise InvalidInputError(f"the {name} {fields[name]!r:.60} {cause}")
         if "role" not in fields and normal(fields.get("speaker", "")) in ROLES:
             fields["role"] = fields.pop("speaker")
         if fields.get("action", "{")[0] != "{":

@@ -56,7 +56,7 @@ def time_of(value: object, conventions: Conventions) -> datetime:
         if _ISO.fullmatch(written):
             with suppress(ValueError):
                 return datetime.fromisoformat(written.upper())
-        if _NUMBER.fullmatch(written) and (counted := _counted(written)):
+        if _NUMBER.fullmatch(written) and (counted := _counted(written, isinstance(value, str))):
             return counted
         if stamp := _STAMP.fullmatch(written):
             return time_in(stamp, conventions)
@@ -130,14 +130,14 @@ def _clock(stamp: re.Match[str]) -> time:
     return time(hour, minute, second, int((stamp["fraction"] or "").ljust(6, "0")[:6]), zone)
 
 
-def _counted(digits: str) -> datetime | None:
+def _counted(digits: str, in_a_cell: bool) -> datetime | None:
     """20250601, 20250601120000, a spreadsheet's day number, or Unix time in any usual unit."""
     if digits.isdigit() and len(digits) in (8, 12, 14) and digits[:2] in ("19", "20"):
         with suppress(ValueError):
             return datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}")
         return None
     number = float(digits.replace(",", "."))
-    if _SERIAL_DAYS[0] <= number < _SERIAL_DAYS[1]:
+    if in_a_cell and _SERIAL_DAYS[0] <= number < _SERIAL_DAYS[1]:
         return _SERIAL_START + timedelta(seconds=round(number * 86_400))
     for per_second in (1, 1e3, 1e6, 1e9):
         if _EPOCH_SECONDS[0] <= number / per_second < _EPOCH_SECONDS[1]:

@@ -36,7 +36,14 @@ def turns_in(message: object) -> list[tuple[str, Fields]]:
         speaker = None if role == "tool" else message.get("name") or None
         mark = derive(role, speaker, message.get("tool_call_id"), text.strip(), size=8)
         turns.append((mark, {"role": role, "speaker": speaker, "text": text}))
-    for call in calls:
+    # Anthropic's messages, which LangChain passes on, hold tool traffic among the content parts.
+    content = message.get("content")
+    parts = [p for p in content if isinstance(p, Mapping)] if isinstance(content, list) else []
+    for part in parts:
+        if part.get("type") == "tool_result" and (reply := text_in(part.get("content"))).strip():
+            mark = derive("tool", None, part.get("tool_use_id"), reply.strip(), size=8)
+            turns.append((mark, {"role": "tool", "text": reply}))
+    for call in [*calls, *(part for part in parts if part.get("type") == "tool_use" and not calls)]:
         action = action_in(call)
         mark = derive(action["intent"], call.get("id") or action["params"], size=8)
         turns.append((mark, {"role": role, "action": action}))

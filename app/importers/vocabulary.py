@@ -25,7 +25,7 @@ FIELDS = _by_word(
         "会话 会话id",
         "role": "role 角色",
         "speaker": "speaker sender author from who 发送者 发送人 发言人 说话人",
-        "text": "text content message msg body utterance entry 内容 消息 文本 消息内容 正文",
+        "text": "text content message msg body utterance entry memory 内容 消息 文本 消息内容 正文",
         "time": "time timestamp datetime date_time ts when created_at created create_time sent_at "
         "recorded_at last_changed last_updated 时间 时间戳 日期时间 发送时间",
         "date": "date day 日期",
@@ -54,7 +54,7 @@ NO_READING = frozenset(
     ("unavailable", "unknown", "nan", "inf", "-inf", "n/a", "na", "#n/a", "null", "-", "--")
 )
 
-LISTS_OF_RECORDS = ("events", "results", "memories")
+LISTS_OF_RECORDS = ("events", "results", "memories", "data")
 """The keys under which an export wraps its records."""
 
 _YEAR = "january february march april may june july august september october november december"

@@ -126,3 +126,27 @@ def test_a_damaged_sample_gives_events_or_a_clear_error(path, data):
             assert Event.model_validate_json(item.model_dump_json()) == item
         else:
             assert item.detail
+
+
+def with_one_value_replaced(value, other):
+    yield other
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from ({**value, key: new} for new in with_one_value_replaced(item, other))
+    elif isinstance(value, list):
+        for at, item in enumerate(value):
+            for new in with_one_value_replaced(item, other):
+                yield [*value[:at], new, *value[at + 1 :]]
+
+
+@pytest.mark.parametrize("other", [None, True, 1e999, "\ud800", [[1]], {"text": {}}], ids=ascii)
+def test_a_value_of_the_wrong_type_never_stops_an_import(other):
+    records = []
+    for path in sorted(SAMPLES.glob("*.json*")):
+        text = path.read_text(encoding="utf-8")
+        for whole in map(json.loads, text.splitlines() if path.suffix == ".jsonl" else [text]):
+            records += with_one_value_replaced(whole, other)
+    assert (
+        outline("\n".join(map(json.dumps, [{"text": "a"}, *records, {"text": "z"}]))).count("z")
+        == 1
+    )

@@ -130,7 +130,7 @@ def test_home_assistant_rows_are_readings():
 
 
 def test_no_column_is_dropped():
-    header = "Date,Time,Sender,Message,Message ID,Temp (°C),Mood,Action,params.celsius"
+    header = "Date,Time,Name,Message,Message ID,Temp (°C),Mood,Action,params.celsius"
     [event] = events(f"{header}\n2025-03-02,8:05 PM,Li,Too hot,17,33,calm,cool,16")
     assert event.time == datetime(2025, 3, 2, 20, 5, tzinfo=UTC)
     assert (event.speaker, event.text, event.signals) == ("Li", "Too hot", {"temp": 33})
@@ -183,6 +183,7 @@ def test_a_file_that_names_nobody_asks_for_a_user(name):
         ("time,role,said\n2025-03-02,user,hi", "rename 'said' to text"),
         ("date,notes\n2025-03-02,went to the park", "rename 'notes' to text"),
         ("2025-03-02,ana,hi\n2025-03-03,ana,bye", "name the columns"),
+        ("[2025-03-02 10:15] Ana: I moved\n[2025-03-02 10:16] Bo: I too", "several people"),
         ("Once upon a time.\nThe end.", "is not JSON, a table"),
         (bytes(range(256)), "not a text file"),
     ],
@@ -206,6 +207,16 @@ def test_a_file_that_would_be_misread_is_refused(content, cause):
 def test_a_misspelt_field_gets_a_suggestion(record, meant):
     [problem] = outline(lines(record))
     assert f"did you mean {meant!r}" in problem
+
+
+def test_an_entry_with_a_bad_date_is_not_taken_for_a_title():
+    problem, entry = outline("3月2日 吃饭\n2025-3-3 跑步")
+    assert (problem[:2], entry) == ("1:", "跑步")
+
+
+def test_ids_that_a_spreadsheet_rounded_would_merge_users():
+    assert "rounded by a spreadsheet" in outline("user_id,text\n1.23457E+17,hi")[0]
+    assert events("user_id,text\n1001.0,hi")[0].user_id == "1001"
 
 
 def test_a_named_format_is_held_to():

@@ -92,6 +92,14 @@ def test_parts_names_tool_calls_and_replies():
     assert (reply.role, reply.text) == ("tool", "done")
 
 
+def test_tool_traffic_among_the_parts_is_not_the_users_speech():
+    call = {"type": "tool_use", "id": "1", "name": "cool", "input": {"to": 16}}
+    result = {"type": "tool_result", "tool_use_id": "1", "content": "done"}
+    sent = [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
+    cool, reply = events_for(sent, BASE, [])
+    assert (cool.action.params, reply.role, reply.text) == ({"to": 16}, "tool", "done")
+
+
 @pytest.mark.parametrize(
     ("message", "cause"),
     [
