@@ -47,8 +47,8 @@ class Key(NamedTuple):
 class _Slot:
     """The writer only queues rows. The next reader folds them in."""
 
-    def __init__(self, rows: Rows, encoder: str) -> None:
-        self.view, self.encoder = View(), encoder
+    def __init__(self, key: Key, rows: Rows, encoder: str) -> None:
+        self.view, self.encoder = View(key.shared), encoder
         self.lock = threading.Lock()
         self.queued = deque([rows])
         self.weight = _EMPTY_WEIGHT + _weight(rows)
@@ -102,7 +102,7 @@ class Views:
             if slot := self._cached(key):
                 return slot
             rows = self._load(key)
-            slot = _Slot(rows, self._source.encoder)
+            slot = _Slot(key, rows, self._source.encoder)
             with self._lock:
                 self._slots[key] = slot
                 self._weight += slot.weight
@@ -124,7 +124,7 @@ class Views:
         known = Rows(claims=rows.claims, vectors=rows.vectors, edges=rows.edges)
         for name in ("events", "states", "supports", "ends"):
             setattr(known, name, [r for r in getattr(rows, name) if r.recorded_at <= known_at])
-        return _Slot(known, encoder)
+        return _Slot(key, known, encoder)
 
     def _load(self, key: Key) -> Rows:
         return (self._source.load_shared if key.shared else self._source.load)(key.name)

@@ -6,6 +6,7 @@ any way of counting, even one by which two texts together cost more than their s
 
 from collections import Counter
 from collections.abc import Callable
+from datetime import datetime
 
 from ..schemas.base import overlap
 from ..schemas.memory import Card, Message
@@ -37,17 +38,17 @@ class Layout:
     def has(self, memory_id: str) -> bool:
         return memory_id in self._shown
 
-    def add_line(self, line: Line, limit: int, *, answers: bool = False) -> bool:
+    def add_line(self, line: Line, limit: int) -> bool:
         """False when it does not fit. Words that are on the card already are not written again."""
         group = self._groups.get(line.heading, [])
         if twin := next((other for other in group if _repeats(line, other)), None):
-            if answers:
+            if line.answers:
                 self._list(line._replace(text=twin.text))
             return True
         if self._repeats[line.text] >= MOST_REPEATS:
             return True
         if not (line.state.kind == "episode" and self._is_recent(line)):
-            group = sorted([*group, line], key=lambda one: (one.entry.turn.time, one.entry.row))
+            group = sorted([*group, line], key=_place)
             written = self._written
             self._written = written | {line.heading: _group_text(line.heading, group)}
             if not self._fits(limit):
@@ -86,13 +87,16 @@ class Layout:
         while self._topics and not self._fits(limit):
             self._topics.pop()
 
-    def card(self, order: Callable[[Line], float]) -> Card:
+    def card(self, ranked: list[str]) -> Card:
+        """Items come in the order of the `ranked` memory ids, and then as they were added."""
+        ranks = {memory_id: rank for rank, memory_id in enumerate(dict.fromkeys(ranked))}
+        lines = sorted(self.lines, key=lambda line: ranks.get(line.state.id, len(ranks)))
         return Card(
             text=self._text(),
             tokens=self.tokens,
             topics=self._topics,
             summary=self._summary,
-            items=[line.memory() for line in sorted(self.lines, key=order)],
+            items=[line.memory() for line in lines],
             recent=self.recent,
         )
 
@@ -124,12 +128,17 @@ class Layout:
         return "\n".join([OPENING, *parts, CLOSING]) if parts else ""
 
 
+def _place(line: Line) -> tuple[bool, datetime, int]:
+    """Within a day, the graph's answers lead, and the rest keep the order of their saying."""
+    return not line.answers, line.entry.turn.time, line.entry.row
+
+
 def _repeats(line: Line, other: Line) -> bool:
-    if line.who == other.who and line.text in other.text:
-        return True
     one, two = line.entry, other.entry
+    if one.turn is not two.turn:
+        return (line.who, line.text) == (other.who, other.text)
     same_words = one.claim.text == two.claim.text and one.claim.text in other.text
-    return one.turn is two.turn and same_words and overlap(one.claim.span, two.claim.span)
+    return overlap(one.claim.span, two.claim.span) and (same_words or line.text in other.text)
 
 
 def _group_text(heading: str, lines: list[Line]) -> str:

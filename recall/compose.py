@@ -1,5 +1,6 @@
 """Share the budget out among the card's parts."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -7,15 +8,16 @@ from ..schemas.memory import Card, Message
 from .card import Count, Layout
 from .ranking import Found
 from .topics import topics
-from .wording import Line, Setting, line_of
+from .wording import Setting, line_of
 
 STANDING_SHARE = 0.5
 TASTE_SHARE = 0.2
 RECENT_SHARE = 0.35
 SUMMARY_SHARE = 0.15
+TOPIC_SHARE = 0.1
 _MISSES = 8
 """How many memories may fail to fit before the card counts as full."""
-_TOPIC_LINES = 3
+_LEAST_LINE = 3
 
 
 class Material(NamedTuple):
@@ -31,46 +33,39 @@ class Material(NamedTuple):
 def compose(material: Material, setting: Setting, budget: int, count: Count) -> Card:
     """The best answer goes in first, then what always applies, the session, and the rest."""
     layout = Layout(setting.words, count)
+    relevant, unsaid = material.relevant, material.messages.copy()
 
     def share(part: float) -> int:
         return min(budget, layout.tokens + int(part * budget))
 
-    def fill(found: Iterable[Found], limit: int, most: int | None = None) -> None:
-        misses = 0
-        for one in found:
-            if misses >= _MISSES or (most is not None and len(layout.lines) >= most):
+    def fill(finds: Iterable[Found], limit: int, most: float = math.inf) -> None:
+        misses, enough = 0, len(layout.lines) + most
+        for found in finds:
+            full = misses >= _MISSES or layout.tokens > limit - _LEAST_LINE
+            if full or len(layout.lines) >= enough:
                 return
-            if one.entry.state and layout.has(one.entry.state.id):
-                continue
-            line = line_of(one, setting)
-            if line and not layout.add_line(line, limit, answers=one.answers):
+            known = found.entry.state and layout.has(found.entry.state.id)
+            line = None if known else line_of(found, setting)
+            if line and not layout.add_line(line, limit):
                 misses += bool(layout.lines) or not layout.add_clipped(line, limit * 2 // 3)
 
-    fill(material.relevant, budget, most=1)
-    fill((found for found in material.relevant[:2] if found.answers), budget)
-    answered = [line.entry.claim.text for line in layout.lines]
-    fill(material.standing, share(STANDING_SHARE) if material.relevant else budget)
+    def fill_recent(limit: int) -> None:
+        while unsaid and layout.add_message(unsaid[-1], limit, int(RECENT_SHARE * budget / 2)):
+            unsaid.pop()
+
+    fill(relevant, budget, most=1)
+    fill((found for found in relevant[:2] if found.answers), budget)
+    fill(material.standing, share(STANDING_SHARE) if relevant else budget)
     fill(material.tastes, share(TASTE_SHARE))
-    limit, each = share(RECENT_SHARE), int(RECENT_SHARE * budget / 2)
-    unsaid = material.messages.copy()
-    while unsaid and layout.add_message(unsaid[-1], limit, each):
-        unsaid.pop()
+    fill_recent(share(RECENT_SHARE))
     layout.add_summary(material.summary, share(SUMMARY_SHARE))
-    fill(material.relevant, share(0.3), most=len(layout.lines) + _TOPIC_LINES - 1)
-    recalled = [line.text for line in layout.lines if material.relevant][:_TOPIC_LINES]
+    # Topics are drawn from the best few lines, and must be paid for before the rest fill the card.
+    fill(relevant, share(0.3), most=2)
+    best = {found.entry.state.id for found in relevant[:3] if found.entry.state}
+    recalled = [line.text for line in layout.lines if line.state.id in best]
     said = [message.text for message in layout.recent]
-    layout.add_topics(topics(said, recalled if answered else [], material.asked), share(0.1))
-    fill(material.relevant, budget)
+    layout.add_topics(topics(said, recalled, material.asked), share(TOPIC_SHARE))
+    fill(relevant, budget)
     fill([*material.standing, *material.tastes], budget)
-    while unsaid and layout.add_message(unsaid[-1], budget, each):
-        unsaid.pop()
-
-    scores: dict[str, float] = {}
-    for found in material.relevant:
-        if found.entry.state:
-            scores.setdefault(found.entry.state.id, found.score)
-
-    def order(line: Line) -> float:
-        return -scores.get(line.state.id, 0.0)
-
-    return layout.card(order)
+    fill_recent(budget)
+    return layout.card([found.entry.state.id for found in relevant if found.entry.state])

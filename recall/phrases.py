@@ -11,6 +11,7 @@ class Phrases(NamedTuple):
     kinds: dict[str, str]
     roles: dict[str, str]
     shared: str
+    shared_by_other: str
     session: str
     ended: str
     past: str
@@ -39,6 +40,7 @@ ENGLISH = Phrases(
     kinds={"preference": "preference", "policy": "routine", "skill": "how-to"},
     roles={"user": "user", "assistant": "assistant", "tool": "tool", "sensor": "sensor"},
     shared="shared",
+    shared_by_other="shared by another user",
     session="this chat only",
     ended="no longer true since {}",
     past="in the past",
@@ -70,6 +72,7 @@ CHINESE = Phrases(
     kinds={"preference": "偏好", "policy": "习惯", "skill": "做法"},
     roles={"user": "用户", "assistant": "助手", "tool": "工具", "sensor": "传感器"},
     shared="共享",
+    shared_by_other="其他用户共享",
     session="仅限本次对话",
     ended="{}起不再成立",
     past="过去的情况",
@@ -117,6 +120,7 @@ HAPPENINGS = (
     r"\b(?:happen(?:ed)?|do(?:ne)?|up to|going on|talk(?:ed)?|sa(?:y|id))\b|发生|[做干聊说忙]"
 )
 """With a time and little else, these ask for everything from that time."""
+REFERS_BACK = r"\b(?:he|she|they|it|him|her|his|them|their|there)\b|[他她它]|[这那][个些里儿边]"
 FIRST_PERSON = r"\b(?:i|me|my|mine|we|our)\b|我"
 
 FUNCTION_CHARACTERS = frozenset(

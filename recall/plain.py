@@ -22,10 +22,10 @@ _HEADING = re.compile(rf"[\[［]\s*({_HEADINGS})\s*[\]］]", re.IGNORECASE)
 
 
 def plain(text: str) -> str:
-    text = " ".join(_CONTROLS.sub(" ", text).split())
-    if "memorycard" in _NO_LETTER.sub("", folded(text)) if _BRACKET.search(text) else False:
+    text = " ".join((text if text.isprintable() else _CONTROLS.sub(" ", text)).split())
+    if _BRACKET.search(text) and "memorycard" in _NO_LETTER.sub("", folded(text)):
         text = _BRACKET.sub(lambda match: "‹" if match[0] in "<＜﹤" else "›", text)
-    return _HEADING.sub(r"(\1)", text)
+    return _HEADING.sub(r"(\1)", text) if "[" in text or "［" in text else text
 
 
 def without(text: str, span: Span, removed: Iterable[Span]) -> str:

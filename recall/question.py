@@ -18,10 +18,13 @@ _READ_CHARS = 2000
 """Of a longer query, the two ends are read for dates and cues: that is where the asking is."""
 _SURE = 0.3
 _MOST_PARTS = 2
+BORROWED = 0.4
+_BORROWED_CHARS = 160
 _MOST_ASKS = 6
 
 _HAN = re.compile(f"[{HAN}]")
 _SENTENCE = re.compile(r".+?(?:[.!?]+(?=\s)|[。！？]+|$)", re.DOTALL)
+_REFERS_BACK = re.compile(phrases.REFERS_BACK, re.IGNORECASE)
 _LEAD_IN = re.compile(r"^.*(?:：|: )", re.DOTALL)
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 _EARLIER, _PAST_TENSE, _PRESENT, _LATELY, _WHEN, _FIRST_PERSON = (
@@ -85,6 +88,14 @@ def read_question(query: str, encoder: Encoder, speakers: Iterable[str], now: da
         when=_WHEN.search(text) is not None,
         first_person=_FIRST_PERSON.search(text) is not None,
     )
+
+
+def in_context(question: Question, said: list[str]) -> Question:
+    """A follow-up, such as "Where does she live?", borrows the words of the last messages."""
+    if not said or question.speakers or (question.words and not _REFERS_BACK.search(question.text)):
+        return question
+    words = terms(" ".join(text[-_BORROWED_CHARS:] for text in said))
+    return question._replace(words=weighed(words, BORROWED) | question.words)
 
 
 def _only_time(text: str, period: Period) -> bool:

@@ -33,7 +33,7 @@ SURE, FEW = 0.6, 3
 LEVELLING, WHOLE = 0.7, 0.5
 LEADS, RARE = 3, 12
 
-_CONSIDERED = 96
+_COMPARED = 64
 _DIRECT = 0.5
 _TRIGGERED = ("policy", "skill")
 _NAME = re.compile(rf"[{HAN}]+|(?<=[\w,] )[A-Z][\w-]+|\b[A-Za-z]+-?\d[\w-]*")
@@ -55,10 +55,11 @@ class Ranking:
         self.view, self._question, self._clock = view, question, clock
         self.eligible = eligible = Eligible(view, question, clock)
         self._named = [*question.speakers, *view.relations.named(question.words)]
-        selves = [USER, *(() if question.speakers else view.speakers)]
+        # In what other users shared, "I" is not the one who asks.
+        selves = [] if view.shared else [USER, *(() if question.speakers else view.speakers)]
         starts = self._named + selves if question.first_person or not self._named else self._named
         hops = view.relations.walk(starts, question.asks, eligible.answers)
-        if not self._named:
+        if not (self._named or view.shared):
             view.relations.anyone(question.asks, eligible.answers, hops.weights)
         self._graph = np.zeros(len(view.entries))
         self._graph[list(hops.weights)] = list(hops.weights.values())
@@ -87,7 +88,7 @@ class Ranking:
         if sure:
             relevance += FOLLOWED * self._followed((relevance + priors) * (shown & eligible.holds))
         score = relevance + priors
-        rows = _best(np.flatnonzero(shown & (relevance >= FLOOR)), score, max(most, _CONSIDERED))
+        rows = _best(np.flatnonzero(shown & (relevance >= FLOOR)), score, max(most, _COMPARED))
         alike = ALIKE * self._alike(rows)
         finds = self._found(rows, score[rows] - alike, relevance[rows] - alike)
         ordered = sorted(finds, key=lambda found: -found.score)
@@ -118,7 +119,7 @@ class Ranking:
 
     def _alike(self, rows: NDArray[np.intp]) -> Floats:
         """How much each claim repeats those before it. The graph's answers may well be alike."""
-        compared, alike = rows[:_CONSIDERED], np.zeros(len(rows))
+        compared, alike = rows[:_COMPARED], np.zeros(len(rows))
         excess = np.tril(self.view.index.likeness(compared) - NEAR_COPY, -1).clip(0)
         alike[: len(compared)] = excess.sum(axis=1) / (1 - NEAR_COPY)
         alike[len(compared) :] = alike[len(compared) // 2 : len(compared)].mean()

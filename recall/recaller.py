@@ -2,25 +2,25 @@
 
 from datetime import datetime, timedelta
 
-from ..language.encoder import load_encoder
+from ..language.encoder import Encoder, load_encoder
 from ..schemas.event import Event
 from ..schemas.ids import owner_of
 from ..schemas.memory import Card
 from ..schemas.settings import Settings
-from . import session, tokens
+from . import session, standing, tokens
 from .cache import Key, Source, Views
 from .card import Count
 from .compose import Material, compose
 from .eligibility import Clock
-from .question import parts_of, phrases_for, read_question
+from .question import in_context, parts_of, phrases_for, read_question
 from .ranking import Ranking, merged
 from .request import RecallRequest
-from .standing import instructions, tastes
 from .view import View
 from .wording import Setting
 
-_TOKENS_A_LINE = 4
-"""No line costs less, so the budget bounds how many memories are worth ranking."""
+_TOKENS_A_LINE = 6
+"""Few lines cost less, so the budget bounds how many memories are worth ranking."""
+_CONTEXT_MESSAGES = 2
 
 
 class Recaller:
@@ -33,11 +33,19 @@ class Recaller:
     def recall(self, request: RecallRequest, count_tokens: Count | None = None) -> Card:
         known_at = self._zoned(request.known_at)
         own = Key(False, owner_of(request.tenant_id, request.user_id))
-        # A shared view is never changed, only replaced, so it can be read after its lock is gone.
-        with self._views.reading(Key(True, request.tenant_id), known_at) as (shared, _):
-            pass
-        with self._views.reading(own, known_at) as (view, encoder):
-            return self._card(request, view, shared, encoder, count_tokens or tokens.count_tokens)
+        while True:
+            # A shared view is never changed, only replaced, so it can be read with no lock.
+            with self._views.reading(Key(True, request.tenant_id), known_at) as (shared, theirs):
+                pass
+            with self._views.reading(own, known_at) as (view, name):
+                # The names differ only if the stores were re-embedded between the two reads.
+                if name == theirs or not (shared.entries and view.entries):
+                    encoder = load_encoder(
+                        self._settings.embedder, name if view.entries else theirs
+                    )
+                    count = count_tokens or tokens.count_tokens
+                    return self._card(request, view, shared, encoder, count)
+            self._views.dropped(None)
 
     def session_events(self, owner: str, session_id: str | None) -> list[Event]:
         """Every event of a session but its bare readings, in order, blocked words too."""
@@ -45,44 +53,52 @@ class Recaller:
             return [turn.event for turn in view.sessions.get(session_id, ())]
 
     def _card(
-        self, request: RecallRequest, view: View, shared: View, encoder_name: str, count: Count
+        self, request: RecallRequest, view: View, shared: View, encoder: Encoder, count: Count
     ) -> Card:
         settings, words = self._settings.recall, phrases_for(request.query)
         now = self._zoned(request.now) or datetime.now(self._settings.zone)
         clock = Clock(now, self._zoned(request.as_of), settings.episode_half_life_days)
         idle = timedelta(minutes=settings.session_idle_minutes)
         turns = session.live_turns(view, request.session_id, clock, idle)
-        material = Material(
-            relevant=[],
-            tastes=[],
-            standing=session.instructions(view, turns, clock),
+        said = [message.text for message in session.messages(turns, _CONTEXT_MESSAGES)]
+        found = _search(request, view, shared, encoder, clock, said)
+        material = found._replace(
+            standing=session.instructions(view, turns, clock) + found.standing,
             messages=session.messages(turns, request.recent),
             summary=session.summary(turns, words),
-            asked=(asked := dict[str, float]()),
         )
-        if views := [one for one in (view, shared) if one.entries]:
-            encoder = load_encoder(self._settings.embedder, encoder_name)
-            whole, *parts = (
-                read_question(text, encoder, view.speakers, now)
-                for text in (request.query, *parts_of(request.query))
-            )
-            most = request.budget // _TOKENS_A_LINE
-            rankings = [Ranking(one, whole, clock) for one in views]
-            lists = [[found for ranking in rankings for found in ranking.found(most)]]
-            for part in parts:
-                part = part._replace(speakers=part.speakers or whole.speakers)
-                lists.append([f for one in views for f in Ranking(one, part, clock).found(most)])
-            material.relevant.extend(merged(lists))
-            for ranking in rankings:
-                material.standing.extend(instructions(ranking, whole))
-                material.tastes.extend(tastes(ranking, whole, encoder))
-                for term, word in ranking.words.items():
-                    asked.setdefault(term, word.weight)
         readings = view.readings(clock.moment)
         if request.context is not None:
             readings = {name: value for name, value in request.context.items() if value is not None}
-        setting = Setting(request.query, words, clock, readings, settings.hemisphere)
+        setting = Setting(
+            request.user_id, request.query, words, clock, readings, settings.hemisphere
+        )
         return compose(material, setting, request.budget, count)
 
     def _zoned(self, time: datetime | None) -> datetime | None:
         return time.replace(tzinfo=self._settings.zone) if time and time.tzinfo is None else time
+
+
+def _search(
+    request: RecallRequest, own: View, shared: View, encoder: Encoder, clock: Clock, said: list[str]
+) -> Material:
+    """All that the lasting memories give a card. With none, no model is loaded."""
+    views = [view for view in (own, shared) if view.entries]
+    if not views:
+        return Material([], [], [], [], "", {})
+    most = request.budget // _TOKENS_A_LINE
+    whole = in_context(read_question(request.query, encoder, own.speakers, clock.now), said)
+    rankings = [Ranking(view, whole, clock) for view in views]
+    lists = [[found for ranking in rankings for found in ranking.found(most)]]
+    for text in parts_of(request.query):
+        part = read_question(text, encoder, own.speakers, clock.now)
+        part = part._replace(speakers=part.speakers or whole.speakers)
+        lists.append([found for view in views for found in Ranking(view, part, clock).found(most)])
+    return Material(
+        relevant=merged(lists),
+        standing=[found for one in rankings for found in standing.instructions(one, whole)],
+        tastes=[found for one in rankings for found in standing.tastes(one, whole, encoder)],
+        messages=[],
+        summary="",
+        asked={term: word.weight for term, word in rankings[0].words.items()},
+    )

@@ -15,8 +15,10 @@ _QUOTED_CHARS = 80
 
 def live_turns(view: View, session_id: str | None, clock: Clock, idle: timedelta) -> list[Turn]:
     """The turns since the session was last ended or idle, oldest first."""
-    ended = view.session_ends.get(session_id or "", -1)
-    turns = [turn for turn in view.sessions.get(session_id or "", ()) if turn.offset > ended]
+    if session_id is None:
+        return []
+    ended = view.session_ends.get(session_id, -1)
+    turns = [turn for turn in view.sessions.get(session_id, ()) if turn.offset > ended]
     if clock.as_of:
         turns = [turn for turn in turns if turn.time <= clock.as_of]
     turns.sort(key=lambda turn: turn.time)

@@ -64,7 +64,8 @@ class Entry:
 
 
 class View:
-    def __init__(self) -> None:
+    def __init__(self, shared: bool) -> None:
+        self.shared = shared
         self.index = Index()
         self.relations = Relations()
         self.entries: list[Entry] = []

@@ -20,6 +20,7 @@ from .view import Entry
 class Setting(NamedTuple):
     """All that the wording depends on besides the memory."""
 
+    user_id: str
     query: str
     words: Phrases
     clock: Clock
@@ -34,9 +35,14 @@ class Line(NamedTuple):
     heading: str
     """The day and place at which it was said."""
     who: str
+    answers: bool
+    reworded: bool
 
     def memory(self) -> Memory:
         memory = memory_of(self.state, self.entry.claim, self.entry.turn.event)
+        if self.reworded:
+            # The words that were left out of the text must not come along in other fields.
+            return memory.model_copy(update={"text": self.text, "steps": [], "action": None})
         return memory.model_copy(update={"text": self.text})
 
 
@@ -46,7 +52,8 @@ def line_of(found: Found, setting: Setting) -> Line | None:
     if state is None or entry is None or entry.hidden:
         return None
     text = _body(entry, state, setting)
-    notes = _notes(entry, state, setting) if text else None
+    reworded = text != entry.claim.text
+    notes = _notes(entry, state, setting, reworded) if text else None
     if notes is None:
         return None
     turn, words = entry.turn, setting.words
@@ -55,7 +62,7 @@ def line_of(found: Found, setting: Setting) -> Line | None:
     who = event.speaker or ("" if unsaid else words.roles.get(event.role, ""))
     heading = f"{day(turn.time, words)} {event.location or ''}"
     text = f"{text} ({'; '.join(notes)})" if notes else text
-    return Line(entry, state, plain(text), plain(heading), plain(who))
+    return Line(entry, state, plain(text), plain(heading), plain(who), found.answers, reworded)
 
 
 def _body(entry: Entry, state: MemoryState, setting: Setting) -> str:
@@ -67,8 +74,8 @@ def _body(entry: Entry, state: MemoryState, setting: Setting) -> str:
         rest = without(entry.turn.event.text or "", claim.span, spoilt)
         if not rest and claim.value and state.kind == "preference":
             return _fields(claim, setting.words)
-        return rest
-    if state.kind == "skill":
+        claim = claim.model_copy(update={"text": rest, "steps": []})
+    if state.kind == "skill" and claim.text:
         return transfer(claim, setting.query) or claim.text
     return claim.text
 
@@ -117,10 +124,13 @@ def _applies(claim: Candidate, state: MemoryState, setting: Setting) -> bool | N
     )
 
 
-def _notes(entry: Entry, state: MemoryState, setting: Setting) -> list[str] | None:
+def _notes(entry: Entry, state: MemoryState, setting: Setting, reworded: bool) -> list[str] | None:
     """What an agent must know to use the words rightly. None when they do not apply now."""
     claim, words, clock = entry.claim, setting.words, setting.clock
-    notes = [words.shared] if state.tier == "shared" else []
+    notes: list[str] = []
+    if state.tier == "shared":
+        own = entry.turn.event.user_id == setting.user_id
+        notes.append(words.shared if own else words.shared_by_other)
     if state.tier == "session":
         notes.append(words.session)
     elif state.kind in words.kinds and not entry.turn.event.speaker:
@@ -129,13 +139,15 @@ def _notes(entry: Entry, state: MemoryState, setting: Setting) -> list[str] | No
         verdict = _applies(claim, state, setting)
         if verdict is False:
             return None
-        if state.condition or (claim.condition and verdict is None):
-            notes.append(words.condition.format(state.condition or claim.condition))
+        # The user's own sentence gives its condition. Any other wording might be a bare value.
+        in_words = verdict and claim.proposer == "local" and not (state.condition or reworded)
+        if (condition := state.condition or claim.condition) and not in_words:
+            notes.append(words.condition.format(condition))
     said, start = entry.turn.time, claim.valid_from
     if start and state.kind != "episode" and start > max(said, clock.moment):
         notes.append(words.starts.format(day(start, words)))
-    elif state.kind in ("episode", "fact") and (named := named_time(claim.text, said, words)):
-        notes.append(named)
+    elif state.kind == "fact" or (start and state.kind == "episode"):
+        notes += filter(None, [named_time(claim.text, said, words)])
     end = day(state.valid_to, words) if state.valid_to and not claim.past else None
     if _is_over(state, clock):
         notes.append(words.ended.format(end) if end else words.past)
