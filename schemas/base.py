@@ -1,6 +1,8 @@
 """What all records share."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field
 
 FORMAT_VERSION = 1
 DEFAULT_TENANT = "default"
@@ -19,6 +21,23 @@ class Model(BaseModel):
     """
 
     model_config = ConfigDict(frozen=True)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        # Pydantic deep-copies a literal [] or {} for each instance, which costs more than parsing.
+        for name in cls.__annotations__:
+            if (default := cls.__dict__.get(name)) in ([], {}):
+                setattr(cls, name, Field(default_factory=type(default)))
+        super().__init_subclass__(**options)
+
+    def having(self, **fields: Any) -> Self:
+        """A copy with these fields changed, unchecked. It is `model_copy` at a third of the cost."""
+        copy = object.__new__(type(self))
+        put = object.__setattr__
+        put(copy, "__dict__", self.__dict__ | fields)
+        put(copy, "__pydantic_fields_set__", self.__pydantic_fields_set__ | fields.keys())
+        put(copy, "__pydantic_extra__", None)
+        put(copy, "__pydantic_private__", None)
+        return copy
 
 
 class Input(BaseModel):

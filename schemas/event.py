@@ -151,7 +151,8 @@ class Event(Sparse):
             if isinstance(reading, dict | list):
                 raise ValueError(f"{name!r:.60} must be a number, text or boolean, not nested")
         present = {name: value for name, value in readings.items() if value not in (None, "")}
-        checked_json(present)
+        if sum(len(value) for value in present.values() if isinstance(value, str)) > MAX_JSON_BYTES:
+            raise ValueError(f"hold more than {MAX_JSON_BYTES} characters of text")
         return present or None
 
     @field_validator("metadata")

@@ -11,7 +11,7 @@ NOBODY = "none"
 
 def derive(*parts: object, size: int = 10) -> str:
     """A hex hash of the parts, which cannot run into each other."""
-    joined = "".join(f"{len(text)}:{text}" for text in map(str, parts))
+    joined = "".join([f"{len(text)}:{text}" for text in map(str, parts)])
     return blake2b(joined.encode(errors="surrogatepass"), digest_size=size).hexdigest()
 
 

@@ -2,7 +2,7 @@
 
 import json
 from datetime import datetime
-from typing import Any, Self
+from typing import Self
 
 from pydantic import ValidationError
 
@@ -123,9 +123,6 @@ class Record(Versioned):
     def fresh_key(self) -> str:
         named = event_tag(self.owner, self.event_id) if self.event else None
         return str(Key.fresh(self.owner, self.origin, named))
-
-    def having(self, **fields: Any) -> Self:
-        return self.model_copy(update=fields)
 
 
 class DeadLetter(Versioned):

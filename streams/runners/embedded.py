@@ -48,7 +48,7 @@ class Section:
 
 class EmbeddedPipeline:
     def __init__(
-        self, log: SqliteLog, extractor: Extractor[Any], settings: Settings, batch_size: int = 256
+        self, log: SqliteLog, extractor: Extractor[Any], settings: Settings, batch_size: int = 512
     ) -> None:
         self.journal, self._extractor = log, extractor
         self._intake, self._route = Intake(settings, 1), Route()
@@ -209,10 +209,21 @@ class EmbeddedPipeline:
         """Every topic of the chain holds one record per event offset, so offsets line up."""
         log, writes = self.journal, list[Write]()
         first, marker = batch[0]
+        keys: list[str] = []
         for link, driver in zip(section.links, section.drivers, strict=True):
-            outputs = zip(batch, driver.answer(batch), strict=True)
-            batch = [(at._replace(topic=link.target), record) for (at, _), record in outputs]
-            writes += [Write(link.target, 0, out.fresh_key(), out.encode()) for _, out in batch]
+            outputs = driver.answer(batch)
+            # Only a command can come to name an event on its way, so other keys are reused.
+            keys = [
+                out.fresh_key() if out.command or not keys else keys[number]
+                for number, out in enumerate(outputs)
+            ]
+            offsets = (at.offset for at, _ in batch)
+            batch = [
+                (Position(link.target, 0, o), out) for o, out in zip(offsets, outputs, strict=True)
+            ]
+            writes += [
+                Write(link.target, 0, k, out.encode()) for k, out in zip(keys, outputs, strict=True)
+            ]
         if section is self._back:
             # Outcome topics are left out: nothing outside this process could read them.
             writes += [w for _, out in batch for w in self._route.dead_letters(out, 0)]

@@ -108,7 +108,7 @@ class Extract(Stage[Context]):
             detail = f"the extractor failed with {type(error).__name__}"
             return record.having(refusal=Refusal(reason="extractor_failed", detail=detail))
         candidates = [
-            candidate.model_copy(update={"id": derive(record.owner, fingerprint, number)})
+            candidate.having(id=derive(record.owner, fingerprint, number))
             for number, candidate in enumerate(extraction.candidates)
         ]
         fresh = {
@@ -116,10 +116,8 @@ class Extract(Stage[Context]):
             for name, (time, value) in state.readings.items()
             if timedelta(0) <= record.time - time <= READINGS_LAST
         }
-        filled = {"candidates": candidates, "readings": fresh | (event.signals or {})}
-        return record.having(
-            fingerprint=fingerprint, extraction=extraction.model_copy(update=filled)
-        )
+        filled = extraction.having(candidates=candidates, readings=fresh | (event.signals or {}))
+        return record.having(fingerprint=fingerprint, extraction=filled)
 
     def _propose(self, state: Context, record: Record, event: Event) -> Extraction:
         earlier = state.turns.get(event.session_id, [])

@@ -52,7 +52,7 @@ class Draft:
     def change(self, memory_id: str, **fields: Any) -> None:
         state = self.state(memory_id)
         if any(getattr(state, name) != value for name, value in fields.items()):
-            self._states[memory_id] = state.model_copy(update=fields)
+            self._states[memory_id] = state.having(**fields)
 
     def create(self, filed: Filed, reason: str) -> str:
         """A memory that rests on this claim alone."""

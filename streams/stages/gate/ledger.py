@@ -32,6 +32,7 @@ class Filed:
     case: Record
     event: Event
     order: int
+    slot: Slot
 
     @property
     def id(self) -> str:
@@ -51,12 +52,6 @@ class Filed:
         return (self.since if past else max(self.since, self.case.time)), self.order
 
     @property
-    def slot(self) -> Slot:
-        tier = self.claim.classification.tier
-        session_id = self.event.session_id if tier == "session" else None
-        return Slot(self.claim.match.slot, tier, session_id, self.claim.candidate.observed)
-
-    @property
     def ended_slots(self) -> list[Slot]:
         return [self.slot._replace(name=name) for name, _ in self.claim.match.ends]
 
@@ -65,10 +60,17 @@ def file_claims(record: Record, first_order: int) -> list[Filed]:
     if not (record.event and record.extraction):
         return []
     # Decide never looks at vectors or scores, which are most of a record's size.
-    slim = record.extraction.model_copy(update={"vectors": [], "clauses": []})
+    slim = record.extraction.having(vectors=[], clauses=[])
     case = record.having(extraction=slim, rulings=[], supports=[], states=[])
     claims = enumerate(record.claims(), first_order)
-    return [Filed(claim, case, record.event, order) for order, claim in claims]
+    event = record.event
+    return [Filed(claim, case, event, order, _slot(claim, event)) for order, claim in claims]
+
+
+def _slot(claim: Claim, event: Event) -> Slot:
+    tier = claim.classification.tier
+    session_id = event.session_id if tier == "session" else None
+    return Slot(claim.match.slot, tier, session_id, claim.candidate.observed)
 
 
 class Ledger:
