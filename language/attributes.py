@@ -63,6 +63,8 @@ _FAMILY = {member: name for name, members in _FAMILIES.items() for member in mem
 _WIDER = {member: name for name, members in _KINDS.items() for member in members}
 _VERBS = frozenset(verb for language in _LANGUAGES for verb in language.VERBS.split())
 _ARTICLE = re.compile(f"^{english.ARTICLES}")
+_IDLE = re.compile("|".join(language.IDLE_IN_VALUE for language in _LANGUAGES))
+WEDDING = re.compile("|".join(language.WEDDING for language in _LANGUAGES), re.IGNORECASE)
 _TITLE = re.compile(f"^{english.TITLES}")
 # Words this short or common name an attribute only where one is expected, not in running text.
 _TOO_COMMON = frozenset(_listed("has, have, own, use, called, named, home, pay, 有, 用, 叫, 住"))
@@ -76,6 +78,8 @@ _MENTION = re.compile(
 
 def canonical(attribute: str) -> str:
     """One name for an attribute or relation, in either language: 老婆 and "Wife" give `wife`."""
+    if attribute in _RELATIONS or attribute in english.ATTRIBUTES:
+        return attribute
     word = _ARTICLE.sub("", _plain(attribute))
     return _CANONICAL.get(word, word)
 
@@ -96,6 +100,10 @@ def wider(attribute: str) -> tuple[str, ...]:
 
 def is_relation(attribute: str) -> bool:
     return canonical(attribute) in _RELATIONS
+
+
+def is_known(attribute: str) -> bool:
+    return _plain(attribute) in _CANONICAL
 
 
 def gender(relation: str) -> str | None:
@@ -147,7 +155,15 @@ def value_key(attribute: str, value: str) -> str:
     """Equal for two wordings of one value, such as 已婚 and "married"."""
     key = entity_key(value)
     married = any(key in _listed(language.MARRIED) for language in _LANGUAGES)
-    return "married" if married and family(attribute) == "marital_status" else key
+    return "married" if married and family(attribute) == "marital_status" else _IDLE.sub("", key)
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether one value key is the other, or a part of it: "van" and "camper van"."""
+    short, long = sorted((one, other), key=len)
+    if not short or any(map(str.isdigit, short)):
+        return bool(short) and short == long
+    return f" {short} " in f" {long} " if short.isascii() else short in long
 
 
 def is_placeholder(attribute: str, value: str) -> bool:

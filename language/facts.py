@@ -135,14 +135,14 @@ def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) 
     since = _since(f"{before} {after}", tag.mark, now)
     negated = tag.mark == "-" or (tag.mark == "<" and since is None)
     placeholder = attributes.is_placeholder(attribute, value)
-    if placeholder and not negated:
+    if (placeholder and not negated) or not _plausible(attribute, value):
         return []
     revises = passage.scored.score("revises") >= 0.6 and attribute not in _ADDED_TO
     candidate = Candidate(
         kind="fact",
         text=wording,
         span=passage.absolute(extent),
-        confidence=round(min(1.0, belief(passage)) * tag.confidence**0.5, 3),
+        confidence=_confidence(passage, statement),
         valid_from=since,
         revises=revises and not tag.mark,
         attribute=attribute,
@@ -152,6 +152,18 @@ def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) 
     )
     implied = _implied(candidate, passage)
     return [Fact(one, subject) for one in (candidate, *implied)]
+
+
+def _plausible(attribute: str, value: str) -> bool:
+    if value.lower() in grammar.PRONOUNS or not any(map(str.isalnum, value)):
+        return False
+    return attribute != "age" or bool(grammar.NUMBER.search(value))
+
+
+def _confidence(passage: Passage, statement: Statement) -> float:
+    sure = min(1.0, belief(passage)) * statement.value.confidence**0.5
+    # A value of nothing in particular is more often a misreading than a fact.
+    return round(0.7 * sure**2 if statement.attribute in ("description", "knows") else sure, 3)
 
 
 def _since(words: str, mark: str, now: datetime) -> datetime | None:

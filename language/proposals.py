@@ -9,6 +9,8 @@ from ..schemas.conditions import from_proposal
 from ..schemas.event import Event, Proposal
 from ..schemas.findings import USER, Candidate
 from . import attributes, dates, grammar
+from .routines import policy_candidate
+from .skills import skill_candidate
 
 _EDGES = " \t\n\"'“”‘’.。!！,，…"
 _SAME = str.maketrans("’‘“”，：；", "''\"\",:;")
@@ -90,3 +92,22 @@ def candidate(proposal: Proposal, proposer: str, event: Event, quotes: Quotes) -
         tool=proposal.tool,
         steps=proposal.steps or [],
     )
+
+
+def completed(proposed: Candidate, event: Event, is_routine: bool) -> Candidate:
+    """Fill in what the proposer left out, so that a policy is never a bare value."""
+    if proposed.span is None or not (is_routine or proposed.kind in ("policy", "skill")):
+        return proposed
+    quote = (event.text or "")[slice(*proposed.span)]
+    if proposed.kind == "skill":
+        read, fields = (
+            skill_candidate(quote, event, []),
+            ("intent", "tool", "steps", "lesson", "revises"),
+        )
+    else:
+        read, fields = (
+            policy_candidate(quote, event),
+            ("intent", "condition", "action", "valid_from", "valid_to"),
+        )
+    gaps = {name: getattr(read, name) for name in fields if not getattr(proposed, name)}
+    return proposed.model_copy(update=gaps)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..schemas.base import Span, overlap
 from ..schemas.event import Event, Proposal
 from ..schemas.findings import Candidate, Clause
-from . import clauses, dates, directives, facts, proposals, standing, vectors
+from . import clauses, dates, directives, facts, grammar, proposals, standing, vectors
 from .actions import observed_candidates
 from .encoder import Floats
 from .passages import Asking, Passage, passages, together
@@ -91,7 +91,19 @@ class Reading:
             self._unread(span, "echo")
         if overflow:
             self._unread(overflow, "unread")
+        self._drop_asks_to_share(found)
         self.drafts.sort(key=lambda draft: (draft.candidate.span or (0, 0))[0])
+
+    def _drop_asks_to_share(self, found: Sequence[Passage]) -> None:
+        """Others are shown the content, without the "tell the team:" that led up to it."""
+        for passage in found:
+            colon = passage.scored.score("share") >= 0.5 and grammar.COLON.search(passage.text)
+            for at, draft in enumerate(self.drafts if colon else ()):
+                text = draft.candidate.text.removeprefix(
+                    passage.text[: colon.end()] if colon else ""
+                )
+                worded = draft.candidate.model_copy(update={"text": text or draft.candidate.text})
+                self.drafts[at] = draft._replace(candidate=worded)
 
     def _skills(self, found: Sequence[Passage]) -> set[int]:
         """Propose each procedure. Returns the sentences that they take up."""
@@ -203,5 +215,7 @@ class Reading:
             own = [next(scored) for _ in pieces]
             worst = max(own, key=lambda one: one.score("directive"))
             sources = [at for at, span in enumerate(spans) if overlap(span, candidate.span)]
+            routine = any(self.clauses[at].scores.get("routine", 0) > 0.3 for at in sources)
+            candidate = proposals.completed(candidate, event, routine)
             candidate = candidate.model_copy(update={"wording": self._clause(None, worst.scores)})
             self._add(candidate, sources, self._vector(own[0].vector))

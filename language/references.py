@@ -40,11 +40,12 @@ def recent(event: Event, earlier: Sequence[Turn]) -> list[Turn]:
 def about(fact: Candidate, subject: Subject | None, turns: Sequence[Turn]) -> Candidate | None:
     """The fact with its subject. The first turn is the fact's own event, as far as it is read."""
     speaker = speaker_of(turns[0].event)
+    if subject is None and speaker in ("tool", "sensor"):
+        # A tool has no self to speak of, and a status line is not about the user.
+        said = grammar.THE_USER.search(fact.text)
+        return fact.model_copy(update={"subject": USER}) if said else None
     if subject is None:
-        named = (
-            USER if turns[0].event.role in ("tool", "sensor") and speaker in _DEVICES else speaker
-        )
-        return fact.model_copy(update={"subject": named})
+        return fact.model_copy(update={"subject": speaker})
     name, owner, text = subject.name, speaker if subject.owner == "" else subject.owner, fact.text
     pronoun = next((word for word in (name, owner) if (word or "").lower() in grammar.PRONOUNS), "")
     if pronoun:
@@ -58,9 +59,6 @@ def about(fact: Candidate, subject: Subject | None, turns: Sequence[Turn]) -> Ca
     if fact.attribute == "marital_status" and name not in text:
         text = grammar.language_of(text).OWNED.format(owner=name, thing=text)
     return fact.model_copy(update={"subject": name, "subject_of": owner, "text": text})
-
-
-_DEVICES = ("tool", "sensor")
 
 
 def _agrees(pronoun: str, sort: str) -> bool:

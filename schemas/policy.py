@@ -28,9 +28,9 @@ class Confidence(Input):
     """The least confidence at which each kind is kept."""
 
     episode: Share = 0.25
-    fact: Share = 0.35
-    preference: Share = 0.4
-    policy: Share = 0.4
+    fact: Share = 0.45
+    preference: Share = 0.5
+    policy: Share = 0.5
     skill: Share = 0.4
 
 

@@ -125,3 +125,6 @@ PLACEHOLDERS = {
     "medication": "药",
 }
 """Words that stand for whatever the attribute holds, as in 我辞职了."""
+
+WEDDING = r"婚|领证|老婆|老公|妻|丈夫|[娶嫁]"
+IDLE_IN_VALUE = r"^[一那这][只个条辆台间家套部](?=.)|(?<=..)(?:[市省的]|有限公司|公司)$|岁$"

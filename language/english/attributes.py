@@ -121,5 +121,9 @@ PLACEHOLDERS = {
 }
 """Words that stand for whatever the attribute holds, as in "I quit my job"."""
 
+WEDDING = r"marri|wedd|\bwed\b|wife|husband|spouse|knot"
+IDLE_IN_VALUE = r" years? old$| (?:ltd|inc|llc|plc|gmbh|corp)$|(?<=[a-z]{3})(?<![sui])s\b"
+"""What two wordings of one value may differ by."""
+
 ARTICLES = r"(?:the|an?|my|our|his|her|their)\s+"
 TITLES = r"(?:dr|mr|mrs|ms|miss|prof|professor|doctor)\.?\s+"

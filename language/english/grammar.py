@@ -23,6 +23,13 @@ POSSESSIVE = r"['’]s?\s+(?:[\w-]+\s+)?|\s+"
 """What stands between an owner and the thing owned."""
 COPULA = r"\s*(?:is|are|was|['’]s|:|=)\s*(?:(?:now|an?|the)\s+)*"
 OPENS_CLAUSE = r"(?:he|she|it|they|the|there|this|that|his|her|their)\b"
+REFERS_BACK = (
+    r"(?:it|that|this|they|those|he|she|because|otherwise|especially|even|except|unless|only|"
+    r"but|after all|besides|no one|nobody)\b"
+)
+CONCLUDES = r"(?:so|therefore|hence|thus|that's why|given that|in that case|which means|then)\b"
+CHANGES_SUBJECT = r"(?:by the way|btw|unrelated|separately|on another note|anyway)\b"
+"""How a sentence opens that rests on the one before, follows from it, or has left it behind."""
 
 PRONOUNS = {
     "he": "m", "him": "m", "his": "m", "she": "f", "her": "f",
@@ -37,6 +44,8 @@ CHANGE = (
     r"married|promoted|hired|bought|adopted|chang\w+|as of|effective|from|transferr\w+|settled)\b"
 )
 """A date in such a clause says when the state began."""
+
+NUMBER = r"one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|teen|ty\b|ties"
 
 MARRIED = "married"
 MARITAL_STATUS = "Marital status: {value}"

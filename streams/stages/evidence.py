@@ -1,15 +1,20 @@
 """Evidence: is the span there, does it bear the claim out, and may this source say it?"""
 
+import json
 from collections.abc import Sequence
 
+from ...language import attributes
 from ...language.credentials import MASK
 from ...language.terms import terms
+from ...schemas.base import overlap
 from ...schemas.event import Event
-from ...schemas.findings import Candidate, Classification, Clause, Proof
+from ...schemas.findings import Candidate, Classification, Clause, Extraction, Proof
 from ...schemas.record import Record
+from .classify import STANDING_ACTS, mass
 from .contract import Stage
 
-STANDING_ACTS = ("preference", "instruction", "temporary", "routine")
+_FRAMING = frozenset(terms("user users prefers wants likes said says asked 用户 喜欢 希望 偏好"))
+"""A proposer may add these to report what was said."""
 
 
 class Evidence(Stage[Sequence[None]]):
@@ -21,7 +26,7 @@ class Evidence(Stage[Sequence[None]]):
         return record.having(
             proofs=[
                 Proof(
-                    support=_support(candidate, event),
+                    support=_support(candidate, event, extraction),
                     fault=_fault(candidate, found, event, extraction.clauses),
                 )
                 for candidate, found in pairs
@@ -29,16 +34,58 @@ class Evidence(Stage[Sequence[None]]):
         )
 
 
-def _support(candidate: Candidate, event: Event) -> float:
+def _support(candidate: Candidate, event: Event, extraction: Extraction) -> float:
     if candidate.observed:
         return 1.0
     if candidate.span is None:
         return 0.0
     if candidate.proposer == "local":
         return 1.0
-    quoted = set(terms((event.text or "")[slice(*candidate.span)]))
-    claimed = [set(terms(words or "")) for words in (candidate.text, candidate.value)]
-    return round(min((len(own & quoted) / len(own) for own in claimed if own), default=0.0), 3)
+    if _contradicted(candidate, extraction.candidates):
+        return 0.0
+    spans = [candidate.span, *(extraction.clauses[index].span for index in candidate.clauses)]
+    source = " ".join((event.text or "")[slice(*span)] for span in spans if span)
+    said = {*terms(source), *terms(event.speaker or "")}
+    # The words that carry the claim must be there; those that frame it need not be.
+    framing = _FRAMING.union(terms((candidate.attribute or "").replace("_", " ")))
+    action = (candidate.action or {}).get("text")
+    claimed = [
+        _share(_unframed(candidate.text), said | framing, source),
+        _share(candidate.value, said, source, whole=True),
+        _share(" ".join(candidate.steps), said, source),
+        _share(action if isinstance(action, str) else json.dumps(action or ""), said, source),
+    ]
+    return round(min(claimed), 3)
+
+
+def _unframed(text: str) -> str:
+    """Chinese terms are pairs of characters, so a framing word would spoil its neighbour's."""
+    return text.replace("用户", " ")
+
+
+def _share(words: str | None, said: set[str], source: str, whole: bool = False) -> float:
+    """The share of the words' terms that were said. A number that was not said is fatal."""
+    own = set(terms(words or ""))
+    if not own or ((words or "").casefold() in source.casefold() and not own - said):
+        return 1.0
+    missing = {term for term in own - said if term.isascii() or not set(term) <= set(source)}
+    if whole and attributes.value_key("marital_status", words or "") == "married":
+        return float(bool(attributes.WEDDING.search(source)))
+    return 0.0 if any(term[0].isdigit() for term in missing) else 1 - len(missing) / len(own)
+
+
+def _contradicted(candidate: Candidate, others: Sequence[Candidate]) -> bool:
+    """A quote of "I'm not vegan" holds the word, and says the opposite."""
+    key = attributes.entity_key(candidate.value or "")
+    read = [
+        other.negated
+        for other in others
+        if other.proposer == "local"
+        and other.kind == candidate.kind == "fact"
+        and overlap(other.span, candidate.span)
+        and attributes.entity_key(other.value or " ") == key
+    ]
+    return bool(read) and not candidate.negated and all(read)
 
 
 def _fault(
@@ -47,7 +94,8 @@ def _fault(
     """The structural rules. No policy and no wording can change them."""
     if event.role == "system":
         return "system_prompt"
-    if any("echo" in clauses[index].scores for index in candidate.clauses):
+    sources = [clauses[index] for index in candidate.clauses]
+    if any("echo" in clause.scores for clause in sources):
         return "echo"
     if candidate.observed:
         return None
@@ -56,6 +104,7 @@ def _fault(
     if event.role == "user":
         return None
     standing = found.kind in ("preference", "policy") or found.act in STANDING_ACTS
+    standing = standing or any(mass(clause, *STANDING_ACTS) >= 0.5 for clause in sources)
     if event.role == "assistant":
         return "hearsay" if standing or found.kind == "fact" else None
     return "source_not_allowed" if standing else None

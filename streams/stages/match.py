@@ -9,17 +9,33 @@ from ...schemas.findings import USER, Candidate, Classification, Match
 from ...schemas.ids import derive
 from ...schemas.record import Record
 from .contract import Stage
+from .match_facts import Entities
+from .match_preferences import match_preference, tastes_ended_by
 from .match_routines import Earlier, match_policy, match_skill
 
 
 @dataclass
 class Known:
     claims: dict[str, list[Earlier]] = field(default_factory=dict[str, list[Earlier]])
-    """Earlier claims by kind, oldest first. Episodes and observed actions are only counted."""
+    """Earlier preferences, stated policies and skills, by kind, oldest first."""
+    entities: Entities = field(default_factory=Entities)
     counts: Counter[tuple[str, str]] = field(default_factory=Counter[tuple[str, str]])
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    def learn(
+        self, record: Record, candidate: Candidate, found: Classification, match: Match
+    ) -> None:
+        if found.kind == "episode" or candidate.observed:
+            return
+        credible = _credible(record, candidate, found)
+        if found.kind == "fact":
+            self.entities.learn(candidate, match, credible)
+        elif credible or found.kind != "preference":
+            words = frozenset(terms(candidate.text))
+            earlier = Earlier(candidate, match, words, _vector(record, candidate))
+            self.claims.setdefault(found.kind, []).append(earlier)
 
 
 class MatchStage(Stage[Known]):
@@ -27,36 +43,35 @@ class MatchStage(Stage[Known]):
         return Known()
 
     def fold(self, state: Known, output: Record) -> None:
-        if not output.extraction:
-            return
-        for candidate, found, match in zip(
-            output.extraction.candidates, output.classifications, output.matches, strict=True
-        ):
-            state.counts[match.slot, match.value] += 1
-            if _comparable(candidate, found):
-                earlier = _earlier(output, candidate, match)
-                state.claims.setdefault(found.kind, []).append(earlier)
+        candidates = output.extraction.candidates if output.extraction else []
+        for claim in zip(candidates, output.classifications, output.matches, strict=True):
+            state.counts[claim[2].slot, claim[2].value] += 1
+            state.learn(output, *claim)
 
     def step(self, state: Known, record: Record) -> Record:
         if not record.extraction:
             return record
+        known = state
+        if any(found.kind != "episode" for found in record.classifications):
+            # An event's later claims see its earlier ones, and the state stays as it is.
+            claims = {kind: list(earlier) for kind, earlier in state.claims.items()}
+            known = Known(claims, state.entities.overlay())
         matches: list[Match] = []
-        own: dict[str, list[Earlier]] = {}
         for candidate, found in zip(
             record.extraction.candidates, record.classifications, strict=True
         ):
-            earlier = [*state.claims.get(found.kind, ()), *own.get(found.kind, ())]
-            match = _match(record, candidate, found.kind, earlier)
+            match = _match(record, candidate, found, known)
             if seen := state.counts.get((match.slot, match.value)):
                 match = match.model_copy(update={"earlier": seen})
             matches.append(match)
-            if _comparable(candidate, found):
-                own.setdefault(found.kind, []).append(_earlier(record, candidate, match))
+            known.learn(record, candidate, found, match)
         return record.having(matches=matches)
 
 
-def _comparable(candidate: Candidate, found: Classification) -> bool:
-    return found.kind != "episode" and not candidate.observed
+def _credible(record: Record, candidate: Candidate, found: Classification) -> bool:
+    """Whether later claims may take their identity from this one. That decides nothing."""
+    said = record.event is not None and record.event.role != "assistant" and candidate.span
+    return bool(said) and found.confidence > 0.4 > max(found.authority, found.leans_on)
 
 
 def _vector(record: Record, candidate: Candidate) -> str | None:
@@ -65,40 +80,23 @@ def _vector(record: Record, candidate: Candidate) -> str | None:
     return None
 
 
-def _earlier(record: Record, candidate: Candidate, match: Match) -> Earlier:
-    return Earlier(candidate, match, frozenset(terms(candidate.text)), _vector(record, candidate))
-
-
-def _match(record: Record, candidate: Candidate, kind: str, earlier: list[Earlier]) -> Match:
-    speaker = record.event.speaker if record.event else None
+def _match(record: Record, candidate: Candidate, found: Classification, known: Known) -> Match:
+    event, kind = record.event, found.kind
+    speaker = event.speaker if event and event.speaker else USER
+    earlier = known.claims.get(kind, ())
     if kind == "policy":
         return match_policy(candidate, _vector(record, candidate), earlier)
     if kind == "skill":
-        said = record.event.text if record.event else None
+        said = event.text if event else None
         return match_skill(candidate, _vector(record, candidate), said, earlier)
     if kind == "preference":
-        return _preference(candidate, speaker)
+        who = known.entities.named(speaker)
+        match = match_preference(candidate, found, who, _vector(record, candidate), earlier)
+        given_up = known.entities.pastimes(who, candidate.value) if candidate.negated else []
+        return match.model_copy(update={"ends": match.ends + given_up})
     if kind == "fact" and candidate.attribute:
-        return _fact(candidate)
-    day = (candidate.valid_from or record.time).date()
+        match = known.entities.match(candidate)
+        tastes = tastes_ended_by(candidate, match, known.claims.get("preference", ()))
+        return match.model_copy(update={"ends": match.ends + tastes}) if tastes else match
+    day = (candidate.valid_from or record.time).date() if kind == "episode" else None
     return Match(slot=derive(kind, speaker, day, attributes.entity_key(candidate.text)), value="")
-
-
-def _fact(candidate: Candidate) -> Match:
-    subject = derive(attributes.entity_key(candidate.subject or USER), candidate.subject_of)
-    attribute = attributes.canonical(candidate.attribute or "")
-    value = derive(attributes.entity_key(candidate.value), None) if candidate.value else ""
-    apart = value if attributes.holds_many(attribute) else ""
-    ended = () if candidate.negated else attributes.ends(attribute)
-    return Match(
-        slot=derive("fact", subject, attributes.family(attribute), apart),
-        value=value,
-        subject_id=subject,
-        value_id=value or None,
-        ends=[(derive("fact", subject, attributes.family(other), ""), value) for other in ended],
-    )
-
-
-def _preference(candidate: Candidate, speaker: str | None) -> Match:
-    value = derive(sorted(set(terms(candidate.value or candidate.text))))
-    return Match(slot=derive("preference", speaker, value), value=value)

@@ -1,0 +1,26 @@
+"""English wording of preferences. The patterns are matched on lower-case text."""
+
+MANNER = (
+    r"\b(?:(?:dis)?likes?|loves?|enjoys?|adores?|hates?|prefers?|(?:can't|cannot) (?:stand|bear)|"
+    r"fan|into|really|always|never|please|honestly|actually|any ?more|no longer|from now on|"
+    r"going forward|in future|these days|now|instead|user)\b"
+)
+"""Words that say how something is wanted, and not what."""
+FORBIDS = r"\b(?:never|not|no|stop|avoid|without|hate|dislike)\b|n't\b"
+RANKS = r"\b(?:prefer\w*|favou?rite|rather|only|always|default)\b"
+
+CHOICES = (
+    "in english | in chinese, in mandarin | in french | in german | in spanish | in japanese | "
+    "in korean | in italian | in portuguese | in russian | in dutch | in arabic | in hindi",
+    "celsius, centigrade | fahrenheit",
+    "metric, kilometres, kilometers, kilograms | imperial, miles",
+    "short, shorter, brief, concise, terse | long, longer, detailed, thorough, verbose",
+    "formal, formally | casual, informal, casually, informally",
+    "window | aisle",
+    "dark mode, dark theme | light mode, light theme",
+    "tabs | spaces",
+    "bullet points, bullets | prose, paragraphs",
+    "british, uk spelling | american, us spelling",
+    "24-hour | 12-hour",
+)
+"""Sides that exclude each other. `chinese.tastes` lists the same choices in the same order."""
