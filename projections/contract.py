@@ -1,8 +1,9 @@
 """What each of the three stores offers."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from hashlib import blake2b
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from .packing import Packed
 from .rows import Rows
@@ -23,9 +24,13 @@ class Tally(NamedTuple):
     checksum: int
 
     @classmethod
-    def of(cls, table: str, owner: str, *values: object) -> "Tally":
-        digest = blake2b(ascii((owner, *values)).encode(), digest_size=8).digest()
-        return cls(table, owner, 1, int.from_bytes(digest))
+    def of(cls, table: str, rows: Iterable[tuple[Any, ...]]) -> Iterator["Tally"]:
+        """Tally rows of plain values, each of which starts with its owner."""
+        hashes: dict[str, list[int]] = defaultdict(list)
+        for row in rows:
+            digest = blake2b(ascii(row).encode(), digest_size=8).digest()
+            hashes[row[0]].append(int.from_bytes(digest))
+        return (cls(table, owner, len(each), sum(each)) for owner, each in hashes.items())
 
 
 class Store(Protocol):

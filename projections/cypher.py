@@ -14,7 +14,7 @@ from ..schemas.errors import UnavailableError
 from .files import require_room
 
 _ENGINES = "kuzu", "ladybug"
-_POOL_BYTES = 128 << 20
+_POOL_BYTES = 96 << 20
 _ROOM_BYTES = 32 << 20
 
 
@@ -48,6 +48,7 @@ class Database:
     def _connect(self) -> Any:
         connection = self._library.Connection(self._db)
         if self._library.__name__ == "ladybug":
+            # Its plan cache has been reported to run stale plans.
             connection.execute("CALL enable_cached_prepared_statement='NONE'").close()
         return connection
 

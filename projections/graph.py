@@ -53,8 +53,12 @@ def _node(table: str, names: Iterable[str]) -> str:
 
 
 def _sifted(key: str) -> str:
-    """Cypher for "this key may be among those of `$sieve`"."""
-    return f"list_extract($sieve, {key} % size($sieve) + 1)"
+    """Cypher for "this key may be among those of `$sieve`".
+
+    Always filter on a comparison: given a bare function, Kùzu can select the wrong row when a
+    chunk holds just one.
+    """
+    return f"list_extract($sieve, {key} % size($sieve) + 1) = true"
 
 
 def _sieve(keys: Collection[int]) -> list[bool]:
@@ -75,7 +79,7 @@ _ADD_STATES = f"LOAD FROM $rows CREATE {_node('State', _NODES['State'])}"
 _ADD_LINKS = f"""LOAD FROM $rows
     MATCH (x:Entity {{id: a}}) WHERE {_sifted("x.id")} WITH *
     MATCH (y:Entity {{id: b}}) WHERE {_sifted("y.id")}
-    CREATE (x)-[:SOURCE]->{_node("Link", _NODES["Link"])}-[:TARGET]->(y)"""
+    CREATE (x)-[:SOURCE]->{_node("Link", _NODES["Link"])}-[:TARGET]->(y) RETURN count(*)"""
 
 
 def _key(*parts: str) -> int:
@@ -106,7 +110,7 @@ def _tuples(table: pa.Table, names: Iterable[str]) -> Iterator[tuple[Any, ...]]:
 
 
 def _parts(table: pa.Table) -> Iterator[pa.Table]:
-    """Copies rather than views: the engine's reader can mishandle a view's offset."""
+    """Contiguous copies, each small enough for one statement."""
     for start in range(0, len(table), _WRITE_ROWS):
         yield table.take(list(range(start, min(start + _WRITE_ROWS, len(table)))))
 
@@ -156,7 +160,8 @@ class GraphStore:
         if new:
             columns = list(zip(*new.values(), strict=True))
             self.db.run(_ADD_ENTITIES, rows=pa.table(columns, ["id", "person", "owner", "name"]))
-        self.db.run(_ADD_LINKS, rows=links, sieve=sieve)
+        if self.db.run(_ADD_LINKS, rows=links, sieve=sieve) != [[len(links)]]:
+            raise RuntimeError("a link's entities were not found")
 
     def tidy(self) -> None:
         """The engine checkpoints by itself."""
@@ -199,7 +204,8 @@ class GraphStore:
 
     def _remove(self, table: str, owner: str, column: str, values: Collection[int]) -> None:
         if values:
-            self._owned(table, owner, f"AND n.{column} IN $gone DETACH DELETE n", gone=list(values))
+            then = f"AND (n.{column} IN $gone) = true DETACH DELETE n"
+            self._owned(table, owner, then, gone=list(values))
 
     def _pages(self, table: str) -> Iterator[str]:
         """Conditions on a `person` that cut a table into pages of whole users."""
@@ -234,7 +240,7 @@ class GraphStore:
 
     def tally(self, exact: bool) -> Iterator[Tally]:
         for entities in self._read("Entity", names := ("owner", "id", "name")):
-            yield from (Tally.of("entities", *row) for row in _tuples(entities, names))
+            yield from Tally.of("entities", _tuples(entities, names))
         names = [name for name in COLUMNS["edges"] if exact or name != "off"]
         for page in self._pages("Link"):
             links = self.db.arrow(
@@ -242,13 +248,15 @@ class GraphStore:
                 WHERE n.{page} AND a.{page} AND b.{page}
                 {_returning(names)}, a.id AS a, b.id AS b"""
             )
-            yield from (Tally.of("links", *row) for row in _tuples(links, (*names, "a", "b")))
+            yield from Tally.of("links", _tuples(links, (*names, "a", "b")))
         arrival = () if exact else ("off", "recorded_at")
         names = [name for name in COLUMNS["history"] if name not in arrival]
         for states in self._read("State", names):
-            for *row, valid_from, valid_to, by_arrival in _tuples(states, names):
-                validity = () if by_arrival and not exact else (valid_from, valid_to)
-                yield Tally.of("states", *row, *map(str, validity), by_arrival)
+            rows = (
+                (*row, by_arrival, None if by_arrival and not exact else f"{since} {until}")
+                for *row, since, until, by_arrival in _tuples(states, names)
+            )
+            yield from Tally.of("states", rows)
 
     def close(self) -> None:
         self.db.close()

@@ -16,6 +16,7 @@ RESULT_BYTES = 256 << 20
 
 Params = Sequence[object] | Mapping[str, object] | None
 
+_LIMITS = {"memory_limit": "256MB", "temp_directory": "", "python_enable_replacements": False}
 _READS = duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN
 _TOO_MUCH = "Narrow the query, or run it on a `memweir snapshot` with your own DuckDB."
 
@@ -23,8 +24,7 @@ _TOO_MUCH = "Narrow the query, or run it on a `memweir snapshot` with your own D
 def query(path: Path, sql: str, params: Params, zone: str) -> list[dict[str, Any]]:
     if isinstance(params, str | bytes) or not isinstance(params, Sequence | Mapping | None):
         raise InvalidInputError("params must be a list (for ?) or a dict (for $name).")
-    config = {**CONFIG, "temp_directory": "", "python_enable_replacements": False}
-    with duckdb.connect(path, read_only=True, config=config) as db:
+    with duckdb.connect(path, read_only=True, config=CONFIG | _LIMITS) as db:
         db.execute("SET TimeZone = ?", [zone])
         db.execute(
             f"""SET enable_progress_bar = false; SET max_execution_time = {int(SECONDS * 1000)};

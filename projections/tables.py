@@ -16,7 +16,7 @@ from .rows import Rows
 
 CONFIG: dict[str, Any] = {
     "threads": 1,
-    "memory_limit": "128MB",
+    "memory_limit": "96MB",
     "allocator_flush_threshold": "16MB",
     "allocator_bulk_deallocation_flush_threshold": "16MB",
     "autoinstall_known_extensions": False,
@@ -162,6 +162,7 @@ class TableStore:
             source = f"SELECT * FROM {table}" if exact else layout.TIMELESS[table]
             key = layout.VERSIONS_OF.get(table)
             place = "row_number() OVER (PARTITION BY owner, key ORDER BY off, seq)" if key else "0"
+            term = "md5_number_lower(concat(line, ':', place))" if key else "line"
             left_out = "seq" if exact else "seq|off"
             result = self.db.execute(
                 f"""WITH hashed AS (
@@ -170,8 +171,7 @@ class TableStore:
                             lambda name: NOT regexp_full_match(name, '{left_out}')))) AS line
                     FROM ({source})),
                 placed AS (SELECT owner, line, {place} AS place FROM hashed)
-                SELECT owner, count(*), sum(md5_number_lower(concat(line, ':', place)))
-                FROM placed GROUP BY owner"""
+                SELECT owner, count(*), sum({term}) FROM placed GROUP BY owner"""
             )
             while page := result.fetchmany(1000):
                 yield from (Tally(table, *row) for row in page)

@@ -13,6 +13,7 @@ import pyarrow as pa
 from lancedb.expr import Expr, col, lit
 from lancedb.index import BTree
 
+from ..language.vectors import Vector
 from ..schemas.errors import IncompatibleError
 from .contract import ClaimKey, Positions, Tally
 from .packing import Packed, to_arrow
@@ -39,13 +40,16 @@ def _to_arrow(tuples: list[tuple[Any, ...]], positions: Positions, dimensions: i
     return table.set_column(table.column_names.index("vector"), "vector", vectors)
 
 
+def _matrix(batch: pa.RecordBatch) -> Vector:
+    return batch["vector"].flatten().to_numpy().reshape(-1, batch["vector"].type.list_size)
+
+
 def _from_arrow(batch: pa.RecordBatch) -> list[VectorRow]:
-    vectors = batch["vector"].flatten().to_numpy().reshape(-1, batch["vector"].type.list_size)
     owners, offsets, ids, texts, encoders = (
         batch[name].to_pylist() for name in ("owner", "off", "claim_id", "terms", "encoder")
     )
     terms = (text.split(" ") if text else [] for text in texts)
-    return list(map(VectorRow, owners, offsets, ids, terms, vectors.copy(), encoders))
+    return list(map(VectorRow, owners, offsets, ids, terms, _matrix(batch).copy(), encoders))
 
 
 class VectorStore:
@@ -141,11 +145,14 @@ class VectorStore:
         self._optimize(deleted_share=0.0)
 
     def tally(self, exact: bool) -> Iterator[Tally]:
-        for batch in self._table.search().limit(None).to_batches(batch_size=4096):
-            for row in _from_arrow(batch):
-                if row.owner != _MARK:
-                    more = (row.offset, row.vector.tobytes().hex(), row.encoder) if exact else ()
-                    yield Tally.of(_TABLE, row.owner, row.claim_id, row.terms, *more)
+        names = ["owner", "claim_id", "terms", *(("off", "encoder", "vector") if exact else ())]
+        for batch in self._table.search().select(names).limit(None).to_batches(batch_size=4096):
+            columns = (
+                map(bytes, _matrix(batch)) if name == "vector" else batch[name].to_pylist()
+                for name in names
+            )
+            rows = zip(*columns, strict=True)
+            yield from Tally.of(_TABLE, (row for row in rows if row[0] != _MARK))
 
     def close(self) -> None:
         """LanceDB keeps no file open."""

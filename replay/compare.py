@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from typing import Any
 
@@ -26,10 +27,13 @@ def _totals(
 
 
 def digest(generation: Generation) -> str:
-    totals = {
-        name: sorted(_totals(store, False, lambda tally: tally.table).items())
-        for name, store in generation.stores.items()
-    }
+    def by_table(store: Buffered[Any]) -> list[Any]:
+        return sorted(_totals(store, False, lambda tally: tally.table).items())
+
+    with ThreadPoolExecutor(1) as pool:
+        # DuckDB does its share without the interpreter, so the others go alongside.
+        tables = pool.submit(by_table, generation.tables)
+        totals = by_table(generation.vectors), by_table(generation.graph), tables.result()
     return sha256(repr(totals).encode()).hexdigest()
 
 

@@ -16,7 +16,6 @@ from ..projections.buffered import Batch, Buffered
 from ..projections.contract import ClaimKey, Positions, Store
 from ..projections.files import DamagedError, explained
 from ..projections.graph import GraphStore
-from ..projections.heap import collector_paused
 from ..projections.packing import pack
 from ..projections.rows import Rows, VectorRow
 from ..projections.tables import TableStore
@@ -127,10 +126,9 @@ class Generation:
                 return None
             start, end = self.fed.get(part, 0), ends[part]
             entries = self._journal.read(DECISIONS, part, start, min(BATCH_RECORDS, end - start))
-            with collector_paused():
-                step, size, end = self._read(entries, known, end)
-                self._settle_encoder(step.rows)
-                batch = Batch(part, start, end, pack(step.rows), step.owners, size)
+            step, size, end = self._read(entries, known, end)
+            self._settle_encoder(step.rows)
+            batch = Batch(part, start, end, pack(step.rows), step.owners, size)
             self.purge(step.erased)
             for store in self.stores.values():
                 store.offer(batch)

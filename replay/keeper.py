@@ -13,6 +13,7 @@ from ..projections.buffered import ClosedError
 from ..projections.contract import Positions
 from ..projections.cypher import engine_for
 from ..projections.files import DamagedError, explained, write_whole
+from ..projections.heap import collector_paused
 from ..projections.rows import Rows
 from ..schemas.errors import IncompatibleError, UnavailableError
 from ..schemas.record import Record
@@ -156,7 +157,7 @@ class Keeper:
         try:
             while self.live.behind(ends):
                 self.using(Generation.make_room)
-                with self.lock:
+                with self.lock, collector_paused():
                     reembeds |= self.using(lambda live: self._step(live, ends, known))
         except IncompatibleError:
             # A command further on may settle which encoder is meant.
@@ -230,8 +231,10 @@ class Keeper:
     def _feed(self, fresh: Generation, progress: Progress | None) -> None:
         ends = self._journal.ends(DECISIONS)
         total = sum(ends.values())
-        while fresh.step(ends, {}):
+        while fresh.behind(ends):
             self._require_open()
+            with collector_paused():
+                fresh.step(ends, {})
             fresh.make_room()
             if progress:
                 progress(total - fresh.behind(ends), total)

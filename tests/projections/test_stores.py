@@ -1,5 +1,7 @@
 """One contract, three stores."""
 
+import itertools
+import random
 from collections import Counter
 from datetime import datetime, timedelta, timezone
 from functools import partial
@@ -11,7 +13,7 @@ from memweir.projections import graph, vectors
 from memweir.projections.cypher import engine_for
 from memweir.projections.graph import GraphStore
 from memweir.projections.packing import pack
-from memweir.projections.rows import Rows
+from memweir.projections.rows import EdgeRow, Rows
 from memweir.projections.tables import TableStore
 from memweir.projections.vectors import VectorStore
 
@@ -153,6 +155,33 @@ def test_history_can_be_read_in_the_graph(tmp_path):
         ["user", "home", "北京", "active"],
         ["user", "home", "Paris", "superseded"],
     ]
+    store.close()
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_graph_loses_no_link_to_tiny_writes_deletions_and_restarts(tmp_path, seed):
+    rng, opener = random.Random(seed), Opener("graph", tmp_path)
+    store, held, offsets = opener(), [], itertools.count()
+    for _ in range(24):
+        who, roll = rng.choice("ab"), rng.random()
+        if roll < 0.1:
+            store = opener(create=False)
+        elif roll < 0.25:
+            gone = {edge.offset for edge in held if edge.owner == who and rng.random() < 0.4}
+            held = [edge for edge in held if edge.offset not in gone]
+            store.delete(who, gone)
+        else:
+            size = rng.choice([1, 1, 2])
+            ends = [(f"n{rng.randrange(3)}", f"n{rng.randrange(14)}") for _ in range(size)]
+            new = [EdgeRow(who, next(offsets), "c", a, a, "knows", b, b) for a, b in ends]
+            store.write(pack(Rows(edges=new)), {0: new[-1].offset + 1})
+            held += new
+        path = "MATCH (a:Entity)-[:SOURCE]->(l:Link)-[:TARGET]->(b:Entity)"
+        assert sorted(store.db.run(f"{path} RETURN l.off, a.name, b.name")) == [
+            [edge.offset, edge.source_name, edge.target_name] for edge in held
+        ]
+        mine = [edge for edge in held if edge.owner == who]
+        assert store.load(who).edges == store.load_claims([(who, "c")]).edges == mine
     store.close()
 
 
