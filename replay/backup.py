@@ -151,6 +151,7 @@ class _ChainWriter:
     def __init__(self, log: Log) -> None:
         self._log = log
         self._next = dict.fromkeys(range(log.partitions), 0)
+        self._skipped = topics.IN_PASSING if isinstance(log, SqliteLog) else ()
         self._writes: list[Write] = []
         self._bytes = self.count = 0
 
@@ -164,8 +165,9 @@ class _ChainWriter:
         for home in self._next if everyone else [partition_of(record.owner, len(self._next))]:
             source = origin
             for topic, stage in _stages(record, decided):
-                value = stage.having(origin=origin, source=source)
-                self._add(Write(topic, home, value.fresh_key(), value.encode()))
+                if topic not in self._skipped:
+                    value = stage.having(origin=origin, source=source)
+                    self._add(Write(topic, home, value.fresh_key(), value.encode()))
                 source = Position(topic, home, self._next[home])
             self._next[home] += 1
 

@@ -17,6 +17,8 @@ PENDING = "pending"
 DEAD_LETTER = "dead-letter"
 
 CHAIN = (EVENTS, CANDIDATES, CLASSIFIED, MATCHED, VERIFIED, DECISIONS)
+IN_PASSING = (CLASSIFIED, VERIFIED)
+"""Their stages keep no state, so the embedded runner hands these on without storing them."""
 OUTCOMES = (ACCEPTED, REJECTED, PENDING)
 PERMANENT = (*CHAIN, *OUTCOMES)
 EXPIRING = (INBOX, COMMANDS, DEAD_LETTER)

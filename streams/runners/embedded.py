@@ -38,7 +38,7 @@ class Section:
 
     def __init__(self, links: Sequence[Link], drivers: Sequence[Driver], log: SqliteLog) -> None:
         self.links, self.drivers = links, drivers
-        last = log.last(links[0].target, 0)
+        last = log.last(links[-1].target, 0)
         self.position = Record.decode(last.value).source.offset + 1 if last and last.value else 0
         """The next offset to read. It is kept in the output itself."""
         self.trouble: tuple[MemweirError, float] | None = None
@@ -221,9 +221,9 @@ class EmbeddedPipeline:
             batch = [
                 (Position(link.target, 0, o), out) for o, out in zip(offsets, outputs, strict=True)
             ]
-            writes += [
-                Write(link.target, 0, k, out.encode()) for k, out in zip(keys, outputs, strict=True)
-            ]
+            if link.target not in topics.IN_PASSING:
+                keyed = zip(keys, outputs, strict=True)
+                writes += [Write(link.target, 0, key, out.encode()) for key, out in keyed]
         if section is self._back:
             # Outcome topics are left out: nothing outside this process could read them.
             writes += [w for _, out in batch for w in self._route.dead_letters(out, 0)]
