@@ -30,7 +30,7 @@ class Model(BaseModel):
         super().__init_subclass__(**options)
 
     def having(self, **fields: Any) -> Self:
-        """A copy with these fields changed, unchecked. It is `model_copy` at a third of the cost."""
+        """A copy with these fields changed, unchecked: `model_copy` at a third of the cost."""
         copy = object.__new__(type(self))
         put = object.__setattr__
         put(copy, "__dict__", self.__dict__ | fields)

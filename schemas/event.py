@@ -150,6 +150,8 @@ class Event(Sparse):
         for name, reading in readings.items():
             if isinstance(reading, dict | list):
                 raise ValueError(f"{name!r:.60} must be a number, text or boolean, not nested")
+            if isinstance(reading, float) and not math.isfinite(reading):
+                raise ValueError(f"{name!r:.60} is not finite")
         present = {name: value for name, value in readings.items() if value not in (None, "")}
         if sum(len(value) for value in present.values() if isinstance(value, str)) > MAX_JSON_BYTES:
             raise ValueError(f"hold more than {MAX_JSON_BYTES} characters of text")
