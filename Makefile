@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint kafka heads
+.PHONY: demo test lint kafka
 
 demo: .venv/.core
 	$(BIN)/memweir demo

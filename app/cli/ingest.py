@@ -35,7 +35,7 @@ LOG_SECONDS = 5
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add("ingest", "Import events, chat exports, logs or a diary.", run)
+    parser = commands.add("ingest", "import events, chat exports, logs or a diary", run)
     flag = parser.add_argument
     flag("files", nargs="+", metavar="FILE", help="a file, a ZIP, or - for standard input")
     flag("--user", help="whose memory, for records that name no user")
