@@ -20,7 +20,13 @@ _LEAST_SCORE = 0.01
 _SENTENCES_AT_ONCE = 32
 _SCORED = (*net.LABELS, *net.FLAGS)
 _TAGGED_LABELS = ("fact", "preference", "instruction", "temporary", "skill", "correction")
-_IS_VALUE = np.array([tag in VALUE_TAGS for tag in net.TAGS])
+_GROUPS = np.array([(t in ("s", "me"), t in ("a", "tool"), t in VALUE_TAGS) for t in net.TAGS])
+"""Which tags are subjects, names and values."""
+_VALUE = 2
+_LEANING, _SECOND_LOOK = 1.5, 6.0
+"""How much a unit's odds of being inside a span are raised: a value cut short is of no use."""
+
+_Path = tuple[float, tuple[tuple[int, int, int], ...]]
 
 
 class Tagged(NamedTuple):
@@ -81,33 +87,38 @@ def _named(names: Sequence[str], chances: Sequence[float]) -> dict[str, float]:
 
 
 def _spans(one: Sentence, units: Floats, stated: float) -> list[Tagged]:
-    """Runs of units that are inside a span. A clear statement has a value, however faint."""
-    edges, tags = net.softmax(units[:, net.EDGE]), net.softmax(units[:, net.TAG])
-    inside = (1 - edges[:, 0]) * [start < end for start, end in one.spans]
-    chosen = inside >= 0.5
-    value = inside * tags[:, _IS_VALUE].sum(axis=1)
-    if stated >= 0.5 and 0.05 <= value.max() < 0.5:
-        chosen |= value >= value.max() / 2
-    # Neighbours are one span when the second continues, and both could bear one tag.
-    alike = (tags[1:] * tags[:-1]).sum(axis=1)
-    values = tags[:, _IS_VALUE].sum(axis=1) > 0.5
-    joined = (edges[1:, 2] > edges[1:, 1]) & ((alike > 0.1) | values[1:] & values[:-1])
-    runs: list[list[int]] = []
-    for index in np.flatnonzero(chosen).tolist():
-        if runs and runs[-1][1] == index and joined[index - 1]:
-            runs[-1][1] = index + 1
-        else:
-            runs.append([index, index + 1])
-    return [
-        Tagged(
-            one.spans[first][0],
-            one.spans[stop - 1][1],
-            net.TAGS[units[first:stop, net.TAG].sum(axis=0).argmax()],
-            net.MARKS[units[first:stop, net.MARK].sum(axis=0).argmax()],
-            round(float(inside[first:stop].max()), 3),
-        )
-        for first, stop in runs
-    ]
+    """The likeliest spans. A clear statement has a value, so a faint one is looked for again."""
+    count = one.spans.index((0, 0), 1)
+    edges = net.softmax(units[1:count, net.EDGE])
+    groups = net.softmax(units[1:count, net.TAG])[:, :, None] * _GROUPS
+    groups = groups.sum(axis=1)
+    runs = _best_runs(edges, groups)
+    if stated >= 0.5 and all(group != _VALUE for _, _, group in runs):
+        runs = _best_runs(edges, groups * (1, 1, _SECOND_LOOK))
+    found: list[Tagged] = []
+    for first, stop, group in runs:
+        total = units[first + 1 : stop + 1].sum(axis=0)
+        tag = net.TAGS[np.where(_GROUPS[:, group], total[net.TAG], -np.inf).argmax()]
+        confidence = round(1 - float(edges[first:stop, 0].mean()), 3)
+        start, end = one.spans[first + 1][0], one.spans[stop][1]
+        found.append(Tagged(start, end, tag, net.MARKS[total[net.MARK].argmax()], confidence))
+    return found
+
+
+def _best_runs(edges: Floats, groups: Floats) -> list[tuple[int, int, int]]:
+    """Viterbi: a span opens with a beginning and stays in one group. Gives first, stop, group."""
+    odds = _LEANING * edges[:, 1:] / (edges[:, :1] + 1e-9)
+    gains = np.log(odds[:, :, None] * groups[:, None, :] + 1e-9)
+    best: _Path = 0.0, ()
+    inside: list[_Path] = [(-np.inf, ())] * groups.shape[1]
+    for at, (opening, going_on) in enumerate(gains.tolist()):
+        for group, (score, runs) in enumerate(inside):
+            if score + going_on[group] > best[0] + opening[group]:
+                inside[group] = score + going_on[group], (*runs[:-1], (runs[-1][0], at + 1, group))
+            else:
+                inside[group] = best[0] + opening[group], (*best[1], (at, at + 1, group))
+        best = max(best, *inside)
+    return list(best[1])
 
 
 @cache

@@ -34,9 +34,15 @@ def main() -> None:
     sentences = iter(encodings.sentences(load_encoder(EmbedderSettings()), texts, options.cache))
     examples = [[descent.example(line, next(sentences)) for line in group] for group in groups]
     # Facts carry nearly all the spans, which take longer to learn than the labels.
-    facts = [group for line, group in zip(taught, examples, strict=True) if line.label == "fact"]
+    facts = [
+        group
+        for line, group in zip(taught, examples, strict=True)
+        if line.label == "fact" and not line.pattern
+    ]
     weights = descent.fit(examples + facts, options.epochs, options.seed)
 
+    # Rounded, the large table of spellings compresses well.
+    weights["spellings"] = np.round(weights["spellings"] * 32) / 32
     stored = {name: value.astype(np.float16) for name, value in weights.items()}
     partial = options.output.with_suffix(".partial.npz")
     np.savez_compressed(partial, allow_pickle=False, **stored)

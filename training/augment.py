@@ -9,14 +9,12 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from zlib import crc32
 
 from memweir.language.attributes import is_relation
 
 from .lines import SPAN, Line
-
-VALUES = Path(__file__).parent / "values.txt"
+from .patterns import values
 
 _OPENERS = {
     False: "By the way, |FYI, |Oh and |btw |Also, |Just so you know, |OK so |Well, |Hey, |Note: "
@@ -63,12 +61,8 @@ class _Ring:
 class Augmenter:
     def __init__(self, lines: Sequence[Line]) -> None:
         pools: dict[tuple[bool, str], list[str]] = defaultdict(list)
-        for row in VALUES.read_text(encoding="utf-8").splitlines():
-            name, _, values = row.partition(": ")
-            language, *kinds = name.split()
-            for kind in kinds:
-                pools[language == "zh", kind] += values.split("|")
-        for line in lines:
+        pools.update((key, list(members)) for key, members in values().items())
+        for line in (line for line in lines if not line.pattern):
             pools[line.chinese, f"## {line.label}"].append(line.markup)
             for found in SPAN.finditer(line.markup) if line.label == "fact" else ():
                 if kind := _kind(found[2], found[3]):
@@ -81,7 +75,12 @@ class Augmenter:
         """The line itself comes first."""
         draws = (random.Random(f"{number} {line.markup}") for number in range(9))
         found = [line]
-        if line.label == "fact":
+        if line.pattern:
+            if line.label == "fact":
+                found.append(_resurfaced(self._swapped(line, next(draws)), next(draws)))
+            elif (draw := next(draws)).random() < 0.3:
+                found.append(_resurfaced(line, draw))
+        elif line.label == "fact":
             found += [self._swapped(line, next(draws)) for _ in range(2)]
             found.append(_resurfaced(self._swapped(line, next(draws)), next(draws)))
             found.append(self._joined(self._swapped(line, next(draws)), next(draws)))
@@ -89,7 +88,15 @@ class Augmenter:
             found.append(_resurfaced(line, draw))
         else:
             found.append(self._joined(line, draw))
+        if (draw := next(draws)).random() < 0.08 and not line.chinese:
+            found.append(self._addressed(line, draw))
         return list(dict.fromkeys(found))
+
+    def _addressed(self, line: Line, draw: random.Random) -> Line:
+        """The name of whoever is spoken to is neither a subject nor a value."""
+        name = self._pools[False, "person"].pick(draw)
+        opener = draw.choice(("Hey {}, ", "{}, ", "Thanks {}, ", "Yeah {}, ", "Wow, {}, "))
+        return line._replace(markup=opener.format(name) + _low(line.markup))
 
     def _swapped(self, line: Line, draw: random.Random) -> Line:
         def value(found: re.Match[str]) -> str:
@@ -110,7 +117,9 @@ class Augmenter:
             other = SPAN.sub(r"\3", other)
         first, second = (line.markup, other) if after else (other, line.markup)
         asks = first.endswith(("?", "？"))
-        if (asks and line.label != "question") or len(first + second) > (90 if line.chinese else 240):
+        if (asks and line.label != "question") or len(first + second) > (
+            90 if line.chinese else 240
+        ):
             return _resurfaced(line, draw)
         joiners = ("，", "，", "，", " ") if line.chinese else (", ", ", ", " - ", ", and ", "; ")
         return line._replace(

@@ -14,9 +14,9 @@ from memweir.language.features import SHAPES, SPELLINGS, Batch, Ints, Sentence, 
 from .lines import Line
 
 WIDTH, WHOLE, SPELLING = 128, 256, 32
-BATCH, RATE, DECAY = 48, 2e-3, 0.05
+BATCH, RATE, DECAY = 64, 2.5e-3, 0.1
 DROPOUT = {"input": 0.2, "whole": 0.25, "sentence": 0.2, "unit": 0.1}
-SMOOTHING = 0.03
+SMOOTHING, TEMPERATURE = 0.02, 1.2
 UNIT_WEIGHT = 0.5
 
 Weights = dict[str, Floats]
@@ -62,17 +62,28 @@ def fit(wordings: Sequence[Sequence[Example]], epochs: int, seed: int) -> Weight
             lines = [wordings[index] for index in order[start : start + BATCH]]
             chosen = [line[random.integers(len(line))] for line in lines]
             packed = batch([one.sentence for one in chosen])
-            # Unseen words have no spelling row, so the network must also manage without.
-            packed.spellings[random.random(len(packed.owners)) < 0.25, :2] = _BLANK
+            _blank(packed, random)
             found = net.forward(weights, packed, dropout)
             slopes, spelling = _backward(weights, packed, found, _errors(found, chosen), dropout)
             done = optimiser.steps / steps
             optimiser.step(slopes, packed, spelling, RATE * min(done * 25 + 0.02, 1 - done))
+    # A network is surer of its own corpus than it should be of new sentences.
+    for name in ("sentence", "sentence.bias"):
+        weights[name][..., net.LABEL] /= TEMPERATURE
     return weights
 
 
 _BLANK = SHAPES - 1
 """A row among the shapes that no shape uses. It stays zero."""
+
+
+def _blank(packed: Batch, random: np.random.Generator) -> None:
+    """Hide each source in turn, so that neither the topic nor one word can decide alone."""
+    words, states, pairs = random.random((3, len(packed.owners)))
+    packed.spellings[words < 0.2, :3] = _BLANK
+    packed.spellings[pairs < 0.4, 0] = _BLANK
+    packed.states[states < 0.12] = 0
+    packed.vectors[random.random(len(packed.vectors)) < 0.3] = 0
 
 
 def _initial(width: int, random: np.random.Generator) -> Weights:
@@ -183,7 +194,7 @@ class _Adam:
             self._weights[name] *= 1 - rate * DECAY
             self._weights[name] -= unbiased * mean / (np.sqrt(square) + 1e-7)
         rows, places = np.unique(packed.spellings, return_inverse=True)
-        units = np.repeat(np.arange(len(spelling)), 3)
+        units = np.repeat(np.arange(len(spelling)), packed.spellings.shape[1])
         uses = sparse.csr_array((np.ones(len(units), np.float32), (places.ravel(), units)))
         slope = (uses @ spelling) * (rows != _BLANK)[:, None]
         self._squares["spellings"][rows] += slope * slope

@@ -7,6 +7,8 @@ from zlib import crc32
 
 from memweir.language.network import LABELS, TAGS
 
+from .patterns import expand
+
 CORPUS = Path(__file__).parent / "corpus"
 
 SPAN = re.compile(r"\[([-<]?)(\w+) ([^\[\]]+)\]")
@@ -26,6 +28,8 @@ class Line(NamedTuple):
     revises: bool = False
     share: bool = False
     asks: tuple[str, ...] = ()
+    pattern: str | None = None
+    """The line with choices that this is one sentence of."""
 
     @property
     def text(self) -> str:
@@ -46,8 +50,8 @@ class Line(NamedTuple):
 
     @property
     def held_back(self) -> bool:
-        """A tenth of the lines, the same ones however the corpus grows."""
-        return crc32(self.text.encode()) % 10 == 0
+        """A tenth of the lines, the same ones however the corpus grows. Never a pattern's."""
+        return not self.pattern and crc32(self.text.encode()) % 10 == 0
 
 
 def read(folder: Path = CORPUS) -> list[Line]:
@@ -60,10 +64,18 @@ def read(folder: Path = CORPUS) -> list[Line]:
                 label = raw[3:].strip()
             elif raw.strip():
                 line = _parse(label, raw.strip())
-                if label not in LABELS or any(span.tag not in TAGS for span in line.spans):
-                    raise ValueError(f"{file.name}:{number}: unknown label or tag")
-                lines.setdefault(line.text, line)
+                for one in _expanded(line, file.name):
+                    if label not in LABELS or any(span.tag not in TAGS for span in one.spans):
+                        raise ValueError(f"{file.name}:{number}: unknown label or tag")
+                    lines.setdefault(one.text, one)
     return list(lines.values())
+
+
+def _expanded(line: Line, file_name: str) -> list[Line]:
+    if "_patterns_" not in file_name:
+        return [line]
+    wordings = expand(line.markup, file_name.startswith("zh"))
+    return [line._replace(markup=markup, pattern=line.markup) for markup in wordings]
 
 
 def _parse(label: str, raw: str) -> Line:
