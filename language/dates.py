@@ -17,9 +17,12 @@ Direction = Literal["past", "future"]
 _PAST = re.compile(f"{en.PAST}|{zh.PAST}", re.IGNORECASE)
 _FUTURE = re.compile(f"{en.FUTURE}|{zh.FUTURE}", re.IGNORECASE)
 _TENSE_REACH = 80
-_MONTHS_IN = {"month": 1, "season": 3, "year": 12}
+_MOST_SHIFTS = 20
+_MONTHS_IN = {"month": 1, "season": 3, "quarter": 3, "half": 6, "year": 12}
 _FINER = {"year": ("month", 12), "month": ("day", 30), "week": ("day", 7), "day": ("hour", 24)}
 _FINER |= {"hour": ("minute", 60)}
+_THIRDS = {"week": ("day", 2), "month": ("day", 10), "year": ("month", 4)}
+_THIRDS |= dict.fromkeys(("season", "quarter"), ("month", 1))
 _DAY = timedelta(days=1)
 
 
@@ -54,9 +57,10 @@ def period_of(mention: Mention, now: datetime, direction: Direction | None) -> P
     """None for a date that does not exist, or lies outside the years that can be stored."""
     try:
         start, end, grain = _timed(mention, *_dated(mention, now, direction))
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, IndexError):
         return None
     is_storable = start.year in YEARS and end.year in YEARS
+    grain = "season" if grain in ("quarter", "half") else grain
     return Period(start, end, grain, mention.span) if is_storable and start < end else None
 
 
@@ -100,13 +104,14 @@ def _dated(
         then = _moved(now, unit, int(amount))
         keeps_day = unit == "week" and mention.counted and not mention.weekdays
         return _within(mention, _floor(then, "day" if keeps_day else unit), unit)
-    if mention.month or mention.season is not None:
+    if mention.month or mention.season is not None or mention.part is not None:
         cycle = "year"
     else:
         cycle = "month" if mention.day else "week" if mention.weekdays else "day"
     options: list[tuple[datetime, datetime, str]] = []
     # Four steps each way reach a 29th of February.
-    for step in range(-4, 5) if cycle != "day" else (0,):
+    reach = 4 + min(abs(mention.shift or 0), _MOST_SHIFTS)
+    for step in range(-reach, reach + 1) if cycle != "day" else (0,):
         try:
             options.append(_within(mention, _moved(_floor(now, cycle), cycle, step), cycle))
         except ValueError:
@@ -124,9 +129,9 @@ def _chosen(
 ) -> tuple[datetime, datetime, str]:
     """Which of a returning day, month or season is meant."""
     if mention.shift:
-        if mention.shift < 0:
-            return max(option for option in options if option[1] <= now)
-        return min(option for option in options if option[0] > now)
+        earlier = sorted((option for option in options if option[1] <= now), reverse=True)
+        later = sorted(option for option in options if option[0] > now)
+        return (earlier if mention.shift < 0 else later)[abs(mention.shift) - 1]
     if direction == "future":
         return min(option for option in options if option[1] > now)
     if direction == "past" or not (mention.day or mention.shift == 0):
@@ -140,17 +145,17 @@ def _within(mention: Mention, start: datetime, grain: str) -> tuple[datetime, da
         start, grain = start.replace(month=mention.month), "month"
     elif grain == "year" and mention.season is not None:
         start, grain = start.replace(month=3 + 3 * mention.season), "season"
+    elif grain == "year" and mention.part is not None:
+        start, grain = start.replace(month=1 + 6 * mention.part), "half"
     if grain == "month" and mention.day:
         start, grain = start.replace(day=mention.day), "day"
     elif grain == "week" and mention.weekdays:
         start += mention.weekdays[0] * _DAY
         return start, start + len(mention.weekdays) * _DAY, "day"
     end = _moved(start, grain, 1)
-    if mention.edge is None or grain not in ("week", *_MONTHS_IN):
+    if mention.edge is None or grain not in _THIRDS:
         return start, end, grain
-    unit, third = {"week": ("day", 2), "month": ("day", 10), "season": ("month", 1)}.get(
-        grain, ("month", 4)
-    )
+    unit, third = _THIRDS[grain]
     start = _moved(start, unit, third * mention.edge)
     return start, end if mention.edge == 2 else _moved(start, unit, third), grain
 
@@ -184,7 +189,7 @@ def _floor(time: datetime, unit: str) -> datetime:
     day = time.replace(hour=0, minute=0)
     if unit in ("day", "week"):
         return day - day.weekday() * _DAY if unit == "week" else day
-    return day.replace(month=1 if unit == "year" else day.month, day=1)
+    return day.replace(month=day.month - (day.month - 1) % _MONTHS_IN[unit], day=1)
 
 
 def _moved(time: datetime, unit: str, steps: int) -> datetime:

@@ -5,15 +5,18 @@ Each language gives patterns whose groups name the parts of a time:
     offset                        a word such as yesterday
     shift, unit                   last, this or next; alone, `shift` moves a weekday or season
     count, unit, back or ahead    two weeks ago; with `window`, all the time from then to now
-    year, season, month, day, holiday, weekday, edge (early, mid, late)
+    half, last_half               and a half, said before the unit or after it
+    year, season, month, day, holiday, weekday, edge (early, mid, late), part (a half of the year)
     daypart, hour, minute, meridiem; `last_hour` and so on close a range
     every                         it recurs
     weak                          a time only beside another part, or after a word such as "in"
     bare                          an hour that is only a number
 """
 
+import math
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from ..schemas.base import Span
@@ -39,6 +42,7 @@ class Mention(NamedTuple):
     month: int | None = None
     day: int | None = None
     edge: int | None = None
+    part: int | None = None
     weekdays: tuple[int, ...] | None = None
     daypart: tuple[int, int] | None = None
     clock: float | None = None
@@ -90,13 +94,12 @@ _NUMERIC = [
     r"(?P<day>1[3-9]|[23]\d)[-/](?P<month>[01]?\d)[-/](?P<year>\d{4})",
     r"(?P<month>[01]?\d)[-/](?P<day>1[3-9]|[23]\d)[-/](?P<year>\d{4})",
     r"(?P<weak>)(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])",
+    r"(?P<weak>)(?P<month>[01]?\d)/(?P<day>1[3-9]|[23]\d)(?![/\"]| of\b)",
+    r"(?P<weak>)(?!24/7)(?P<day>1[3-9]|[23]\d)/(?P<month>[01]?\d)(?![/\"]| of\b)",
 ]
 _WHOLE_WORDS = r"(?<![a-z\d_$£€#/])(?<![\d][.:,])(?<![a-z]-(?=\d{{3}}))(?:{})(?![a-z\d_])"
-_LANGUAGES = [
-    (re.compile(en.HINT), [_WHOLE_WORDS.format(source) for source in _NUMERIC + en.PATTERNS]),
-    (re.compile(zh.HINT), zh.PATTERNS),
-]
-_compiled: dict[re.Pattern[str], list[re.Pattern[str]]] = {}
+_WORD = re.compile(r"[a-z]+|[0-9]")
+_CHINESE_HINT = re.compile(zh.HINT)
 
 _GLUE = any_of(en.GLUE, zh.GLUE)
 _LEAD_IN = any_of(f"(?:{en.LEAD_IN})$")
@@ -109,17 +112,19 @@ _WORDS: dict[str, dict[str, Any]] = {
     "shift": en.SHIFTS | zh.SHIFTS,
     "unit": en.UNITS | zh.UNITS,
     "count": en.COUNTS | zh.COUNTS,
-    "season": en.SEASONS | zh.SEASONS,
+    "season": en.SEASONS | en.HALF_YEARS | zh.SEASONS,
+    "part": zh.HALVES,
     "month": en.MONTHS,
     "day": en.ORDINALS,
     "holiday": en.HOLIDAYS | zh.HOLIDAYS,
     "weekday": en.WEEKDAYS | zh.WEEKDAYS,
     "edge": en.EDGES | zh.EDGES,
-    "daypart": en.DAYPARTS | zh.DAYPARTS,
+    "daypart": en.DAYPARTS | en.MEALS | zh.DAYPARTS,
     "hour": en.CLOCK_NAMES,
     "minute": en.MINUTES | zh.MINUTES,
 }
 _PLACING = ("unit", "shift", "year", "season", "month", "day", "weekdays", "daypart", "clock")
+_PLACING += ("part",)
 
 
 def mentions(text: str) -> list[Mention]:
@@ -152,15 +157,22 @@ def introduced(text: str, mention: Mention) -> Span:
     return lead.start() if lead and not has_own else start, end
 
 
+@cache
+def _english_rules() -> list[re.Pattern[str]]:
+    return [any_of(_WHOLE_WORDS.format(source)) for source in _NUMERIC + en.PATTERNS]
+
+
+@cache
+def _chinese_rules() -> list[re.Pattern[str]]:
+    return [any_of(source) for source in zh.PATTERNS]
+
+
 def _pieces(text: str) -> Iterator[Mention]:
     """The longest match at each place."""
-    lowered = text.lower()
-    matches: list[re.Match[str]] = []
-    for hint, sources in _LANGUAGES:
-        if hint.search(lowered):
-            if hint not in _compiled:
-                _compiled[hint] = [re.compile(source, re.IGNORECASE) for source in sources]
-            matches += [match for rule in _compiled[hint] for match in rule.finditer(text)]
+    rules = [] if en.HINTS.isdisjoint(_WORD.findall(text.lower())) else _english_rules()
+    if not text.isascii() and _CHINESE_HINT.search(text):
+        rules = rules + _chinese_rules()
+    matches = [match for rule in rules for match in rule.finditer(text)]
     reached = 0
     for match in sorted(matches, key=lambda m: (m.start(), -m.end(), -len(m.groups()))):
         if match.start() >= reached:
@@ -194,8 +206,10 @@ def _piece(match: re.Match[str]) -> Mention:
         unit, amount = read("offset")
     elif "unit" in said:
         unit, size = read("unit")
-        distance = (read("count") or 1) * (("ahead" in said) - ("back" in said))
-        amount, shift = size * (shift or distance), None
+        count = (read("count") or 1) + ("half" in said or "last_half" in said) / 2
+        amount, shift = size * (shift or count * (("ahead" in said) - ("back" in said))), None
+    elif "back" in said:
+        shift = -math.ceil(read("count"))
     elif shift is not None and "daypart" in said:
         unit, amount, shift = "day", shift, None
     month, day = read("holiday") or (read("month"), read("day"))
@@ -217,6 +231,7 @@ def _piece(match: re.Match[str]) -> Mention:
         month=month,
         day=day,
         edge=read("edge"),
+        part=read("part"),
         weekdays=read("weekday"),
         daypart=read("daypart"),
         clock=first,

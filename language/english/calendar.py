@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..numerals import ENGLISH
+from .words import NUMERALS
 
 _MONTH_NAMES = """january february march april may june july august september october november
     december"""
@@ -37,11 +38,16 @@ DAYPARTS = {
     "night": (19, 6),
     "nighttime": (19, 6),
     "overnight": (21, 6),
+    "nite": (19, 6),
 }
+MEALS = {"breakfast": (6, 10), "lunch": (11, 14), "dinner": (17, 21), "supper": (17, 22)}
+HALF_YEARS = {"colder": 3, "cold": 3, "cooler": 3, "warmer": 1, "warm": 1, "hot": 1, "hotter": 1}
+"""The season that "the colder months" stand for."""
 CLOCK_NAMES = {"noon": 12, "midday": 12, "midnight": 24}
 MINUTES = {"half past": 30, "quarter past": 15, "quarter to": -15}
 UNITS = {name: (name, 1) for name in ("minute", "hour", "day", "week", "month", "year")}
 UNITS |= {"min": ("minute", 1), "hr": ("hour", 1), "night": ("day", 1), "yr": ("year", 1)}
+UNITS |= {"wk": ("week", 1), "mo": ("month", 1), "mth": ("month", 1), "quarter": ("quarter", 1)}
 UNITS |= {"fortnight": ("week", 2), "decade": ("year", 10)}
 COUNTS = {"a": 1, "an": 1, "half a": 0.5, "half an": 0.5, "a couple of": 2, "a couple": 2}
 COUNTS |= {"couple of": 2, "a few": 3, "few": 3, "several": 4}
@@ -50,10 +56,15 @@ SHIFTS |= {"before last": -2, "after next": 2}
 OFFSETS = {
     "day before yesterday": ("day", -2),
     "the other day": ("day", -2),
+    "night before last": ("day", -2),
     "yesterday": ("day", -1),
+    "yday": ("day", -1),
     "today": ("day", 0),
     "tonight": ("day", 0),
+    "tonite": ("day", 0),
     "tomorrow": ("day", 1),
+    "tmrw": ("day", 1),
+    "tmr": ("day", 1),
     "day after tomorrow": ("day", 2),
 }
 EDGES = {"early": 0, "start": 0, "beginning": 0, "mid": 1, "middle": 1, "late": 2, "end": 2}
@@ -83,6 +94,7 @@ _NTH = rf"(?:the )?(?P<day>[0-3]?\d|{_any(ORDINALS)})(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?![\w%]|[.,:-]\d)"
 _COUNT = rf"(?P<count>\d{{1,4}}(?:\.5)?|{_any(COUNTS)}|{ENGLISH})"
 _UNIT = rf"(?P<unit>{_any(UNITS)})s?"
+_LENGTH = rf"{_COUNT}(?P<half> and a half)? {_UNIT}(?P<last_half> and a half)?"
 _SHIFT = r"(?<!the )(?<!my )(?<!our )(?P<shift>last|this past|this coming|this|next|previous)"
 _SEASON = rf"(?P<season>{_any(SEASONS)})(?: ?time| months)?"
 _HOUR = rf"(?:[0-2]?\d|{ENGLISH}|{_any(CLOCK_NAMES)})"
@@ -95,14 +107,18 @@ _BEFORE_HOUR = "|".join(
 
 PATTERNS = [
     rf"(?P<offset>{_any(OFFSETS)})",
-    r"(?P<offset>to(?P<daypart>night))",
-    rf"{_SHIFT} (?P<unit>week|month|year)",
-    r"(?P<unit>week|month|year) (?P<shift>before last|after next)",
+    r"(?P<offset>to(?P<daypart>night|nite))",
+    r"(?P<offset>(?P<daypart>night) before last)",
+    rf"{_SHIFT} (?P<unit>week|month|quarter|year|wk|mth|yr)",
+    rf"(?:(?P<unit>week|month|year)|(?P<weekday>{_LONG_DAYS})|{_SEASON})"
+    r" (?P<shift>before last|after next)",
+    rf"{_COUNT} (?:(?P<weekday>{_LONG_DAYS})|{_SEASON})s (?P<back>ago|back)",
+    rf"{_COUNT} (?P<unit>week)s? (?P<ahead>on|from) (?P<weekday>{_LONG_DAYS})(?!s)",
     rf"{_SHIFT} (?:(?P<weekday>{_LONG_DAYS}|{_any(_SHORT_DAYS)})|{_SEASON}|{_MONTH})",
-    rf"{_SHIFT} (?P<daypart>morning|afternoon|evening|night)",
-    rf"{_COUNT} {_UNIT} (?P<back>ago|back)",
-    rf"(?P<ahead>in|within) (?:about |around )?{_COUNT} {_UNIT}",
-    rf"{_COUNT} {_UNIT} (?P<ahead>from now|from today)",
+    rf"{_SHIFT} (?P<daypart>morning|afternoon|evening|night|nite)",
+    rf"{_LENGTH}(?: or so)? (?P<back>ago|back)",
+    rf"(?P<ahead>in|within) (?:about |around )?(?>{_LENGTH})(?!(?: or so)? (?:ago|back)\b)",
+    rf"{_LENGTH} (?P<ahead>from now|from today)",
     rf"(?P<window>)(?:(?P<back>the last|past)|(?P<ahead>the next|the coming)) (?:{_COUNT} )?{_UNIT}"
     r"(?! of\b)",
     r"(?P<edge>start|beginning|middle|end) of the (?P<unit>week|month|year)",
@@ -111,13 +127,18 @@ PATTERNS = [
     rf"{_NTH}(?: of |[ -]){_MONTH}(?! (?:be|have|not|need)\b)(?:,?[ -]{_YEAR})?",
     rf"{_MONTH},?(?: of)? {_YEAR}",
     rf"(?P<weak>){_MONTH}(?!['’]s)",
+    r"(?P<weak>)['’](?P<year>\d\d)(?!['’])",
     rf"(?P<weak>){_YEAR}(?! (?!was|is|as|this|his|its)[a-z]+s\b)",
     r"(?P<weak>)the (?P<day>[0-3]?\d)(?:st|nd|rd|th)(?! (?!at|of|and|to|i|we|in|for)\w+\b)",
     rf"(?P<weak>)(?P<holiday>{_any(HOLIDAYS)})",
     rf"(?P<weak>){_SEASON}(?P<every>(?<=er)s)?",
+    rf"(?P<every>)(?P<season>{_any(SEASONS)})time",
+    rf"(?P<every>)(?:the )?(?P<season>{_any(HALF_YEARS)}) (?:months|season)",
+    rf"(?P<every>)(?:at|during|over) (?P<daypart>{_any(MEALS)})(?: ?time)?",
+    rf"(?P<weekday>{_any(_SHORT_DAYS)})(?=(?: ?[-–/&,] ?| to | and )(?:{_any(_SHORT_DAYS)})\b)",
     rf"(?P<weekday>{_LONG_DAYS}|during the week)(?P<every>s)?",
     r"(?P<weekday>week(?P<daypart>night))(?P<every>s)?",
-    rf"(?P<weak>)(?-i:(?=[A-Z]))(?P<weekday>{_any(_SHORT_DAYS)})",
+    rf"(?P<weak>)(?P<weekday>{_any(_SHORT_DAYS)})(?-i:(?<!the sun))",
     rf"(?P<weak>)(?!overnight|during)(?P<daypart>{_any(DAYPARTS)})(?P<every>s)?(?! mode)",
     r"(?P<every>)(?P<daypart>overnight|during the day)",
     r"(?P<every>every|each)(?: day| other)?(?P<weak>)",
@@ -134,13 +155,14 @@ PATTERNS = [
 ]
 """Each is matched as whole words."""
 
-HINT = (
-    r"\d|day|night|week|month|year|hour|min|tomorrow|morning|noon|evening|time|dawn|dusk|clock|ago"
-    r"|spring|summer|autumn|fall|winter|christmas|halloween|past|quarter|between|from"
-    rf"|\b(?:{'|'.join(name for name in [*MONTHS, *_SHORT_DAYS] if len(name) == 3)})"
-    rf"|(?:at|after|before|until) {ENGLISH}"
-)
-"""Lower-case text without this names no time."""
+_NAMES = [*MONTHS, *WEEKDAYS, *SEASONS, *DAYPARTS, *CLOCK_NAMES, *UNITS, *OFFSETS, *NUMERALS]
+_NAMES += [*MEALS, "season"]
+HINTS = frozenset(
+    {name.removesuffix(" before last").split()[-1] + end for name in _NAMES for end in ("", "s")}
+    | {f"{season}time" for season in SEASONS}
+    | {"christmas", "halloween", "clock", "pm", *"0123456789"}
+) - {"one", "ones"}
+"""Text with none of these words or digits names no time."""
 GLUE = r",? ?(?:(?:at|on|of|in|around|about) )?(?:the )?|-"
 """What may stand between the parts of one time."""
 LEAD_IN = (
@@ -149,7 +171,7 @@ LEAD_IN = (
 )
 """What makes a word such as May or spring a time."""
 EVERY = r"(?:every|each)\b"
-OWN_LEAD_IN = r"(?:from|between|during|every|each|overnight)\b"
+OWN_LEAD_IN = r"(?:from|between|during|every|each|overnight|at|over)\b"
 RANGE = r" ?(?:to|through|thru|until|till|[-–]) ?(?:the )?"
 LIST = r",? ?(?:and|or|&|/|,) ?(?:the )?"
 PAST = r"\b(?:was|were|did|had|went|got|since|back|[a-z]{2,20}[^e]ed)\b"
