@@ -19,7 +19,10 @@ _PLAUSIBLE = 0.35
 _MOST_TESTS = 3
 _CALENDAR_DOUBT = 20
 """People act at regular hours whatever their reason, so a reading is the likelier cause."""
+_ENOUGH_FOR_CALENDAR = 6
 _COVERED = 2 / 3
+_LEAK = 0.2
+"""The share of the contrary sightings that a condition may let in and still explain them."""
 
 
 class Sighting(NamedTuple):
@@ -34,8 +37,10 @@ def learn(sightings: Sequence[Sighting], contrary: Sequence[Sighting]) -> str:
     It is never empty: with nothing better, it is the time of year.
     """
     own, others = _rows(sightings), _rows(contrary)
-    offered = clues(own, others)
-    chosen = _explanation(offered, len(own), others) or _fallback(offered, len(own), others)
+    chosen = _chosen(own, others)
+    if _is_sequel(own, others) and not _sets_apart(chosen, len(own), others):
+        # The user changed their mind, so the other action marks no boundary of this one.
+        chosen = _chosen(own, [])
     return render([clue.test for clue in chosen] or [months_seen(own)])
 
 
@@ -54,6 +59,25 @@ def _rows(sightings: Sequence[Sighting]) -> list[Row]:
         values |= readings
         rows.append(Row(time, values | {"location": location} if location else values))
     return rows
+
+
+def _chosen(own: list[Row], others: list[Row]) -> list[Clue]:
+    offered = clues(own, others)
+    return _explanation(offered, len(own), others) or _fallback(offered, len(own), others)
+
+
+def _is_sequel(own: list[Row], others: list[Row]) -> bool:
+    """Whether one run of sightings was over before the other began."""
+    return bool(own and others) and (own[0].time > others[-1].time or own[-1].time < others[0].time)
+
+
+def _sets_apart(chosen: list[Clue], seen: int, others: list[Row]) -> bool:
+    """One short run after another falls on other days and hours by coincidence."""
+    is_short = min(seen, len(others)) < _ENOUGH_FOR_CALENDAR
+    left = others
+    for clue in chosen:
+        left = left if is_short and clue.is_calendar else _let_in(clue, left)
+    return len(left) <= _LEAK * len(others)
 
 
 def _explanation(offered: list[Clue], seen: int, others: list[Row]) -> list[Clue]:

@@ -42,6 +42,13 @@ def test_a_change_of_mind_overrides_the_older_habit():
     assert overrides(learn(after, before), before)
 
 
+@pytest.mark.parametrize("later", [(32, 34, 33), (34, 36, 33), (30, 29, 32)])
+def test_older_readings_close_by_do_not_narrow_the_habit_that_follows(later):
+    before = seen(*({"zq": t} for t in (33, 31, 35)))
+    after = seen(*({"zq": t} for t in later), day=9)
+    assert overrides(learn(after, before), before)
+
+
 def test_without_readings_it_is_the_hour_the_day_the_place_or_the_season():
     assert learn(seen({}, {}, {}, hours=(23.5, 23.9, 0.2)), []) == "hour in 23..1"
     assert learn(seen({}, {}, {}, location="gym"), []) == "location = gym"
