@@ -10,7 +10,7 @@ from ..schemas.ids import derive
 from ..schemas.settings import ExtractorSettings
 from . import local as local_extractor
 from .extractor import Job, Turn
-from .llm_endpoint import Endpoint, Messages
+from .llm_endpoint import Endpoint
 from .llm_prompt import UnusableError, messages_for, proposals_in
 
 _MOST_KEPT = 10_000
@@ -39,9 +39,8 @@ class LlmExtractor:
         self._kept: dict[str, _Answer] = {}
 
     def read(self, jobs: Sequence[Job]) -> list[Reading]:
-        questions = [messages_for(job) if _worth_asking(job) else None for job in jobs]
-        keys = [derive(question) if question else None for question in questions]
-        answers = self._answers({k: q for k, q in zip(keys, questions, strict=True) if k and q})
+        keys = [derive(messages_for(job)) if _worth_asking(job) else None for job in jobs]
+        answers = self._answers({key: job for key, job in zip(keys, jobs, strict=True) if key})
         given = [answers[key] if key else _Answer([]) for key in keys]
         readings = self._local.read(jobs, [answer.proposals for answer in given])
         for key in answers:
@@ -69,13 +68,13 @@ class LlmExtractor:
         self._pool.shutdown(wait=False)
         self._local.close()
 
-    def _answers(self, questions: dict[str, Messages]) -> dict[str, _Answer]:
+    def _answers(self, jobs: dict[str, Job]) -> dict[str, _Answer]:
         if len(self._kept) > _MOST_KEPT:
             self._kept.clear()
-        answers = {key: kept for key in questions if (kept := self._kept.get(key))}
+        answers = {key: kept for key in jobs if (kept := self._kept.get(key))}
         calls = {
-            key: self._pool.submit(self._answer, key, question)
-            for key, question in questions.items()
+            key: self._pool.submit(self._answer, key, job)
+            for key, job in jobs.items()
             if key not in answers
         }
         wait(calls.values(), return_when=FIRST_EXCEPTION)
@@ -84,9 +83,9 @@ class LlmExtractor:
         wait(started.values())
         return answers | {key: call.result() for key, call in started.items()}
 
-    def _answer(self, key: str, question: Messages) -> _Answer:
+    def _answer(self, key: str, job: Job) -> _Answer:
         try:
-            answer = _Answer(proposals_in(self._endpoint.complete(question)))
+            answer = _Answer(proposals_in(self._endpoint.complete(messages_for(job)), job.event))
         except UnusableError as error:
             answer = _Answer([], f"The local extractor stood in for the LLM: {error}.")
         self._kept[key] = answer

@@ -21,6 +21,7 @@ _LONGEST_WAIT = 10.0
 _LONGEST_RETRY_AFTER = 3600.0
 _MOST_BYTES = 1024 * 1024
 _PASSING = (408, 409, 425, 429)
+_MAY_BE_THE_EVENT = (408, 500)
 _ADVICE = {
     401: "Check the key in the variable that extractor.api_key_env names.",
     402: "Check the account's credit.",
@@ -40,7 +41,7 @@ Messages = list[dict[str, str]]
 
 
 class _Reply(NamedTuple):
-    """`status` is 0 when no whole reply came."""
+    """With no whole reply, `status` is 408 after a time-out and otherwise 0."""
 
     status: int
     body: bytes
@@ -71,15 +72,16 @@ class Endpoint:
         """
         reply = self._ask(messages)
         for pause in _PAUSES:
-            if not _is_passing(reply.status):
+            # A time-out is not repeated blindly: each one costs the model its full length.
+            if not _is_passing(reply.status) or reply.status == 408:
                 break
             self._closed.wait(pause)
             reply = self._ask(messages)
-        if reply.status == 500 and self._ask([{"role": "user", "content": "{}"}]).status == 200:
+        if reply.status in _MAY_BE_THE_EVENT and self._is_up():
             # The server is up. If it fails again, this event breaks it and must not block the rest.
             reply = self._ask(messages)
-            if reply.status == 500:
-                raise UnusableError("the server fails on this event alone (HTTP 500)")
+            if reply.status in _MAY_BE_THE_EVENT:
+                raise UnusableError(f"on this event alone the server {reply.cause}")
         if reply.status == 200:
             return _content(reply.body)
         status = 404 if _lacks_model(reply) else reply.status
@@ -91,6 +93,12 @@ class Endpoint:
     def close(self) -> None:
         self._closed.set()
         self._client.close()
+
+    def _is_up(self) -> bool:
+        messages = [{"role": "user", "content": "Say OK."}]
+        limit = {"max_tokens": 1} if self._options["max_tokens"] else {}
+        probe = self._post({"model": self._settings.model, "messages": messages, **limit})
+        return probe.status == 200
 
     def _ask(self, messages: Messages) -> _Reply:
         """One try, giving up any option that the server says it does not know."""
@@ -124,7 +132,7 @@ class Endpoint:
                     if time.monotonic() > deadline:
                         raise httpx.ReadTimeout("the reply trickles")
         except httpx.TimeoutException:
-            return _Reply(0, b"", f"timed out after {seconds:g} s (extractor.timeout_seconds)")
+            return _Reply(408, b"", f"timed out after {seconds:g} s (extractor.timeout_seconds)")
         except httpx.HTTPError as error:
             return _Reply(0, b"", f"cannot be reached ({type(error).__name__})")
         status = reply.status_code

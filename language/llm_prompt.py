@@ -6,11 +6,20 @@ from typing import Any, cast
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from ..schemas.event import Proposal
+from ..schemas.event import Event, Proposal
 from .extractor import Job
+from .routines import policy_candidate
 
-_KINDS = ("episode", "fact", "preference", "policy", "skill")
-_MOST_PROPOSALS = 20
+_KINDS = {
+    "episode": (),
+    "fact": ("subject", "attribute", "value", "negated"),
+    "preference": (),
+    "policy": ("intent", "condition", "action"),
+    "skill": ("intent", "tool", "steps"),
+}
+"""Each kind's own fields. A model fills in the others too, with nonsense."""
+_MOST_PROPOSALS = 8
+"""The schema says so too: left without a bound, a small model repeats itself until cut off."""
 _EARLIER_MESSAGES = 4
 _EARLIER_CHARS = 500
 
@@ -26,19 +35,18 @@ how to answer), policy (an action to take under a condition) or skill (how to do
 - quote: the words of the message that show it, copied exactly
 - text: one short sentence in the message's language, using the words of the quote
 - for a fact: subject ("user" for the speaker), attribute, value (as it was said) and negated
-- for a policy: intent (snake_case), action, and condition, written like: season = summer and \
-outside_temp > 28 and hour in 6..12 and weekday in (sat, sun) and when "I leave home"
+- for a policy: intent (snake_case), action, and condition (the words that say when, copied exactly)
 - for a skill: intent, tool and steps
 Use null for the fields that do not apply."""
 
 _OPTIONAL = ("subject", "attribute", "value", "intent", "condition", "action", "tool")
 _FIELDS: dict[str, Any] = {
-    "kind": {"type": "string", "enum": _KINDS},
+    "kind": {"type": "string", "enum": list(_KINDS)},
     "quote": {"type": "string"},
     "text": {"type": "string"},
     **{name: {"type": ["string", "null"]} for name in _OPTIONAL},
     "negated": {"type": "boolean"},
-    "steps": {"type": ["array", "null"], "items": {"type": "string"}},
+    "steps": {"type": ["array", "null"], "items": {"type": "string"}, "maxItems": 20},
 }
 
 
@@ -52,7 +60,9 @@ def _closed(fields: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-_SCHEMA = _closed({"memories": {"type": "array", "items": _closed(_FIELDS)}})
+_SCHEMA = _closed(
+    {"memories": {"type": "array", "items": _closed(_FIELDS), "maxItems": _MOST_PROPOSALS}}
+)
 RESPONSE_FORMAT = {
     "type": "json_schema",
     "json_schema": {"name": "memories", "strict": True, "schema": _SCHEMA},
@@ -79,7 +89,7 @@ def messages_for(job: Job) -> list[dict[str, str]]:
     ]
 
 
-def proposals_in(answer: str) -> list[Proposal]:
+def proposals_in(answer: str, event: Event) -> list[Proposal]:
     """The well-formed proposals. Raises UnusableError if there should be some and are none."""
     # Without structured output, models think aloud first and fence the JSON.
     answer = answer.rpartition("</think>")[2]
@@ -91,19 +101,29 @@ def proposals_in(answer: str) -> list[Proposal]:
     items = cast(dict[str, Any], data).get("memories") if isinstance(data, dict) else data
     if not isinstance(items, list):
         raise UnusableError("its answer has no list of memories")
-    read = [proposal for item in cast(list[Any], items) if (proposal := _proposal(item))]
+    read = [proposal for item in cast(list[Any], items) if (proposal := _proposal(item, event))]
     if items and not read:
         raise UnusableError("no memory in its answer has a known kind and a text")
     distinct = {proposal.model_dump_json(): proposal for proposal in read}
     return list(distinct.values())[:_MOST_PROPOSALS]
 
 
-def _proposal(item: Any) -> Proposal | None:
-    if not isinstance(item, dict):
+def _proposal(item: Any, event: Event) -> Proposal | None:
+    fields = cast(dict[str, Any], item) if isinstance(item, dict) else {}
+    if (own := _KINDS.get(str(fields.get("kind")))) is None:
         return None
-    fields = {name: value for name, value in cast(dict[str, Any], item).items() if name in _FIELDS}
     try:
-        proposal = Proposal.model_validate(fields)
+        proposal = Proposal.model_validate(
+            {name: fields.get(name) for name in ("kind", "quote", "text", *own)}
+        )
     except ValidationError:
         return None
-    return proposal if proposal.kind in _KINDS else None
+    if proposal.condition is None or _adds_condition(proposal, event):
+        return proposal
+    return proposal.model_copy(update={"condition": None})
+
+
+def _adds_condition(proposal: Proposal, event: Event) -> bool:
+    """A made-up condition would hide a true policy, so the rules read the quote first."""
+    is_said = str(proposal.condition).casefold() in (event.text or "").casefold()
+    return is_said and policy_candidate(proposal.quote or proposal.text, event).condition is None

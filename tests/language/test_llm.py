@@ -9,6 +9,7 @@ import pytest
 
 from memweir import Memweir
 from memweir.language import llm_endpoint
+from memweir.language.llm_prompt import UnusableError
 from memweir.schemas.errors import InvalidInputError, UnavailableError
 from memweir.schemas.settings import ExtractorSettings, Settings
 
@@ -25,7 +26,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        text = json.loads(request["messages"][-1]["content"]).get("message", {}).get("text")
+        content = request["messages"][-1]["content"]
+        text = json.loads(content)["message"]["text"] if content.startswith("{") else None
         server.calls.append({"text": text, "key": self.headers["authorization"], **request})
         reply = server.answer(text)
         if reply is None:
@@ -167,7 +169,7 @@ def test_an_unusable_answer_falls_back_to_the_local_extractor_on_the_record(serv
         note = str(client.trace(receipt.event_id, user_id=user)).partition("stood in for the LLM")[
             2
         ]
-        assert user in note[:80]
+        assert user in note[:100]
 
 
 @pytest.mark.parametrize("fault", [None, (500, {}, {}), (429, {}, {"retry-after": "0.05"})])
@@ -200,6 +202,21 @@ def test_a_silent_server_times_out(server):
     server.answer = lambda text: time.sleep(0.3)
     with pytest.raises(UnavailableError, match=r"timed out after 0\.05 s"):
         ask(server, timeout_seconds=0.05)
+
+
+def test_an_event_that_alone_times_out_does_not_block_the_rest(server):
+    server.answer = lambda text: time.sleep(2) if text else completion("OK")
+    with pytest.raises(UnusableError, match="this event alone"):
+        ask(server, timeout_seconds=0.4)
+    assert [call["text"] for call in server.calls] == ["hi", None, "hi"]
+
+
+def test_a_condition_that_was_not_said_gives_way_to_the_one_that_was(server, client):
+    text = "In summer set the AC to 16."
+    policy = {"kind": "policy", "text": text, "quote": text, "action": "set the AC to 16"}
+    server.answer = lambda _: completion([policy | {"condition": "weekday = sat", "value": "x"}])
+    client.add(text, user_id="ana")
+    assert [memory.condition for memory in client.memories(user_id="ana")] == ["season = summer"]
 
 
 def test_a_server_without_structured_output_is_asked_for_plain_json(server):
