@@ -77,6 +77,8 @@ def until(ready, seconds=60, what="the condition", pause=0.1):
 class Broker:
     """A broker that someone else runs. Tests that must stop it or see its files are skipped."""
 
+    pid = None
+
     def __init__(self, address):
         self.address = address
 
@@ -172,6 +174,7 @@ class JarBroker(Broker):
         with output.open("ab") as log:
             command = [*self._java, "kafka.Kafka", self._file]
             self._process = subprocess.Popen(command, stdout=log, stderr=log)
+        self.pid = self._process.pid
         until(lambda: self._process.poll() is not None or self._answers(), 120, "the broker")
         assert self._process.poll() is None, output.read_text()[-3000:]
 
@@ -284,6 +287,7 @@ class Workers:
     def add(self, *stages):
         command = [sys.executable, *self._program, "worker"]
         command += ["--data", self.directory, "--config", self.config]
+        command += ["--health-file", self.directory / f"worker-{len(self.processes)}.healthy"]
         command += ["--stages", ",".join(stages)] if stages else []
         with (self.directory / f"worker-{len(self.processes)}.log").open("wb") as log:
             self.processes.append(subprocess.Popen(command, stdout=log, stderr=log))

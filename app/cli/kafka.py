@@ -36,6 +36,12 @@ def register(commands: Commands) -> None:
         metavar="A,B",
         help="some of intake, extract, classify, match, evidence, decide, route (default: all)",
     )
+    worker.add_argument(
+        "--health-file",
+        type=Path,
+        metavar="FILE",
+        help="touch this file at each heartbeat, unless the broker or a stage is failing",
+    )
     topics = commands.add("topics", "show the Kafka topics and ACLs that memweir needs", run_topics)
     topics.add_argument(
         "--create", action="store_true", help="create the missing topics, and check them all"
@@ -67,9 +73,12 @@ def run_worker(args: Arguments) -> None:
     _allow_open_files()
     stages = [name for name in STAGES if name in named]
     extractor = build_extractor(settings) if "extract" in stages else None
+    if args.health_file and not args.health_file.parent.is_dir():
+        args.parser.error(f"--health-file: there is no folder {args.health_file.parent}")
+    healthy = args.health_file.touch if args.health_file else lambda: None
     try:
         Path(args.data).mkdir(mode=0o700, parents=True, exist_ok=True)
-        run_worker(Path(args.data, "kafka"), settings, stages, extractor)
+        run_worker(Path(args.data, "kafka"), settings, stages, extractor, healthy)
     except OSError as error:
         raise unusable(Path(args.data), error) from error
 

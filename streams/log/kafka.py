@@ -17,7 +17,7 @@ from .contract import Entry, Write
 from .kafka_access import Loop, knock, security
 from .kafka_admin import Topics
 from .kafka_reader import END, FIRST, Page, Part, Reader
-from .kafka_topics import ALL, MESSAGE_BYTES, RECORD_BYTES, Config
+from .kafka_topics import ALL, MESSAGE_BYTES, RECORD_BYTES, Config, group
 
 BATCH_BYTES = 512 * 1024
 DEAD_LETTER_DAYS = LimitSettings().dead_letter_days
@@ -120,6 +120,10 @@ class KafkaLog:
     def poll(self, starts: Mapping[Part, int]) -> dict[Part, Page]:
         """Pages of some of the partitions, after waiting up to a second for one to grow."""
         return self._loop.call(self._reader.poll(starts))
+
+    def check_group(self) -> None:
+        """Raise if the workers' group is denied or out of reach. Faust would wait in silence."""
+        self._loop.call(self._reader.find_group(group(self.settings)))
 
     def close(self) -> None:
         self._loop.close(*self._clients)

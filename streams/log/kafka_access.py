@@ -131,9 +131,10 @@ def explained(error: BaseException, settings: KafkaSettings, seconds: float) -> 
         )
     if isinstance(error, TimeoutError):
         cause = f"no answer within {seconds:.3g} s"
-    return UnavailableError(
-        f"Cannot use {where}: {cause}. Check that it is running, and kafka.security_protocol."
-    )
+    # A broker that wants another protocol, or a client certificate, just hangs up.
+    tls = settings.security_protocol.endswith("SSL")
+    suspects = "kafka.security_protocol" + (" and ssl_cert_file" if tls else "")
+    return UnavailableError(f"Cannot use {where}: {cause}. Check that it runs, and {suspects}.")
 
 
 class Loop:

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from aiokafka import TopicPartition, errors
-from aiokafka.client import AIOKafkaClient, ConnectionGroup
+from aiokafka.client import AIOKafkaClient, ConnectionGroup, CoordinationType
 from aiokafka.protocol.fetch import FetchRequest
 from aiokafka.protocol.offset import OffsetRequest
 from aiokafka.record.memory_records import MemoryRecords
@@ -91,6 +91,9 @@ class Reader:
             }
 
         return await self._retried(attempt)
+
+    async def find_group(self, name: str) -> None:
+        await self._retried(lambda: self._client.coordinator_lookup(CoordinationType.GROUP, name))
 
     async def _retried(self, attempt: Callable[[], Awaitable[Result]]) -> Result:
         pause = 0.02

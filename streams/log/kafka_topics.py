@@ -124,6 +124,7 @@ def grants(settings: KafkaSettings) -> list[Grant]:
         Grant("client", ("Read", "DescribeConfigs", "Create"), "topic", prefix, True),
         Grant("client", ("Write",), "topic", prefix + topics.INBOX),
         Grant("client", ("Write",), "topic", prefix + topics.COMMANDS),
+        Grant("client", ("Write",), "topic", prefix + topics.DEAD_LETTER),
         Grant("worker", ("Read", "Write", "DescribeConfigs", "Create"), "topic", prefix, True),
         Grant("worker", ("Read",), "group", group(settings)),
     ]

@@ -15,6 +15,8 @@ from ..log.sqlite import SqliteLog
 from .contract import Listener
 from .copy import Copy, Marker, key_of
 
+_DISMISSED = "dismissed"
+
 _log = logging.getLogger(__name__)
 
 
@@ -36,9 +38,18 @@ class DecisionsCopy(Copy):
 
 
 class LettersCopy(Copy):
+    """A message with no value dismisses the letter with its key, and any later double of it."""
+
     def _fold(self, entry: Entry) -> None:
-        key = key_of(entry)
-        if not (key and entry.value) or self.local.keys(DEAD_LETTER, f"{key.owner}/{key.origin}"):
+        if not (key := key_of(entry)):
+            return
+        submission = f"{key.owner}/{key.origin}"
+        held = self.local.keys(DEAD_LETTER, submission)
+        if not entry.value:
+            self.local.delete(held)
+            self._keep(entry._replace(position=entry.position._replace(topic=_DISMISSED)))
+            return
+        if held or self.local.keys(_DISMISSED, submission):
             return
         received = DeadLetter.decode(entry.value).received_at.timestamp()
         notes = (self.local.note(_erased_note(key.owner, tag)) for tag in (None, key.event))
@@ -93,7 +104,8 @@ class Follower:
         positions = {part: copy.bookmark.next for part, copy in self._copies.items()}
         if expiring := time.time() - self._expired_at > 60:
             self._expired_at = time.time()
-            self._journal.expire(DEAD_LETTER, self._expired_at - self._letter_seconds)
+            for topic in (DEAD_LETTER, _DISMISSED):
+                self._journal.expire(topic, self._expired_at - self._letter_seconds)
         if positions != self.told or expiring:
             self._listener({})
             with self.changed:

@@ -14,7 +14,7 @@ from ...schemas.record import Record
 from ...schemas.settings import Settings
 from ...schemas.topics import Position
 from ..log.contract import Entry, Write
-from ..log.kafka import KafkaLog
+from ..log.kafka import KafkaLog, Tombstone
 from ..log.kafka_access import within
 from ..log.kafka_topics import RECORD_BYTES, erased_within
 from ..log.sqlite import SqliteLog
@@ -89,6 +89,12 @@ class KafkaPipeline:
                 "input would be taken for old. Back up, and restore under a new kafka.prefix."
             )
         return origins
+
+    def dismiss(self, letter: Position) -> None:
+        for entry in self.journal.read(*letter, 1):
+            if entry.position == letter:
+                self.log.append([Tombstone(*letter[:2], entry.key or "")])
+        self.journal.delete([letter])
 
     def wait_for(self, owner: str, origin: Position, timeout: float | None) -> None:
         erasures: list[Record] = []

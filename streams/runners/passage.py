@@ -38,7 +38,7 @@ class Passage:
             ends = self._log.ends_of(self._log.parts(*READER, topics.DEAD_LETTER))
             if self._goal is None:
                 self._goal = {part: ends[part] for part in self._log.parts(*INPUTS)}
-            while self._ahead and not self._left(marks):
+            while self._ahead and not self._stage_left(marks, ends):
                 self._goal = {part: ends[part] for part in self._log.parts(*self._ahead.pop(0))}
                 self.stage = READER[next(iter(self._goal))[0]] if self._ahead else None
             if self._ahead:
@@ -46,6 +46,11 @@ class Passage:
                 return False
         self.reached = None, self._left(told)
         return not self._left(told)
+
+    def _stage_left(self, marks: dict[Part, int], ends: Mapping[Part, int]) -> int:
+        if self.stage and unstaffed(self._progress, [self.stage]):
+            marks |= {p: _read_to(self._log, p, marks[p], ends) for p in self._goal or ()}
+        return self._left(marks)
 
     def _left(self, positions: Mapping[Part, int]) -> int:
         return sum(max(0, end - positions[part]) for part, end in (self._goal or {}).items())
@@ -75,20 +80,28 @@ def survey(log: KafkaLog, progress: Progress, losses_since: float) -> Health:
     if progress.heartbeats() and any(progress.position(part) < end for part, end in ends.items()):
         time.sleep(3 * REPORT_SECONDS)  # What has just been answered is not lag.
         progress.refresh()
-    lag = dict.fromkeys(STAGES, 0)
+    lag, idle = dict.fromkeys(STAGES, 0), unstaffed(progress, list(STAGES))
     problems = stage_problems(progress, list(STAGES)) + progress.losses(losses_since)
     for part, end in ends.items():
-        position = progress.position(part) or _answered(log, part, ends)
+        position = progress.position(part)
+        if READER[part[0]] in idle:
+            position = _read_to(log, part, position, ends)
         if (start := starts.get(part, 0)) > position:
             problems.append(loss_sentence(Position(*part, position), start - position))
         lag[READER[part[0]]] += max(0, end - max(start, position))
     return Health(lag, problems)
 
 
-def _answered(log: KafkaLog, part: Part, ends: Mapping[Part, int]) -> int:
-    """How far a stage's output says it has read. A restored log has output, but no marks yet."""
+def _read_to(log: KafkaLog, part: Part, mark: int, ends: Mapping[Part, int]) -> int:
+    """How far a stage with no worker has nothing left to answer.
+
+    Its mark may be behind its output, as after a restore, or be followed only by tombstones.
+    """
+    if mark >= ends[part] or part[0] in INPUTS:
+        return mark
     for link in CHAIN:
         if link.source == part[0] and (end := ends[link.target, part[1]]):
-            for entry in log.read(link.target, part[1], end - 1, 1):
-                return Head.decode(entry.value).source.offset + 1 if entry.value else 0
-    return 0
+            last = [entry.value for entry in log.read(link.target, part[1], end - 1, 1)]
+            mark = max([mark, *(Head.decode(value).source.offset + 1 for value in last if value)])
+    page = log.page(part, mark)
+    return next((entry.position.offset for entry in page.entries if entry.value), page.next)

@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -31,9 +31,16 @@ _log = logging.getLogger(__name__)
 
 
 def run_worker(
-    directory: Path, settings: Settings, stages: Sequence[str], extractor: Extractor[Any] | None
+    directory: Path,
+    settings: Settings,
+    stages: Sequence[str],
+    extractor: Extractor[Any] | None,
+    healthy: Callable[[], None],
 ) -> None:
-    """Run on the main thread until SIGINT or SIGTERM. Only extract needs an extractor."""
+    """Run on the main thread until SIGINT or SIGTERM. Only extract needs an extractor.
+
+    `healthy` is called after each heartbeat that reached the broker and named no trouble.
+    """
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
@@ -43,7 +50,7 @@ def run_worker(
         if log := _connect(settings, stopping):
             try:
                 shop = Shop(settings, log, Progress(log), slot.folder, extractor)
-                Worker(shop, stages, slots, slot, stopping).run()
+                Worker(shop, stages, slots, slot, stopping).run(healthy)
             finally:
                 log.close()
     finally:
@@ -77,8 +84,10 @@ class Worker:
             if file.name.rpartition(".sqlite")[0].rpartition("-")[0] not in own:
                 file.unlink()
 
-    def run(self) -> None:
-        reporter = threading.Thread(target=self._report, name="memweir-reporter", daemon=True)
+    def run(self, healthy: Callable[[], None]) -> None:
+        reporter = threading.Thread(
+            target=self._report, args=(healthy,), name="memweir-reporter", daemon=True
+        )
         reporter.start()
         asyncio.new_event_loop().run_until_complete(self._supervise())
         deadline = time.monotonic() + STOP_SECONDS
@@ -94,7 +103,7 @@ class Worker:
 
     async def _supervise(self) -> None:
         settings = self._shop.settings.kafka
-        while not self._stopping.is_set():
+        while self._admitted():
             app = build_app(settings, self._stations, self._joined)
             started = asyncio.ensure_future(app.start())
             while not (self._stopping.is_set() or _failure(app, started)):
@@ -104,18 +113,36 @@ class Worker:
             if not self._stopping.is_set() and (cause := _failure(app, started)):
                 known = isinstance(cause, FAILURES)
                 why = explained(cause, settings, settings.timeout_seconds) if known else repr(cause)
-                self._outside = f"A worker cannot stay in its group: {why}"
-                _log.error("%s It keeps trying.", self._outside)
+                self._left_out(why)
                 await asyncio.sleep(1)
             await asyncio.wait([asyncio.ensure_future(app.stop())], timeout=STOP_SECONDS)
             started.cancel()
+
+    def _admitted(self) -> bool:
+        """Wait until the group can be joined. False if the worker is stopped first."""
+        while not self._stopping.is_set():
+            try:
+                with within(STOP_SECONDS):
+                    self._shop.log.check_group()
+            except MemweirError as error:
+                self._left_out(error)
+                self._stopping.wait(1)
+            else:
+                return True
+        return False
+
+    def _left_out(self, why: object) -> None:
+        if self._outside != (sentence := f"A worker is out of its group: {why}"):
+            _log.error("%s It keeps trying.", sentence)
+        self._outside = sentence
+        self._shop.progress.changed.set()
 
     def _joined(self, parts: list[Part]) -> None:
         self._outside = None
         names = ", ".join(station.name for station in self._stations)
         _log.info("Running %s on partitions %s", names, sorted({number for _, number in parts}))
 
-    def _report(self) -> None:
+    def _report(self, healthy: Callable[[], None]) -> None:
         progress, settings = self._shop.progress, self._shop.settings.kafka
         period, due, said = settings.session_timeout_seconds / 3, 0.0, 0
         while not self._stopping.is_set():
@@ -127,6 +154,8 @@ class Worker:
                 if time.monotonic() >= due or len(troubles) != said:
                     self._beat(troubles)
                     due, said = time.monotonic() + period, len(troubles)
+                    if not troubles:
+                        healthy()
             except (MemweirError, OSError) as error:
                 _log.warning("Cannot report progress: %s", error)
                 self._stopping.wait(1)

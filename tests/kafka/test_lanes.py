@@ -1,0 +1,302 @@
+"""Each failure point, with the order of events chosen by the test."""
+
+import json
+import time
+from contextlib import closing
+
+import pytest
+from broker import kafka_settings, until
+from confluent_kafka.admin import AdminClient
+from kafka_rig import Rig, entries, files_holding
+
+from memweir import IncompatibleError
+from memweir.schemas import topics
+from memweir.schemas.command import Command
+from memweir.schemas.ids import owner_of
+from memweir.schemas.record import DeadLetter, Record
+from memweir.schemas.topics import CANDIDATES, COMMANDS, DEAD_LETTER, DECISIONS, EVENTS, INBOX
+from memweir.streams.log.contract import Write
+from memweir.streams.log.kafka import KafkaLog
+from memweir.streams.runners.worker import chain
+from memweir.streams.runners.worker.feed import Feed
+
+WORD = "Zorbaville"
+EVERYWHERE = {*topics.CHAIN, topics.ACCEPTED}
+
+
+@pytest.fixture
+def rig(broker, tmp_path):
+    with closing(Rig(kafka_settings(broker, partitions=1), tmp_path)) as opened:
+        yield opened
+
+
+def erase(rig, **fields):
+    return rig.pipeline.command(Command(command="erase", user_id="ana", **fields))
+
+
+def texts(records):
+    return [record.event.text if record.event else "marker" for record in records]
+
+
+def letters(rig):
+    rig.pipeline.wait(20)
+    return [DeadLetter.decode(entry.value) for entry in rig.pipeline.journal.scan(DEAD_LETTER)]
+
+
+@pytest.mark.parametrize("first, second", [("old", "new"), ("new", "old")])
+def test_the_first_answer_stands_whichever_worker_gave_it(rig, first, second):
+    hands = {name: rig.hand(name) for name in ("old", "new")}
+    rig.say("I live in Ghent.")
+    hands["old"].run("intake")
+    late = hands[second].look(EVENTS)
+    hands[first].run("extract")
+    late.turn()
+    rig.say("I am allergic to sesame.")
+    hands[second].run("intake")
+    hands[second].settle()
+    written = [Record.decode(e.value) for e in entries(rig.log, CANDIDATES) if e.value]
+    assert [record.extraction.note for record in written] == [first, second, second]
+    assert [record.extraction.note for record in rig.decided()] == [first, second]
+    assert len(rig.standing(CANDIDATES)) == 2
+    kept = late._output.local.scan(CANDIDATES)
+    assert [Record.decode(entry.value).extraction.note for entry in kept] == [first, second]
+
+
+@pytest.mark.parametrize("topic", topics.CHAIN[1:-1])
+def test_a_doubled_batch_changes_nothing_downstream(rig, topic):
+    one, other = rig.hand("one"), rig.hand("other")
+    said = ["I live in Ghent.", "I moved to Porto."]
+    for text in said:
+        rig.say(text)
+    upstream = ("intake", "extract", "classify", "match", "evidence")
+    one.run(*upstream[: topics.CHAIN.index(topic) + 1])
+    late = other.look(topic)
+    one.run()
+    assert late.turn()
+    one.close()
+    rig.say("I moved to Tartu.")
+    rig.hand("third").settle()
+    assert texts(rig.decided()) == [*said, "I moved to Tartu."]
+    assert len(rig.standing(topics.CHAIN[topics.CHAIN.index(topic) + 1])) == 3
+
+
+def test_intake_that_died_before_reporting_doubles_nothing(rig):
+    rig.say("I live in Ghent.")
+    erase(rig)
+    rig.hand("dies").run("intake", report=False)
+    rig.say("I live in Porto.")
+    rig.pipeline.publish([("none", b"not json")])
+    rig.hand("dies too").run(report=False)
+    rig.hand("lives").settle()
+    assert sum(entry.value is not None for entry in entries(rig.log, EVENTS)) == 8
+    assert texts(rig.decided()) == ["marker", "I live in Porto."]
+    assert texts(map(Record.decode, rig.standing(EVENTS))) == ["marker", "I live in Porto."]
+    assert [letter.reason for letter in letters(rig)] == ["not_json"]
+
+
+def test_a_worker_with_no_copies_and_no_marks_calls_no_model_again(rig):
+    rig.say("I live in Ghent.")
+    rig.hand("dies").run(report=False)
+    assert rig.pipeline.health().lag["decide"] == 0
+    heir = rig.hand("heir")
+    rig.say("I live in Ghent.", id="twice")
+    rig.say("I live in Ghent.", id="twice")
+    heir.run()
+    assert heir.extractor.read_texts == ["I live in Ghent."]
+    assert [record.repeats is not None for record in rig.decided()] == [False, False, True]
+
+
+@pytest.mark.parametrize("after", [None, {0: 10**9, 7: 5}])
+def test_a_command_waits_for_earlier_events_and_for_no_others(rig, after):
+    hand = rig.hand("hand")
+    rig.say("I live in Ghent.")
+    command = {"command": "erase", "user_id": "ana", "after": after}
+    rig.log.append([Write(COMMANDS, 0, "any", json.dumps(command).encode())])
+    lane = hand.look(COMMANDS)
+    assert not lane.turn()
+    assert lane.blocked
+    hand.run()
+    assert texts(rig.decided()) == ["marker"]
+
+
+def test_events_without_a_key_are_taken_in_order_of_arrival(broker, tmp_path):
+    with closing(Rig(kafka_settings(broker), tmp_path)) as rig:
+        said = [f"Reading {number}." for number in range(9)]
+        for number, text in enumerate(said):
+            value = json.dumps({"user_id": "ana", "text": text}).encode()
+            rig.log.append([Write(INBOX, -number % 3, "", value)])
+            time.sleep(0.002)
+        assert rig.hand("hand").look(INBOX).turn()
+        assert texts(map(Record.decode, rig.standing(EVENTS))) == said
+
+
+def test_no_tombstone_is_written_until_the_next_stage_has_passed_the_marker(rig):
+    hand = rig.hand("hand")
+    rig.say(f"I live in {WORD}.", id="gone")
+    rig.say("I am allergic to sesame.")
+    erase(rig, event_id="gone")
+    for _ in range(3):
+        hand.run("intake", "extract", "classify")
+    assert rig.holding(WORD) == {topics.CLASSIFIED}
+    assert hand.extractor.forgotten == 1
+    hand.settle()
+    assert rig.holding(WORD) == set()
+    assert rig.holding("sesame") == EVERYWHERE
+    assert files_holding(WORD, rig.directory) == []
+
+
+@pytest.mark.parametrize("heir", ["dies", "elsewhere"])
+def test_an_erasure_is_finished_by_whoever_comes_next(rig, heir):
+    hand = rig.hand("dies")
+    rig.say(f"I live in {WORD}.")
+    rig.say("I live in Ghent.", user="bo")
+    hand.settle()
+    assert rig.holding(WORD) == EVERYWHERE
+    assert files_holding(WORD, hand.shop.folder)
+    erase(rig)
+    hand.run()
+    hand.close()
+    assert rig.holding(WORD) >= set(topics.CHAIN)
+    rig.say("I live in Porto.")
+    rig.hand(heir).settle()
+    assert rig.holding(WORD) == set()
+    assert rig.holding("Ghent") == rig.holding("Porto") == EVERYWHERE
+
+
+@pytest.mark.parametrize("topic", [INBOX, *topics.CHAIN])
+def test_what_a_frozen_worker_writes_after_the_marker_is_erased_too(rig, topic):
+    hand, frozen = rig.hand("hand"), rig.hand("frozen")
+    rig.say(f"I live in {WORD}.")
+    upstream = ("intake", "extract", "classify", "match", "evidence", "decide")
+    if topic != INBOX:
+        hand.run(*upstream[: topics.CHAIN.index(topic) + 1])
+    late = frozen.look(topic)
+    erase(rig)
+    hand.settle()
+    assert rig.holding(WORD) == set()
+    late.turn()
+    assert rig.holding(WORD)
+    rig.hand("heir").settle()
+    assert rig.holding(WORD) == set()
+    assert texts(rig.decided()) == ["marker"]
+
+
+def test_a_quiet_partition_is_compacted_by_a_later_worker(broker, tmp_path):
+    settings = kafka_settings(broker, partitions=1, erase_within_seconds=2)
+    with closing(Rig(settings, tmp_path)) as rig:
+        prefix, hand = settings.kafka.prefix, rig.hand("dies")
+        rig.say(f"I live in {WORD}.")
+        rig.say("I live in Ghent.", user="bo")
+        hand.settle()
+        assert broker.holds(WORD, prefix) == {INBOX, *EVERYWHERE}
+        erase(rig)
+        hand.settle()
+        hand.close()
+        heir = rig.hand("heir")
+        until(lambda: heir.run() or broker.holds(WORD, prefix) == {INBOX}, what="compaction")
+        ends = rig.log.ends_of(rig.log.parts(*topics.PERMANENT))
+        heir.run()
+        assert rig.log.ends_of(ends) == ends
+        assert broker.holds("Ghent", prefix) == {INBOX, *EVERYWHERE}
+        # Every reader now meets gaps, and the first delivery of the erased event is gone.
+        [first] = rig.log.read(INBOX, 0, 0, 1)
+        rig.log.append(rig.hand("stale").lane(INBOX)._intake.step(first))
+        rig.say("I live in Porto.")
+        rig.hand("last").settle()
+        assert texts(rig.decided()) == ["I live in Ghent.", "marker", "I live in Porto."]
+        with rig.newcomer() as journal:
+            assert list(journal.scan(DECISIONS)) == list(rig.pipeline.journal.scan(DECISIONS))
+
+
+def test_an_erased_users_dead_letters_go_in_whichever_order_they_are_read(rig):
+    hand = rig.hand("hand")
+    rig.say(WORD, role="wizard")
+    rig.say(f"I live in {WORD}.", id="taken")
+    rig.say(f"I left {WORD}.", id="taken")
+    hand.run()
+    assert [letter.reason for letter in letters(rig)] == ["invalid", "conflict"]
+    erase(rig)
+    hand.run()
+    rig.say("Later", role="wizard")
+    hand.run()
+    assert ["Later" in letter.payload for letter in letters(rig)] == [True]
+    with rig.newcomer() as journal:
+        assert journal.count(DEAD_LETTER) == 1
+    assert files_holding(WORD, rig.directory) == []
+
+
+def test_a_dismissed_dead_letter_is_gone_for_every_client(rig):
+    rig.say("Retried", role="wizard")
+    rig.say("Left", role="wizard")
+    late = rig.hand("frozen").look(INBOX)
+    rig.hand("hand").run()
+    assert len(letters(rig)) == 2
+    rig.pipeline.dismiss(next(rig.pipeline.journal.scan(DEAD_LETTER)).position)
+    assert late.turn()
+    assert ["Left" in letter.payload for letter in letters(rig)] == [True]
+    with rig.newcomer() as journal:
+        assert list(journal.scan(DEAD_LETTER)) == list(rig.pipeline.journal.scan(DEAD_LETTER))
+
+
+def test_an_answer_too_large_for_kafka_is_refused_and_the_partition_goes_on(rig, monkeypatch):
+    monkeypatch.setattr(chain, "RECORD_BYTES", 6000)
+    said = ["I live in Ghent.", "I planted tulips. I fed the geese. " * 40, "I moved to Porto."]
+    for text in said:
+        rig.say(text)
+    rig.hand("hand").run()
+    assert [(r.event.text, bool(r.rulings)) for r in rig.decided()] == [
+        (text, text != said[1]) for text in said
+    ]
+    assert [letter.reason for letter in letters(rig)] == ["too_large"]
+
+
+def test_an_event_published_to_the_wrong_topic_becomes_a_dead_letter(rig):
+    rig.log.append([Write(EVENTS, 0, "ana", b'{"user_id": "ana", "text": "Astray"}')])
+    rig.say("I live in Ghent.")
+    rig.hand("hand").settle()
+    [letter] = letters(rig)
+    assert "Astray" in letter.payload
+    assert f"{rig.settings.kafka.prefix}inbox" in letter.detail
+    assert (texts(rig.decided()), rig.holding("Astray")) == (["I live in Ghent."], set())
+
+
+def test_copies_that_are_damaged_or_of_another_log_are_made_anew(rig, broker, tmp_path):
+    with closing(Rig(kafka_settings(broker, partitions=1), tmp_path / "other")) as other:
+        other.say("I live in Porto.", id="one")
+        other.hand("hand").run()
+    (tmp_path / "other" / "hand").rename(tmp_path / "moved")
+    (tmp_path / "moved" / "verified-0.sqlite").write_bytes(b"damaged" * 1000)
+    rig.say("I live in Ghent.", id="one")
+    rig.hand("moved").run()
+    [record] = rig.decided()
+    assert (record.refusal, [ruling.reason for ruling in record.rulings]) == (None, ["new"])
+    assert files_holding("Porto", tmp_path / "moved") == []
+
+
+def test_an_inbox_that_was_made_anew_is_refused_not_skipped(rig, broker):
+    for text in ("One.", "Two."):
+        rig.say(text)
+    rig.hand("hand").run()
+    rig.pipeline.wait(20)
+    admin, name = AdminClient({"bootstrap.servers": broker.address}), rig.settings.kafka.prefix
+    admin.delete_topics([name + INBOX])[name + INBOX].result()
+    until(lambda: name + INBOX not in admin.list_topics().topics)
+    KafkaLog(rig.settings.kafka).close()
+    with pytest.raises(IncompatibleError, match="made anew"):
+        rig.hand("heir").run()
+    with closing(Rig(rig.settings, rig.directory / "again")) as again:  # noqa: SIM117
+        with pytest.raises(IncompatibleError, match="made anew"):
+            again.say("Three.")
+
+
+def test_a_feed_reads_from_the_log_what_the_agent_missed(rig):
+    owner = owner_of("default", "ana")
+    rig.log.append([Write(INBOX, 0, owner, b"%d" % number) for number in range(6)])
+    stored, feed = list(entries(rig.log, INBOX)), Feed(rig.log, (INBOX, 0), 1)
+    for offset in (0, 1, 1, 3):
+        feed.offer(stored[offset])
+    assert feed.peek(10) == stored[1:2]
+    feed.done(1)
+    assert feed.peek(10) == stored[2:]
+    assert feed.done(4)
+    assert (feed.peek(10), feed.position) == ([], 6)

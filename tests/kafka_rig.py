@@ -1,0 +1,135 @@
+"""A worker's lanes on a real broker, turned by hand, so that a test can choose the order."""
+
+import json
+from contextlib import closing, contextmanager
+
+from memweir.app.wiring import build_extractor
+from memweir.schemas import topics
+from memweir.schemas.ids import owner_of
+from memweir.schemas.record import Record
+from memweir.streams.runners.contract import Submission
+from memweir.streams.runners.kafka import KafkaPipeline
+from memweir.streams.runners.progress import READER, Progress
+from memweir.streams.runners.worker.lane import Shop
+from memweir.streams.runners.worker.station import open_lane
+from memweir.streams.topology import STAGES
+
+
+class Signed:
+    """The real extractor, whose answers say who gave them, as an LLM's would differ."""
+
+    def __init__(self, settings, name):
+        self._real, self.name = build_extractor(settings), name
+        self.read_texts, self.forgotten = [], 0
+
+    def read(self, jobs):
+        self.read_texts += [job.event.text for job in jobs]
+        return self._real.read(jobs)
+
+    def propose(self, reading, earlier):
+        return self._real.propose(reading, earlier).model_copy(update={"note": self.name})
+
+    def forget(self):
+        self.forgotten += 1
+
+
+class Hand:
+    """One worker that holds every partition, whatever other workers do."""
+
+    def __init__(self, settings, log, folder):
+        folder.mkdir(exist_ok=True)
+        self.extractor = Signed(settings, folder.name)
+        self.shop = Shop(settings, log, Progress(log), folder, self.extractor)
+        self._lanes = {}
+
+    def lane(self, topic):
+        if topic not in self._lanes:
+            self._lanes[topic] = open_lane(self.shop, tuple(self.shop.log.parts(topic)))
+        return self._lanes[topic]
+
+    def look(self, topic):
+        """See what has come, without answering it yet."""
+        lane = self.lane(topic)
+        lane.sweep(self.shop.log.ends_of(lane.watched))
+        for feed in lane.feeds:
+            feed.peek(1)
+        return lane
+
+    def run(self, *stages, report=True):
+        for topic, stage in READER.items():
+            if stage in (stages or STAGES):
+                lane = self.look(topic)
+                while lane.turn():
+                    pass
+        if report:
+            self.shop.progress.flush()
+
+    def settle(self):
+        """Answer everything, then write the tombstones, then read them."""
+        for _ in range(3):
+            self.run()
+
+    def close(self):
+        for lane in self._lanes.values():
+            lane.close()
+        self._lanes.clear()
+
+
+class Rig:
+    def __init__(self, settings, directory):
+        self.settings, self.directory = settings, directory
+        self.pipeline = KafkaPipeline(directory / "client", settings)
+        self.log, self._hands = self.pipeline.log, []
+        self.pipeline.start(lambda _: None)
+
+    def hand(self, name):
+        self._hands.append(Hand(self.settings, self.log, self.directory / name))
+        return self._hands[-1]
+
+    def say(self, text, user="ana", **fields):
+        value = json.dumps({"user_id": user, "text": text, **fields}).encode()
+        return self.pipeline.publish([Submission(owner_of("default", user), value)])[0]
+
+    def standing(self, topic):
+        """The values that compaction would leave on a topic."""
+        latest = {entry.key: entry.value for entry in entries(self.log, topic)}
+        return [value for value in latest.values() if value is not None]
+
+    def holding(self, word):
+        """The permanent topics that would still hold a word after compaction."""
+        return {t for t in topics.PERMANENT if any(word.encode() in v for v in self.standing(t))}
+
+    def decided(self):
+        self.pipeline.wait(20)
+        found = self.pipeline.journal.scan(topics.DECISIONS)
+        return [Record.decode(entry.value) for entry in found]
+
+    @contextmanager
+    def newcomer(self):
+        """The journal of a client that opens an empty directory now."""
+        with closing(KafkaPipeline(self.directory / "newcomer", self.settings)) as pipeline:
+            pipeline.start(lambda _: None)
+            yield pipeline.journal
+
+    def close(self):
+        for hand in self._hands:
+            hand.close()
+        self.pipeline.close()
+
+
+def entries(log, topic):
+    for partition in range(log.partitions):
+        start = 0
+        while page := log.read(topic, partition, start, 10_000):
+            yield from page
+            start = page[-1].position.offset + 1
+
+
+def files_holding(word, directory):
+    found = []
+    for file in directory.rglob("*"):
+        try:
+            found += [file] if file.is_file() and word.encode() in file.read_bytes() else []
+        except FileNotFoundError:
+            continue
+    return found
