@@ -111,8 +111,9 @@ async function deadLetters(redraw) {
   const [list, letters] = [h("ol.rows"), []];
   const more = h("button", { onclick: () => attempt(load) }, t("more"));
   async function load() {
-    more.hidden = true;
-    const page = await get("dead-letters", { limit: LETTERS, after: letters.at(-1)?.id });
+    more.disabled = true;
+    const query = { limit: LETTERS, after: letters.at(-1)?.id };
+    const page = await get("dead-letters", query).finally(() => (more.disabled = false));
     letters.push(...page);
     fill(
       list,

@@ -3,7 +3,7 @@
 import { link } from "./api.js";
 import { h, spelt, svg } from "./dom.js";
 import { panel } from "./parts.js";
-import { t } from "./words.js";
+import { attributeName, t } from "./words.js";
 
 const MOST_FACTS = 40;
 const [ROW, NODE, GAP, MARGIN] = [46, 150, 190, 12];
@@ -31,7 +31,10 @@ function entities(facts, user) {
       (fact) => fact.subject === owner && fact.attribute === attribute && !fact.negated,
     );
     if (named.length === 1) return valueNode(named[0]);
-    join(subjectNode(owner), node(keyOf(subject), attribute), { attribute, status: "active" });
+    join(subjectNode(owner), node(keyOf(subject), attributeName(attribute)), {
+      attribute,
+      status: "active",
+    });
     return node(keyOf(subject));
   }
   // A value is an entity only if something is said of it: two people's ages are not one node.
@@ -79,7 +82,7 @@ function drawLink(from, to, facts) {
     : `M${x1} ${y1}C${x1 + 60} ${y1} ${x1 + 60} ${y2 + 12} ${x2 + NODE} ${y2 + 12}`;
   const latest = facts.toSorted((one, other) => isPast(one) - isPast(other)).slice(0, 2);
   const label = (fact, at) => {
-    const name = fact.attribute.replaceAll("_", " ");
+    const name = attributeName(fact.attribute);
     const words = cut(fact.negated ? t("not", { attribute: name }) : name, 20);
     const spot = onward
       ? { x: x2 - 8, y: y2 - 6 + at * 20, "text-anchor": "end" }
@@ -111,7 +114,7 @@ export function graph(all, user) {
   const found = entities(facts.slice(-MOST_FACTS), user);
   const height = place(found) * ROW + 2 * MARGIN;
   const nodes = found.filter(({ column }) => column !== undefined);
-  const width = Math.max(...nodes.map(left)) + NODE + GAP;
+  const width = Math.max(...nodes.map(left)) + NODE + 60 + MARGIN;
   const links = nodes.map((from) => [...from.links].map(([to, why]) => drawLink(from, to, why)));
   const picture = svg(
     "svg",

@@ -75,7 +75,7 @@ function byKind(all, redraw) {
   return kinds.map((kind) => {
     const own = all.filter((memory) => memory.kind === kind);
     const rows = own.map((memory) => row(memory, redraw));
-    const title = [term(kind), h("span.count", own.length)];
+    const title = [term(kind, "kinds"), h("span.count", own.length)];
     return own.length > 0 && parts.panel(title, h("ol.rows", rows));
   });
 }

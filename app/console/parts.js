@@ -2,7 +2,7 @@
 
 import { get, link, may, session } from "./api.js";
 import { fill, h, spelt, toast } from "./dom.js";
-import { day, moment, number, reason, t, term } from "./words.js";
+import { attributeName, day, moment, number, reason, subjectName, t, term } from "./words.js";
 
 const USERS_OFFERED = 30;
 const CLAIM_FIELDS = "subject attribute value negated intent condition action tool steps location";
@@ -90,17 +90,37 @@ export async function userField(asked) {
   return { user, nobody, control: field(t("user"), [input, options]) };
 }
 
-function shown(value) {
+const holds = ([, value]) =>
+  value != null && value !== "" && !(Array.isArray(value) && value.length === 0);
+
+/** Nested values are unrounded: a reviewer approves exactly these. */
+function nested(value) {
+  if (value === null || typeof value !== "object") return String(value);
+  if (Array.isArray(value)) return value.map(nested).join(" · ");
+  const parts = Object.entries(value).filter(holds);
+  return parts
+    .map(([name, part]) =>
+      part.constructor === Object
+        ? nested(part) && `${name} (${nested(part)})`
+        : `${name}: ${nested(part)}`,
+    )
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function shown(name, value) {
+  if (name === "subject") return subjectName(value);
+  if (name === "attribute") return attributeName(value);
+  if (["proposer", "effect", "act"].includes(name)) return term(value, "findings");
   if (typeof value === "number") return number(value);
-  if (value === true) return "✓";
-  return typeof value === "string" ? value : JSON.stringify(value);
+  return value === true ? "✓" : nested(value);
 }
 
 /** Names and values, less those that hold nothing. */
 export function pairs(values, classes = "pairs") {
-  const held = ([, value]) => value != null && value !== false && value.length !== 0;
-  const rows = Object.entries(values).filter(held);
-  const row = ([name, value]) => h("div", h("dt", term(name, "fields")), h("dd", shown(value)));
+  const rows = Object.entries(values).filter((pair) => holds(pair) && pair[1] !== false);
+  const row = ([name, value]) =>
+    h("div", h("dt", term(name, "fields")), h("dd", shown(name, value)));
   return rows.length > 0 && h(`dl.${classes}`, rows.map(row));
 }
 

@@ -11,6 +11,9 @@ const EVIDENCE_SHOWN = 3;
 // A verdict is final, so a double press must not also decide the next case unread.
 const SETTLE_MS = 400;
 
+const ids = (memories) => memories.map(({ id }) => id);
+const waiting = () => get("pending", { tenant_id: session.tenant, limit: PAGE });
+
 async function loadCase(memory) {
   const who = whose(memory.user_id);
   const trace = await get("trace", { ...who, id: memory.id });
@@ -82,7 +85,14 @@ export async function review(_, signal) {
     verdict("reject", "R", "button.danger"),
     verdict("approve", "A", "button.primary"),
   ];
-  const keys = h("p.keys", h("kbd", "J"), h("kbd", "K"), t("move"));
+  const keys = h(
+    "p.keys",
+    h("kbd", "J"),
+    h("kbd", "K"),
+    h("span", t("move")),
+    h("kbd", "N"),
+    t("toNote"),
+  );
   const desk = h(
     "div.review",
     h("aside.panel.queue", h("h2", t("queue"), count), list, keys),
@@ -128,18 +138,27 @@ export async function review(_, signal) {
 
   async function refresh(settle) {
     const before = held;
-    held = await get("pending", { tenant_id: session.tenant, limit: PAGE });
+    held = await waiting();
     if (held.length === 0) {
       current = null;
       arm(false);
       return fill(root, empty(t("queueEmpty"), t("queueEmptyHelp")));
     }
     if (!desk.parentNode) fill(root, desk);
-    const ids = (memories) => memories.map(({ id }) => id);
     if (!ids(held).includes(current?.id)) {
       const at = Math.max(0, ids(before).indexOf(current?.id));
       await select(held[Math.min(at, held.length - 1)], settle);
     } else if (String(ids(held)) !== String(ids(before))) drawList();
+  }
+
+  /** Show new arrivals, as long as the case in hand is still among them. */
+  async function relist() {
+    const before = held;
+    const now = await waiting();
+    const changed = String(ids(now)) !== String(ids(held));
+    if (deciding || held !== before || !changed || !ids(now).includes(current?.id)) return;
+    held = now;
+    drawList();
   }
 
   async function decide(verb) {
@@ -179,7 +198,8 @@ export async function review(_, signal) {
   // The case in hand is only swapped by its reviewer, or a key meant for it would hit the next.
   const poll = setInterval(() => {
     if (signal.aborted) clearInterval(poll);
-    else if (!current && !document.hidden) attempt(() => refresh(SETTLE_MS));
+    else if (!document.hidden && !deciding)
+      (current ? relist() : refresh(SETTLE_MS)).catch(() => {}); // The next one tries again.
   }, POLL_MS);
   return root;
 }

@@ -1,6 +1,6 @@
 // An event or a memory through the stages: what each one found, and what happened later.
 
-import { get, link, whose } from "./api.js";
+import { get, link, session, whose } from "./api.js";
 import { h } from "./dom.js";
 import * as parts from "./parts.js";
 import { day, language, moment, number, reason, t, term } from "./words.js";
@@ -14,7 +14,7 @@ function topScores(scores = []) {
   const best = scores.flatMap(Object.entries).sort((one, other) => other[1] - one[1]);
   return best
     .slice(0, 2)
-    .map(([label, score]) => `${label} ${number(score)}`)
+    .map(([label, score]) => `${term(label, "findings")} ${number(score)}`)
     .join(", ");
 }
 
@@ -68,16 +68,23 @@ function drawEvent({ event, recorded_at, extractor, note, claims }) {
   );
 }
 
-function drawChanges(changes, user) {
+async function drawChanges({ memory, changes }, user) {
   const groups = [...Map.groupBy(changes, ({ memory_id }) => memory_id)];
-  const group = ([id, own]) => [
-    groups.length > 1 && h("p", parts.traceLink({ user_id: user, id }, id)),
+  async function title(id) {
+    // Without its words, the id still leads to the memory.
+    const changed = await get("memory", { tenant_id: session.tenant, id }).catch(() => null);
+    const name = parts.traceLink({ user_id: user, id }, changed?.text ?? id);
+    return h("p.text", changed && [parts.badge(changed.kind), " "], name);
+  }
+  const group = async ([id, own]) => [
+    (groups.length > 1 || id !== memory?.id) && (await title(id)),
     parts.timeline(own, user),
   ];
-  return groups.length > 0 && parts.panel(t("changes"), groups.map(group));
+  return groups.length > 0 && parts.panel(t("changes"), await Promise.all(groups.map(group)));
 }
 
-function drawTrace({ memory, events, changes, dead_letters }, user) {
+async function drawTrace(found, user) {
+  const { memory, events, dead_letters } = found;
   const letter = ({ detail, payload }) => [h("p.problem", detail), h("pre", payload)];
   return [
     memory &&
@@ -87,7 +94,7 @@ function drawTrace({ memory, events, changes, dead_letters }, user) {
         h("h1.text", memory.text),
       ),
     events.map(drawEvent),
-    drawChanges(changes, user),
+    await drawChanges(found, user),
     dead_letters.length > 0 && parts.panel(t("deadLetters"), dead_letters.map(letter)),
   ];
 }

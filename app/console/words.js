@@ -28,6 +28,15 @@ export function term(code, set = "terms") {
 
 export const reason = (code) => term(code, "reasons");
 
+export const attributeName = (name) => term(name, "attributes");
+
+/** "user's sister" is how a subject with no name of its own is stored. */
+export function subjectName(subject) {
+  const [, owner, attribute] = subject.match(/^(.+)'s (.+)$/) ?? [];
+  if (owner) return t("of", { owner: subjectName(owner), attribute: attributeName(attribute) });
+  return subject === "user" ? t("self") : subject;
+}
+
 export const number = (value) => value.toLocaleString(locale(), { maximumFractionDigits: 2 });
 
 export const day = (time) => new Date(time).toLocaleDateString(locale(), { dateStyle: "medium" });

@@ -17,7 +17,7 @@ from .tokens import SCOPES, Token
 
 router = APIRouter(tags=["agents"])
 
-_LINES = {"application/x-ndjson": {"schema": {"type": "string"}}}
+_LINES = {kind: {"schema": {"type": "string"}} for kind in ("application/x-ndjson", "text/plain")}
 _QUEUED = "Durable, but not decided yet."
 
 

@@ -1,8 +1,7 @@
 """Put the routes, the console and the guard together."""
 
-from collections.abc import Awaitable, Callable
+import json
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any, cast
 
 from fastapi import FastAPI, Request, Response
@@ -16,17 +15,11 @@ from ..importers.spelling import explain_event
 from . import agent_routes, operator_routes, reviewer_routes
 from .guard import Guard, refusal
 from .metrics import CONTENT_TYPE, Metrics
+from .pages import pages
 from .problems import Problem, WrongMethodError
 from .service import Service, needs
 from .tokens import Tokens
 
-CONSOLE = Path(__file__).parent.parent / "console"
-_MEDIA = {
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".svg": "image/svg+xml",
-}
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "The request cannot be served as it is."},
     "5XX": {"model": Problem, "description": "The server cannot serve it now."},
@@ -68,12 +61,11 @@ def build(service: Service, tokens: Tokens) -> FastAPI:
             return JSONResponse({"status": "ok"})
         return JSONResponse({"status": "unavailable"}, 503)
 
-    pages = {f"/console/{file.name}": file for file in CONSOLE.iterdir() if file.suffix in _MEDIA}
-    pages["/"] = pages.pop("/console/index.html")
-    for path, file in pages.items():
-        app.add_route(path, _page(file), include_in_schema=False)
+    console = pages()
+    for path, page in console.items():
+        app.add_route(path, page, include_in_schema=False)
 
-    schema = app.openapi()
+    schema = json.loads(json.dumps(app.openapi()), object_hook=_without_tuples)
     schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     schema["security"] = [{"token": []}]
     app.openapi = lambda: schema
@@ -82,19 +74,18 @@ def build(service: Service, tokens: Tokens) -> FastAPI:
         tokens=tokens,
         limits=service.settings.server,
         metrics=recorder,
-        public={"/healthz", *pages},
+        public={"/healthz", *console},
         routes={"/openapi.json", *schema["paths"]},
     )
     return app
 
 
-def _page(file: Path) -> Callable[[Request], Awaitable[Response]]:
-    content = file.read_bytes()
-
-    async def page(_: Request) -> Response:
-        return Response(content, media_type=_MEDIA[file.suffix])
-
-    return page
+def _without_tuples(schema: dict[str, Any]) -> dict[str, Any]:
+    """A pair of one type, as an array of that length: not every tool reads `prefixItems`."""
+    parts = schema.get("prefixItems")
+    if parts and all(part == parts[0] for part in parts):
+        schema["items"] = schema.pop("prefixItems")[0]
+    return schema
 
 
 class _Findings:

@@ -67,6 +67,7 @@ def work(
         threading.Thread(target=_watch, args=(service, stop, stopped), daemon=True).start()
         with on_stop_signal(stop):
             try:
+                _log.info("started")
                 ready()
                 server.run([listener])
             finally:
