@@ -52,8 +52,8 @@ class Server:
         self._listener = Listener(self._address(directory), backlog=128)
         partial = self._file.with_suffix(".partial")
         with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as out:
-            address = self._listener.address
-            json.dump({"address": address, "key": self._key.hex(), "log": log_name}, out)
+            way_in = {"address": self._listener.address, "key": self._key.hex()}
+            json.dump(way_in | {"log": log_name, "pid": os.getpid()}, out)
         partial.replace(self._file)
         self._thread = threading.Thread(target=self._accept, name="memweir-socket", daemon=True)
         self._thread.start()
