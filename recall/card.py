@@ -19,6 +19,7 @@ Count = Callable[[str], int]
 MOST_REPEATS = 3
 """How many days' worth of the very same words are shown."""
 _SHORTEST_CLIP = 24
+_STOPS = tuple(".!?,;:…)]。！？，；：）")
 
 
 class Layout:
@@ -47,7 +48,7 @@ class Layout:
             return True
         if self._repeats[line.text] >= MOST_REPEATS:
             return True
-        if not (line.state.kind == "episode" and self._is_recent(line)):
+        if not self._is_recent(line):
             group = sorted([*group, line], key=_place)
             written = self._written
             self._written = written | {line.heading: _group_text(line.heading, group)}
@@ -73,14 +74,24 @@ class Layout:
         cost = self._count(text)
         length = len(text) if cost <= most else max(_SHORTEST_CLIP, len(text) * most // cost)
         self.recent = [message.model_copy(update={"text": clipped(text, length)}), *later]
+        groups, written = self._groups, self._written
+        # A memory that the message shows whole need not stand twice.
+        kept = {
+            h: [one for one in group if not self._is_recent(one)] for h, group in groups.items()
+        }
+        self._groups = {heading: group for heading, group in kept.items() if group}
+        self._written = {h: _group_text(h, group) for h, group in self._groups.items()}
         if not (fits := self._fits(limit)):
-            self.recent = later
+            self.recent, self._groups, self._written = later, groups, written
         return fits
 
-    def add_summary(self, summary: str, limit: int) -> None:
-        self._summary = summary
-        if summary and not self._fits(limit):
-            self._summary = ""
+    def add_summary(self, forms: list[str], limit: int) -> None:
+        """Add the first form that fits."""
+        for form in forms:
+            self._summary = form
+            if self._fits(limit):
+                return
+        self._summary = ""
 
     def add_topics(self, topics: list[str], limit: int) -> None:
         self._topics = list(topics)
@@ -106,7 +117,8 @@ class Layout:
 
     def _is_recent(self, line: Line) -> bool:
         event_id = line.entry.turn.event.id
-        return any(m.event_id == event_id and line.text in m.text for m in self.recent)
+        shown = (line.text in m.text for m in self.recent if m.event_id == event_id)
+        return not line.answers and any(shown)
 
     def _fits(self, limit: int) -> bool:
         tokens = self._count(self._text())
@@ -146,7 +158,7 @@ def _group_text(heading: str, lines: list[Line]) -> str:
     parts, last = [heading], None
     for line in lines:
         if last and last.entry.turn is line.entry.turn:
-            parts.append(f" {line.text}")
+            parts.append(f"{' ' if last.text.endswith(_STOPS) else '; '}{line.text}")
         else:
             parts.append(f"\n- {line.who}: {line.text}" if line.who else f"\n- {line.text}")
         last = line

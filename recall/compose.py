@@ -1,7 +1,7 @@
 """Share the budget out among the card's parts."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from ..schemas.memory import Card, Message
@@ -18,22 +18,32 @@ TOPIC_SHARE = 0.1
 _MISSES = 8
 """How many memories may fail to fit before the card counts as full."""
 _LEAST_LINE = 3
+_WORTH_TOPICS = 4
+"""With no session, a card of fewer memories is read as quickly as its topics would be."""
 
 
 class Material(NamedTuple):
+    """What the memories give a card."""
+
     relevant: list[Found]
     standing: list[Found]
     tastes: list[Found]
-    messages: list[Message]
-    summary: str
     asked: Mapping[str, float]
     """The weight of each of the query's terms."""
 
 
-def compose(material: Material, setting: Setting, budget: int, count: Count) -> Card:
+class Talk(NamedTuple):
+    """What the session gives a card."""
+
+    messages: list[Message]
+    summaries: Callable[[list[Message]], list[str]]
+    """The summary to go beside these recent messages, longest form first."""
+
+
+def compose(material: Material, talk: Talk, setting: Setting, budget: int, count: Count) -> Card:
     """The best answer goes in first, then what always applies, the session, and the rest."""
     layout = Layout(setting.words, count)
-    relevant, unsaid = material.relevant, material.messages.copy()
+    relevant, unsaid = material.relevant, talk.messages.copy()
 
     def share(part: float) -> int:
         return min(budget, layout.tokens + int(part * budget))
@@ -58,13 +68,14 @@ def compose(material: Material, setting: Setting, budget: int, count: Count) -> 
     fill(material.standing, share(STANDING_SHARE) if relevant else budget)
     fill(material.tastes, share(TASTE_SHARE))
     fill_recent(share(RECENT_SHARE))
-    layout.add_summary(material.summary, share(SUMMARY_SHARE))
+    layout.add_summary(talk.summaries(layout.recent), share(SUMMARY_SHARE))
     # Topics are drawn from the best few lines, and must be paid for before the rest fill the card.
     fill(relevant, share(0.3), most=2)
     best = {found.entry.state.id for found in relevant[:3] if found.entry.state}
     recalled = [line.text for line in layout.lines if line.state.id in best]
     said = [message.text for message in layout.recent]
-    layout.add_topics(topics(said, recalled, material.asked), share(TOPIC_SHARE))
+    if said or len(relevant) >= _WORTH_TOPICS:
+        layout.add_topics(topics(said, recalled, material.asked), share(TOPIC_SHARE))
     fill(relevant, budget)
     fill([*material.standing, *material.tastes], budget)
     fill_recent(budget)

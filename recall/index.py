@@ -10,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..language.terms import HAN
+from ..language.tools import family_of
 from ..language.vectors import Vector, quantize
 
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 KINDS = ("episode", "fact", "preference", "policy", "skill")
-EPISODE, FACT, PREFERENCE, POLICY = range(4)
+EPISODE, FACT, PREFERENCE, POLICY, SKILL = range(5)
 NO_TURN = 0
 """Turn 0 has no claims. It stands for a missing neighbour."""
 
@@ -41,6 +42,7 @@ _CLAIM_COLUMNS = {
     "end": np.float64,
     "dated": np.bool_,
     "asks": np.bool_,
+    "negated": np.bool_,
     "standing": np.int8,
     "lends": np.bool_,
 }
@@ -81,7 +83,7 @@ class Index:
         self._postings: dict[str, array[int]] = {}
 
     def add_words(self, row: int, words: Iterable[str]) -> None:
-        for word in set(with_characters(words)):
+        for word in set(words):
             if (rows := self._postings.get(word)) is None:
                 rows = self._postings[word] = array("i")
             rows.append(row)
@@ -91,6 +93,13 @@ class Index:
 
     def rows_with(self, word: str) -> NDArray[np.intp]:
         return np.array(self._postings.get(word, ()), dtype=np.intp)
+
+    def having(self, words: Iterable[str]) -> Mask:
+        """The claims that have any of the words."""
+        found = np.zeros(self.claims.size, np.bool_)
+        for word in words:
+            found[self.rows_with(word)] = True
+        return found
 
     def add_vectors(self, rows: list[int], vectors: list[Vector]) -> None:
         if self._vectors is None and vectors:
@@ -122,6 +131,11 @@ class Index:
         whole = quantize(vector).astype(np.float32)
         lengths = np.maximum(self.claims["norm"] * np.sqrt(np.vecdot(whole, whole)), 1)
         return np.vecdot(self._vectors["vector"], whole) / lengths
+
+
+def tool_tag(tool: str) -> str:
+    """The term under which skills are indexed: one for all the tools that do one job."""
+    return f"tool {family_of(tool) or tool.casefold()}"
 
 
 def with_characters(words: Iterable[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The words that recall writes on a card, and those it looks for in a question."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -20,12 +21,11 @@ class Phrases(NamedTuple):
     condition: str
     negation: str
     opened: str
-    wants: str
+    wanted: str
     last_wanted: str
-    last_said: str
     answered: str
     unanswered: str
-    months: list[str]
+    months: Sequence[str]
     times: dict[str, str]
     """How a period of each grain is written."""
 
@@ -48,12 +48,11 @@ ENGLISH = Phrases(
     until="until {}",
     condition="only if {}",
     negation="not ",
-    opened="Began {}",
-    wants='the user asked "{}"',
-    last_wanted='most recently "{}"',
-    last_said='the user said "{}"',
-    answered="answered",
-    unanswered="no reply yet",
+    opened='The user began with "{}"',
+    wanted='then asked "{}"',
+    last_wanted='last asked "{}"',
+    answered="the last request is answered",
+    unanswered="the last request has no reply yet",
     months=_MONTHS.split(),
     times={
         "day": "{day} {month} {year}",
@@ -80,12 +79,11 @@ CHINESE = Phrases(
     until="至{}",
     condition="仅当 {}",
     negation="不是",
-    opened="始于{}",
-    wants='用户提出"{}"',
-    last_wanted='最近提出"{}"',
-    last_said='用户说"{}"',
-    answered="已回复",
-    unanswered="尚未回复",
+    opened='用户先说"{}"',
+    wanted='接着问"{}"',
+    last_wanted='最后问"{}"',
+    answered="最后的请求已回复",
+    unanswered="最后的请求尚未回复",
     months=[f"{month}月" for month in range(1, 13)],
     times={
         "day": "{year}年{month}{day}日",
@@ -120,6 +118,18 @@ HAPPENINGS = (
     r"\b(?:happen(?:ed)?|do(?:ne)?|up to|going on|talk(?:ed)?|sa(?:y|id))\b|发生|[做干聊说忙]"
 )
 """With a time and little else, these ask for everything from that time."""
+ADVICE = (
+    r"\b(?:suggest\w*|recommend\w*|advi[cs]e|ideas?|tips?|options?|best|good|nice|help)\b"
+    r"|\b(?:should|shall|can|could) (?:i|we|you)\b|\bhow (?:do|would) (?:i|we)\b"
+    r"|\b(?:what|where|how) to\b|\b(?:i|we)(?:'d| would)? (?:need|want|like to)\b"
+    r"|\blooking for\b|\bwould you\b"
+    r"|(?:^|[.!?,] |please |let's )(?:plan|book|find|pick|choose|order|buy|get|give|make|set|put"
+    r"|play|arrange|schedule|organi[sz]e|reserve|prepare|write|draft|create|build|design|cook)\b"
+    r"|推荐|建议|帮我|帮忙|给我|替我|安排|规划|计划一|攻略|主意|[订挑选点找来做写][一个点份些家首部杯]|预[订定]"
+    r"|[该要想][^，。？]{0,4}(?:什么|啥|哪|怎么)|(?:什么|啥|哪).{0,6}(?:好|合适)|[吃喝穿点玩送]点?(?:什么|啥)"
+    r"|怎么[去走办做选弄]|去哪"
+)
+"""It asks for advice, or for something to be done."""
 REFERS_BACK = r"\b(?:he|she|they|it|him|her|his|them|their|there)\b|[他她它]|[这那][个些里儿边]"
 FIRST_PERSON = r"\b(?:i|me|my|mine|we|our)\b|我"
 
@@ -129,29 +139,14 @@ FUNCTION_CHARACTERS = frozenset(
 )
 """Chinese characters that say little alone."""
 
-DOMAINS = {
-    "food": (
-        "food, meals, cooking, recipes and restaurants",
-        "what to eat for dinner",
-        "drinks, snacks and desserts",
-    ),
-    "travel": ("travel, holidays and hotels", "flights, trains and seats"),
-    "transport": ("cars, driving and commuting",),
-    "music": ("music, songs and concerts",),
-    "screen": ("films, television shows and games",),
-    "reading": ("books, novels and reading",),
-    "exercise": ("exercise, workouts and sports",),
-    "health": ("medicine, illness and treatment",),
-    "clothes": ("clothes, shoes and fashion",),
-    "shopping": ("shopping, brands and gifts",),
-    "home": ("furniture, housing and decoration",),
-    "money": ("money, saving and investing",),
-    "software": ("programming, code and software tools",),
-    "schedule": ("meetings, appointments and schedules",),
-    "learning": ("courses, studying and learning",),
-    "pets": ("pets and animals",),
-}
-"""Areas of life, each in a few phrases. The encoder matches them in any language."""
-
-CONSTRAINTS = {"diet": ("food",), "allergy": ("food", "health")}
-"""The attributes whose facts bind every request in these domains."""
+PARTICLES = (
+    "的了是在和吗呢吧啊呀哦嘛我你他她它们把就也还又很太这那个些么什怎哪谁啥不没要给对从到"
+    "请帮与及或有去"
+)
+"""Those of them that are seldom inside a noun, so that a phrase ends there."""
+NOUN_LEADS = "a an the my your his her our their some any about for of with from near on in at"
+VAGUE = """thing stuff way lot bit time day week month year today tonight yesterday tomorrow morning
+    night one last next new good great really something anything first now ok okay thanks yes hi
+    image photo 今天 明天 昨天 现在 最近 时候 可以 一下 一些 东西 事情 觉得 知道 谢谢
+    附近 然后 已经 非常 早上 上午 中午 下午 晚上"""
+"""Words that make no topic."""

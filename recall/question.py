@@ -10,7 +10,7 @@ from ..language.dates import Period, resolve
 from ..language.encoder import Encoder
 from ..language.query import understand_query
 from ..language.terms import HAN, terms
-from . import phrases
+from . import areas, phrases
 from .index import Floats
 from .search import weighed
 
@@ -27,9 +27,10 @@ _SENTENCE = re.compile(r".+?(?:[.!?]+(?=\s)|[。！？]+|$)", re.DOTALL)
 _REFERS_BACK = re.compile(phrases.REFERS_BACK, re.IGNORECASE)
 _LEAD_IN = re.compile(r"^.*(?:：|: )", re.DOTALL)
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
-_EARLIER, _PAST_TENSE, _PRESENT, _LATELY, _WHEN, _FIRST_PERSON = (
+_ADVICE, _EARLIER, _PAST_TENSE, _PRESENT, _LATELY, _WHEN, _FIRST_PERSON = (
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
+        phrases.ADVICE,
         phrases.EARLIER,
         phrases.PAST_TENSE,
         phrases.PRESENT,
@@ -47,12 +48,16 @@ class Question(NamedTuple):
     vector: Floats
     asks: dict[str, float]
     """The attributes and relations that it asks for, by family, with how surely."""
+    areas: set[str]
+    """The areas of life that its words belong to."""
     speakers: list[str]
     period: Period | None
     earlier: bool
     """It asks about the past in so many words."""
     only_time: bool
     """It asks for whatever happened in its period."""
+    seeks_advice: bool
+    """It asks for advice or for something to be done, and not about what is remembered."""
     past_tense: bool
     lately: bool
     when: bool
@@ -72,19 +77,24 @@ def read_question(query: str, encoder: Encoder, speakers: Iterable[str], now: da
     for name, sure in understood.asks.items():
         if sure >= max(_SURE, asks.get(family := attributes.family(name), 0.0)):
             asks[family] = sure
-    period = resolve(text, now, prefer="past")
     present = _PRESENT.search(text) is not None
+    past_tense = _PAST_TENSE.search(text) is not None and not present
+    lately = _LATELY.search(text) is not None
+    period = resolve(text, now, prefer="past")
+    words = weighed(terms(f"{_LATELY.sub(' ', bare)} {middle}") or terms(text))
     return Question(
         text=text,
-        words=weighed(terms(f"{_LATELY.sub(' ', bare)} {middle}") or terms(text)),
+        words=words,
         vector=understood.vector,
         asks=dict(sorted(asks.items(), key=lambda ask: -ask[1])[:_MOST_ASKS]),
+        areas=areas.touched_by(words),
         speakers=named,
         period=period,
         earlier=_EARLIER.search(text) is not None and not present,
         only_time=period is not None and _only_time(text, period),
-        past_tense=_PAST_TENSE.search(text) is not None and not present,
-        lately=_LATELY.search(text) is not None,
+        seeks_advice=bool(_ADVICE.search(text)) and not (period and _looks_back(text, now)),
+        past_tense=past_tense,
+        lately=lately,
         when=_WHEN.search(text) is not None,
         first_person=_FIRST_PERSON.search(text) is not None,
     )
@@ -96,6 +106,12 @@ def in_context(question: Question, said: list[str]) -> Question:
         return question
     words = terms(" ".join(text[-_BORROWED_CHARS:] for text in said))
     return question._replace(words=weighed(words, BORROWED) | question.words)
+
+
+def _looks_back(text: str, now: datetime) -> bool:
+    """Whether the time that it names can only be past: "yesterday", but not "on Sunday"."""
+    ahead = resolve(text, now, prefer="future")
+    return ahead is not None and ahead.end <= now
 
 
 def _only_time(text: str, period: Period) -> bool:

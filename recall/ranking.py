@@ -9,18 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..language.terms import HAN, terms
+from ..language.tools import known_tools
 from ..schemas.findings import USER
+from . import areas
 from .eligibility import DAY, Clock, Eligible
-from .index import EPISODE, FACT, POLICY, Floats
+from .index import EPISODE, FACT, POLICY, SKILL, Floats, Mask, tool_tag
 from .question import Question
 from .search import by_meaning, by_words, look_up, weighed
 from .view import Entry, View
 
 # What each finding adds to a score, on the scale of a cosine. These decide what is relevant:
-GRAPH, PERIOD, FOLLOWED = 0.8, 0.7, 0.5
+GRAPH, PERIOD, FOLLOWED, CALLED_FOR, AREA = 0.8, 0.7, 0.5, 0.3, 0.7
 # These only put the relevant in order:
 SPEAKER, SITTING, DATED, OPENING, FRESH = 0.5, 0.5, 0.2, 0.15, 0.2
-SKILL, STRENGTH, ANOTHER_TIME = 0.2, 0.5, 0.3
+KNOW_HOW, STRENGTH, ANOTHER_TIME = 0.2, 0.5, 0.3
 # These keep a card from saying one thing over and over:
 SAME_TURN_AGAIN, ALIKE, NEAR_COPY = 0.15, 0.2, 0.75
 
@@ -66,6 +68,8 @@ class Ranking:
 
         asked = look_up(view.index, question.words, eligible.readable)
         implied = weighed(terms(" ".join(hops.names[:FEW])), 0.7)
+        implied |= {areas.tag(area): AREA for area in areas.named_by(question.words)}
+        self.same_area = view.index.having(map(areas.tag, question.areas))
         self.words = look_up(view.index, implied, eligible.readable) | asked
         self._by_words = by_words(view.index, self.words.values(), eligible.lends)
         self.meaning = by_meaning(view.index, question.vector, eligible.lends)
@@ -77,10 +81,11 @@ class Ranking:
 
     def found(self, most: int) -> list[Found]:
         eligible = self.eligible
-        led = GRAPH * self._graph + PERIOD * self._in_period()
+        called_for = self._called_for()
+        led = GRAPH * self._graph + PERIOD * self._in_period() + CALLED_FOR * called_for
         relevance = led + self.meaning.near + self._by_words.near / self._full_match
         shown = eligible.holds | eligible.over
-        shown &= (self.view.index.claims["kind"] < POLICY) | (self._fit >= TRIGGER)
+        shown &= (self.view.index.claims["kind"] < POLICY) | (self._fit >= TRIGGER) | called_for
         if not (shown & (relevance >= FLOOR)).any():
             return []
         priors = self._priors()
@@ -96,7 +101,15 @@ class Ranking:
             return ordered
         return ordered[:FEW] + [one for one in ordered[FEW:] if one.entry.claim.kind in _TRIGGERED]
 
-    def _sureness(self, led: Floats, shown: NDArray[np.bool_]) -> float:
+    def _called_for(self) -> Mask:
+        """The policies of the query's areas, and the skills of its tools or of their rivals."""
+        index = self.view.index
+        skills = index.claims["kind"] == SKILL
+        if skills.any():
+            skills &= index.having(map(tool_tag, known_tools(self._question.text)))
+        return skills | (self.same_area & (index.claims["kind"] == POLICY))
+
+    def _sureness(self, led: Floats, shown: Mask) -> float:
         """Whether the history speaks to the query. One chance word in common does not show that."""
         words = self._fit - self.meaning.own
         return float((led + self.meaning.own + self._known * words)[shown].max())
@@ -111,7 +124,7 @@ class Ranking:
                 continue
             least = max(least, MARGIN * fit)
             if entry.state and entry.state.strength is not None:
-                points += SKILL + STRENGTH * (entry.state.strength - 0.5)
+                points += KNOW_HOW + STRENGTH * (entry.state.strength - 0.5)
             if not answers:
                 points -= SAME_TURN_AGAIN * seen[entry.turn.number]
             seen[entry.turn.number] += 1
@@ -147,6 +160,12 @@ class Ranking:
         claims = self.view.index.claims
         first, last = period.start.timestamp(), period.end.timestamp()
         start, said = claims["start"], claims["said"]
+        within = (start >= first) & (start < last)
+        if self._question.only_time and (within & self.eligible.holds).any():
+            return 1.0 * within
+        if self._question.seeks_advice and not self._question.past_tense:
+            # "A recipe for Sunday" is not about all that was said near that day.
+            return within * np.clip(3 * self._fit - 0.6, 0, 1)
         began = np.maximum(first - start, start - last)
         told = np.maximum(3 * (first - said), said - last) + DAY
         near = np.exp(-np.clip(np.minimum(began, told) / (5 * DAY), 0, 20))

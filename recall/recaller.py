@@ -10,7 +10,7 @@ from ..schemas.settings import Settings
 from . import session, standing, tokens
 from .cache import Key, Source, Views
 from .card import Count
-from .compose import Material, compose
+from .compose import Material, Talk, compose
 from .eligibility import Clock
 from .question import in_context, parts_of, phrases_for, read_question
 from .ranking import Ranking, merged
@@ -63,9 +63,11 @@ class Recaller:
         said = [message.text for message in session.messages(turns, _CONTEXT_MESSAGES)]
         found = _search(request, view, shared, encoder, clock, said)
         material = found._replace(
-            standing=session.instructions(view, turns, clock) + found.standing,
+            standing=session.instructions(view, turns, clock) + found.standing
+        )
+        talk = Talk(
             messages=session.messages(turns, request.recent),
-            summary=session.summary(turns, words),
+            summaries=lambda shown: session.summaries(turns, shown, words),
         )
         readings = view.readings(clock.moment)
         if request.context is not None:
@@ -73,7 +75,7 @@ class Recaller:
         setting = Setting(
             request.user_id, request.query, words, clock, readings, settings.hemisphere
         )
-        return compose(material, setting, request.budget, count)
+        return compose(material, talk, setting, request.budget, count)
 
     def _zoned(self, time: datetime | None) -> datetime | None:
         return time.replace(tzinfo=self._settings.zone) if time and time.tzinfo is None else time
@@ -85,7 +87,7 @@ def _search(
     """All that the lasting memories give a card. With none, no model is loaded."""
     views = [view for view in (own, shared) if view.entries]
     if not views:
-        return Material([], [], [], [], "", {})
+        return Material([], [], [], {})
     most = request.budget // _TOKENS_A_LINE
     whole = in_context(read_question(request.query, encoder, own.speakers, clock.now), said)
     rankings = [Ranking(view, whole, clock) for view in views]
@@ -98,7 +100,5 @@ def _search(
         relevant=merged(lists),
         standing=[found for one in rankings for found in standing.instructions(one, whole)],
         tastes=[found for one in rankings for found in standing.tastes(one, whole, encoder)],
-        messages=[],
-        summary="",
         asked={term: word.weight for term, word in rankings[0].words.items()},
     )

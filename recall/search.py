@@ -82,7 +82,8 @@ def by_words(index: Index, words: Iterable[Word], lends: Mask) -> Fit:
     reach[word, at] = SAME_TURN
     lacking = np.bincount(rows, weights[which] * (1 - reach[which, turn[rows]]), size)
     around = (reach * weights[:, None]).sum(axis=0)
-    return Fit(np.bincount(rows, weights[which], size), around[turn] + lacking)
+    own = np.bincount(rows, weights[which], size).astype(np.float64, copy=False)
+    return Fit(own, around[turn] + lacking)
 
 
 def by_meaning(index: Index, vector: Floats, lends: Mask) -> Fit:

@@ -61,25 +61,32 @@ def messages(turns: list[Turn], most: int) -> list[Message]:
     return found[::-1]
 
 
-def summary(turns: list[Turn], words: Phrases) -> str:
-    """What the user set out to do, what they last asked, and whether that was answered."""
+def summaries(turns: list[Turn], shown: list[Message], words: Phrases) -> list[str]:
+    """What the user set out to do and where that stands: in full, and then more briefly.
+
+    Past its opening, it quotes only what the `shown` messages do not hold.
+    """
     own = [entry for turn in turns if turn.event.role == "user" for entry in turn.entries]
-    wants = [entry for entry in own if entry.act in _WANTS]
-    first = next(filter(_quoted, wants), None)
-    last = next(filter(_quoted, reversed(wants)), None)
-    if first and last:
-        parts = [words.wants.format(_quoted(first))]
-        if _quoted(last) != _quoted(first):
-            parts.append(words.last_wanted.format(_quoted(last)))
-        # A caller may record only the user's side, and then nothing is known of replies.
-        if replies := [at for at, turn in enumerate(turns) if turn.event.role == "assistant"]:
-            replied = replies[-1] > turns.index(last.turn)
-            parts.append(words.answered if replied else words.unanswered)
-    elif told := next(filter(_quoted, (e for e in own if e.act != "smalltalk")), None):
-        parts = [words.last_said.format(_quoted(told))]
-    else:
-        return ""
-    return "; ".join([words.opened.format(f"{turns[0].time:%Y-%m-%d %H:%M}"), *parts])
+    telling = [entry for entry in own if entry.act != "smalltalk"]
+    if (first := next(filter(_quoted, telling), None)) is None:
+        return []
+    opening = words.opened.format(_quoted(first))
+    wants = [entry for entry in telling if entry.act in _WANTS]
+    if (last := next(filter(_quoted, reversed(wants)), None)) is None:
+        return [opening]
+    state: list[str] = []
+    # A caller may record only the user's side, and then nothing is known of replies.
+    if replies := [at for at, turn in enumerate(turns) if turn.event.role == "assistant"]:
+        state = [words.answered if replies[-1] > turns.index(last.turn) else words.unanswered]
+    visible = {message.event_id for message in shown}
+    unseen = [entry for entry in wants if entry.turn.event.id not in visible]
+    picks = (next(filter(_quoted, order), first) for order in (unseen, reversed(unseen)))
+    quotes = {_quoted(entry): entry for entry in picks if _quoted(entry) != _quoted(first)}
+    asked = [
+        (words.last_wanted if e is last else words.wanted).format(q) for q, e in quotes.items()
+    ]
+    forms = [*asked, *state], [*asked[-1:], *state], state, []
+    return list(dict.fromkeys("; ".join([opening, *form]) for form in forms))
 
 
 def _quoted(entry: Entry) -> str:

@@ -1,20 +1,25 @@
 """What belongs on a card whether or not it shares a word with the query."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from ..language.encoder import Encoder
-from .index import PREFERENCE, Floats
-from .phrases import CONSTRAINTS, DOMAINS
+from ..language.terms import terms
+from ..schemas.findings import USER
+from . import areas
+from .area_words import CONSTRAINTS
+from .index import FACT, PREFERENCE, with_characters
 from .question import Question
 from .ranking import Found, Ranking
 from .view import Entry
 
 FEW_TASTES = 8
-MOST_TASTES = 5
+MOST_TASTES = 12
+CLOSE, CLOSE_AMONG_FEW = 0.45, 0.25
+"""The cosine at which a taste bears on a query of any area."""
+SAME_AREA = 0.2
+
 _ALWAYS = ("instruction", "temporary")
-_NAMES = [name for name, phrases in DOMAINS.items() for _ in phrases]
+_CONSIDERED = 40
 
 
 def instructions(ranking: Ranking, question: Question) -> list[Found]:
@@ -26,52 +31,69 @@ def instructions(ranking: Ranking, question: Question) -> list[Found]:
     overheard = question.speakers and len(view.speakers) > 1
     return [
         Found(0.0, entry, view)
-        for entry in _preferences(ranking)
+        for entry in _closest(ranking, PREFERENCE)
         if entry.act in _ALWAYS
         if not (overheard and entry.turn.event.speaker) or view.has_assistant
     ]
 
 
 def tastes(ranking: Ranking, question: Question, encoder: Encoder) -> list[Found]:
-    """The diet, allergies and tastes that bear on the query, unless it is about someone else."""
+    """The user's limits and tastes that bear on the query, unless it is about someone else.
+
+    Advice that ignores a taste does more harm than a line too many. So a request for advice gets
+    each of a user's few tastes, but for those that plainly belong to another area.
+    """
     if question.speakers and not question.first_person:
         return []
     view, cosines = ranking.view, ranking.meaning.own
-    liked = [entry for entry in _preferences(ranking) if entry.act not in _ALWAYS]
-    binding = [
-        (view.entries[row], domains)
-        for attribute, domains in CONSTRAINTS.items()
-        for row in view.relations.labelled(attribute)
-        if ranking.eligible.holds[row]
-    ]
-    if not (liked or binding):
+    liked = [entry for entry in _closest(ranking, PREFERENCE) if entry.act not in _ALWAYS]
+    limits = _limits(ranking)
+    if not (liked or limits):
         return []
-    anchors = _anchors(encoder)
-    asked = _domains(np.vecdot(anchors, question.vector))
-    chosen = [entry for entry, domains in binding if asked.intersection(domains)]
-    least = 0.2 if len(liked) <= FEW_TASTES else 0.45
-    closest = liked[: 10 * MOST_TASTES]
-    vectors = view.index.directions([entry.row for entry in closest], anchors.shape[1])
-    chosen += [
-        entry
-        for entry, own in zip(closest, np.vecdot(vectors[:, None], anchors), strict=True)
-        if cosines[entry.row] >= least or (asked and asked & _domains(own))
-    ][:MOST_TASTES]
-    return [Found(0.0, entry, view) for entry in chosen]
+    few = len(liked) <= FEW_TASTES
+    entries = list(dict.fromkeys([*limits, *liked[:_CONSIDERED], *_in_areas(ranking, liked)]))
+    vectors = view.index.directions([entry.row for entry in entries], len(question.vector))
+    sensed, *guesses = areas.close_to(np.vstack([question.vector, vectors]), encoder)
+    asked = question.areas | sensed
+    scores: dict[Entry, float] = {}
+    for entry, guessed in zip(entries, guesses, strict=True):
+        cosine, bound = float(cosines[entry.row]), limits.get(entry, ())
+        own = areas.touched_by(with_characters(terms(entry.claim.text))).union(bound)
+        shared = bool(asked & own) + bool(sensed & guessed)
+        unplaced = few and not (own and question.areas)
+        if question.seeks_advice:
+            bears = shared or unplaced or cosine >= (CLOSE_AMONG_FEW if few else CLOSE)
+        else:
+            bears = (few or bound) and (question.areas & own or shared > 1 or cosine >= CLOSE)
+        if bears:
+            scores[entry] = cosine + SAME_AREA * (shared + bool(asked.intersection(bound)))
+    best = sorted(scores, key=lambda entry: -scores[entry])
+    return [Found(0.0, entry, view) for entry in best[:MOST_TASTES]]
 
 
-def _preferences(ranking: Ranking) -> list[Entry]:
+def _limits(ranking: Ranking) -> dict[Entry, tuple[str, ...]]:
+    """The user's diet, allergies and the like, with the areas they bind, and what they deny."""
+    view, holds = ranking.view, ranking.eligible.holds
+    if view.shared:
+        return {}
+    denied = np.flatnonzero(
+        holds & view.index.claims["negated"] & (view.index.claims["kind"] == FACT)
+    )
+    found = dict.fromkeys(denied[-FEW_TASTES:].tolist(), ()) | {
+        row: bound
+        for attribute, bound in CONSTRAINTS.items()
+        for row in [row for row in view.relations.labelled(attribute) if holds[row]][-_CONSIDERED:]
+    }
+    entries = ((view.entries[row], bound) for row, bound in found.items())
+    return {e: bound for e, bound in entries if e.claim.subject in (USER, e.turn.event.speaker)}
+
+
+def _in_areas(ranking: Ranking, entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if ranking.same_area[entry.row]][:_CONSIDERED]
+
+
+def _closest(ranking: Ranking, kind: int) -> list[Entry]:
     view = ranking.view
-    rows = np.flatnonzero(ranking.eligible.holds & (view.index.claims["kind"] == PREFERENCE))
+    rows = np.flatnonzero(ranking.eligible.holds & (view.index.claims["kind"] == kind))
     closest = rows[np.argsort(-ranking.meaning.own[rows], kind="stable")]
     return [view.entries[row] for row in closest.tolist()]
-
-
-@lru_cache(maxsize=4)
-def _anchors(encoder: Encoder) -> Floats:
-    return encoder.embed([phrase for phrases in DOMAINS.values() for phrase in phrases])
-
-
-def _domains(cosines: Floats) -> set[str]:
-    least = max(0.25, float(cosines.max()) - 0.1)
-    return {_NAMES[at] for at in np.flatnonzero(cosines >= least)}

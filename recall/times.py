@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from ..language.dates import resolve
+from ..language.dates import Period, resolve
 from .phrases import Phrases
 
 _YEAR = re.compile(r"\d{4}")
@@ -15,13 +15,16 @@ def day(time: datetime, words: Phrases, grain: str = "day") -> str:
     return words.times[grain].format(day=time.day, month=month, year=time.year)
 
 
-def named_time(text: str, said: datetime, words: Phrases) -> str | None:
-    """The date that words such as "last Friday" meant, no more exactly than they give it."""
+def named_period(text: str, said: datetime) -> Period | None:
+    """What words such as "last Friday" meant, unless the card says as much already."""
     period = resolve(text[:_READ_CHARS], said)
     if period is None or period.start <= said < period.end or period.start.date() == said.date():
         return None
-    if _YEAR.search(text, *period.span):
-        return None
+    return None if _YEAR.search(text, *period.span) else period
+
+
+def written(period: Period, words: Phrases) -> str:
+    """No more exactly than its words gave it."""
     if period.grain in words.times:
         return day(period.start, words, period.grain)
     clock = f" {period.start:%H:%M}" if (period.end - period.start).seconds <= 3600 else ""

@@ -3,63 +3,90 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from ..language.terms import HAN, terms
-from .phrases import FUNCTION_CHARACTERS
+from . import areas, phrases
 
 MOST_TOPICS = 3
+NAME, THING = 0.5, 0.25
+"""What it adds to be a name, or to belong to an area of life."""
+
 _READ_CHARS = 300
 _LONGEST = 32
-_PIECE = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+(?:[-.][^\W_{HAN}]+)*")
-_HAN = re.compile(f"[{HAN}]")
-_TRIMMED = "".join(sorted(FUNCTION_CHARACTERS))
+_MOST_WORDS = 3
+_MOST_CHARACTERS = 6
+_WORD = re.compile(rf"[^\W_{HAN}]+(?:[-.'’][^\W_{HAN}]+)*|[^\s{HAN}]")
+_STRETCH = re.compile(f"(?:(?![{phrases.PARTICLES}])[{HAN}])+")
+_NOUN_LEADS = frozenset(phrases.NOUN_LEADS.split())
+_VAGUE = frozenset(terms(phrases.VAGUE))
+_POSSESSIVE = re.compile(r"['’]s$")
 
 
 def topics(said: Sequence[str], recalled: Sequence[str], asked: Mapping[str, float]) -> list[str]:
-    """The stretches of shown text whose terms the query has, or that the session comes back to.
+    """The names and noun phrases that the query shares, or that the shown text comes back to.
 
     `asked` weighs the query's terms. The query's own words are never copied: they may be blocked.
     """
-    said = [text[:_READ_CHARS] for text in said]
-    recurring = Counter(term for text in said for term in set(terms(text)))
-    focus = {term: 0.25 * count for term, count in recurring.items() if count > 1}
+    texts = [text[:_READ_CHARS] for text in (*reversed(said), *recalled)]
+    seen = Counter(term for text in texts[: len(said)] for term in set(terms(text)))
+    focus = {term: 0.25 * count for term, count in seen.items() if count > 1}
     for term, weight in asked.items():
         focus[term] = focus.get(term, 0.0) + weight
-    texts = [*said, *(text[:_READ_CHARS] for text in recalled)]
-    chosen = _best(texts, focus)
-    if not chosen and said:
-        # With nothing in common to go by, longer words tend to be the more specific.
-        chosen = _best(said, {term: len(term) for text in said for term in terms(text)})[:2]
+    scores: dict[str, float] = {}
+    for at, text in enumerate(texts):
+        for phrase in (*_noun_phrases(text), *_chinese_phrases(text, focus)):
+            words = terms(phrase)
+            score = max((focus.get(word, 0.0) for word in words), default=0.0)
+            # Whatever a session names is among its topics. A memory must match the query.
+            if words and len(phrase) <= _LONGEST and (score or at < len(said)):
+                bonus = NAME * phrase[0].isupper() + THING * bool(areas.touched_by(words))
+                scores[phrase] = score + bonus
+    chosen: list[str] = []
+    covered: set[str] = set()
+    for phrase in sorted(scores, key=lambda phrase: -scores[phrase]):
+        if covered.isdisjoint(terms(phrase)) and (scores[phrase] or not chosen):
+            chosen.append(phrase)
+            covered.update(terms(phrase))
+            if len(chosen) == MOST_TOPICS:
+                break
     return chosen
 
 
-def _best(texts: Sequence[str], focus: Mapping[str, float]) -> list[str]:
-    runs = {run: frozenset(terms(run)) for text in texts for run in _runs(text, focus)}
-    weights = {run: sum(focus.get(t, 0.0) for t in sorted(own)) for run, own in runs.items()}
-    chosen: list[str] = []
-    covered: set[str] = set()
-    for run in sorted(runs, key=lambda run: -weights[run]):
-        if runs[run] and len(run) <= _LONGEST and not runs[run] & covered:
-            chosen.append(run)
-            covered |= runs[run]
-    return chosen[:MOST_TOPICS]
+def _noun_phrases(text: str) -> Iterator[str]:
+    """Names, and the words that follow an article, a possessive or a preposition."""
+    run: list[str] = []
+    before = "."
+    for word, following in pairwise((*_WORD.findall(text), ".", ".")):
+        lowered = word.lower()
+        telling = word[0].isalpha() and not (
+            lowered in _NOUN_LEADS or _VAGUE.issuperset(terms(word))
+        )
+        # Every sentence opens with a capital, so there it takes two to make a name.
+        capital = word[0].isupper() and (before not in ".!?:" or following[0].isupper())
+        name = telling and (capital or any(map(str.isdigit, word)))
+        if run and not (telling and len(run) < _MOST_WORDS and name == run[-1][0].isupper()):
+            yield _POSSESSIVE.sub("", " ".join(run))
+            run = []
+        if telling and (run or name or before in _NOUN_LEADS or _POSSESSIVE.search(before)):
+            run.append(word)
+        before = lowered
 
 
-def _runs(text: str, focus: Mapping[str, float]) -> Iterator[str]:
-    """Each longest stretch in which every word, or pair of characters, is in focus."""
-    spans: list[list[int]] = []
-    for piece in _PIECE.finditer(text):
-        start, end = piece.span()
-        if _HAN.match(piece[0]):
-            hits = [[at, at + 2] for at in range(start, end - 1) if text[at : at + 2] in focus]
-        else:
-            hits = [[start, end]] if any(t in focus for t in terms(piece[0])[:1]) else []
-        for hit in hits:
-            if spans and (hit[0] < spans[-1][1] or text[spans[-1][1] : hit[0]] == " "):
-                spans[-1][1] = hit[1]
-            else:
-                spans.append(hit)
-    for start, end in spans:
-        for run in text[start:end].split("的"):
-            if len(run := run.strip(_TRIMMED + " ")) > 1 and not run.isdigit():
-                yield run
+def _chinese_phrases(text: str, focus: Mapping[str, float]) -> Iterator[str]:
+    """Between particles: a short stretch whole, or else the pairs of it that stand out."""
+    for stretch in _STRETCH.findall(text):
+        pairs = [stretch[at : at + 2] for at in range(len(stretch) - 1)]
+        telling = [p not in _VAGUE and bool(p in focus or areas.touched_by([p])) for p in pairs]
+        start = None
+        for at, tells in enumerate((*telling, False)):
+            if tells and start is None:
+                start = at
+            elif not tells and start is not None:
+                run, start = stretch[start : at + 1], None
+                if len(run) <= _MOST_CHARACTERS:
+                    yield run
+                else:
+                    yield from (p for p in pairs if p in run and areas.touched_by([p]))
+        if 2 <= len(stretch) <= 4 and not any(telling) and _VAGUE.isdisjoint(pairs):
+            yield stretch

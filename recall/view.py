@@ -9,13 +9,15 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
+from ..language.dates import Period
 from ..language.terms import terms
 from ..projections.rows import ClaimRow, EventRow, Rows
 from ..schemas.base import Signal, Span, overlap
 from ..schemas.event import Event
 from ..schemas.findings import Candidate
 from ..schemas.state import MemoryState, Support
-from .index import KINDS, NO_TURN, Index, Standing
+from . import areas
+from .index import KINDS, NO_TURN, Index, Standing, tool_tag, with_characters
 from .relations import Relations
 
 READINGS_LAST = timedelta(hours=3)
@@ -52,6 +54,8 @@ class Entry:
     act: str
     support: Support | None = None
     state: MemoryState | None = None
+    period: tuple[Period | None] | None = None
+    """The time that its words name, once they have been read for one."""
 
     @property
     def hidden(self) -> bool:
@@ -174,12 +178,16 @@ class View:
             claim, event = entry.claim, entry.turn.event
             words = stored[claim.id].terms if claim.id in stored else terms(claim.text)
             place = terms(event.location) if event.location else ()
-            index.add_words(entry.row, (*words, *place, *linked.get(claim.id, ())))
+            words = with_characters((*words, *linked.get(claim.id, ())))
+            tags = [areas.tag(area) for area in areas.touched_by(words)]
+            tags += [tool_tag(claim.tool)] if claim.tool else []
+            index.add_words(entry.row, (*words, *with_characters(place), *tags))
             records.append(
                 {
                     "turn": entry.turn.number,
                     "speaker": self.speakers.get(event.speaker or "", 0),
                     "said": entry.turn.time.timestamp(),
+                    "negated": claim.negated,
                     "dated": claim.valid_from is not None,
                     "asks": entry.act == "question" or claim.text.endswith(("?", "？")),
                 }

@@ -13,7 +13,7 @@ from .eligibility import Clock
 from .phrases import Phrases
 from .plain import plain, without
 from .ranking import Found
-from .times import day, named_time
+from .times import day, named_period, written
 from .view import Entry
 
 
@@ -69,15 +69,21 @@ def _body(entry: Entry, state: MemoryState, setting: Setting) -> str:
     claim = entry.claim
     spoilt = [e.claim.span for e in entry.beside() if e.claim.span and _spoils(e, state, setting)]
     if spoilt and claim.span:
-        if claim.attribute and claim.value and state.kind == "fact":
-            return _fields(claim, setting.words)
         rest = without(entry.turn.event.text or "", claim.span, spoilt)
+        if claim.attribute and claim.value and state.kind == "fact" and not _stands(claim, rest):
+            return _fields(claim, setting.words)
         if not rest and claim.value and state.kind == "preference":
             return _fields(claim, setting.words)
         claim = claim.model_copy(update={"text": rest, "steps": []})
     if state.kind == "skill" and claim.text:
         return transfer(claim, setting.query) or claim.text
     return claim.text
+
+
+def _stands(fact: Candidate, rest: str) -> bool:
+    """Whether what is left of a fact's words still says it. They read better than its fields."""
+    named = fact.subject if fact.subject != USER else None
+    return not fact.negated and all(part in rest for part in (named, fact.value) if part)
 
 
 def _spoils(other: Entry, shown: MemoryState, setting: Setting) -> bool:
@@ -124,6 +130,13 @@ def _applies(claim: Candidate, state: MemoryState, setting: Setting) -> bool | N
     )
 
 
+def _named_time(entry: Entry, words: Phrases) -> str | None:
+    """Reading a date costs more than the rest of a line, so the entry keeps it."""
+    if entry.period is None:
+        entry.period = (named_period(entry.claim.text, entry.turn.time),)
+    return written(entry.period[0], words) if entry.period[0] else None
+
+
 def _notes(entry: Entry, state: MemoryState, setting: Setting, reworded: bool) -> list[str] | None:
     """What an agent must know to use the words rightly. None when they do not apply now."""
     claim, words, clock = entry.claim, setting.words, setting.clock
@@ -147,7 +160,7 @@ def _notes(entry: Entry, state: MemoryState, setting: Setting, reworded: bool) -
     if start and state.kind != "episode" and start > max(said, clock.moment):
         notes.append(words.starts.format(day(start, words)))
     elif state.kind == "fact" or (start and state.kind == "episode"):
-        notes += filter(None, [named_time(claim.text, said, words)])
+        notes += filter(None, [_named_time(entry, words)])
     end = day(state.valid_to, words) if state.valid_to and not claim.past else None
     if _is_over(state, clock):
         notes.append(words.ended.format(end) if end else words.past)
