@@ -1,0 +1,158 @@
+"""How recall, ingest and memory grow with the users, with one user's memories, and with writes.
+
+These runs repeat one conversation. While they ingest, a stand-in hands back the real encoder's
+first answer for each sentence, so their rates are of everything but the model. Queries are
+encoded for real.
+"""
+
+import tempfile
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from memweir import Memweir
+from memweir.language.encoder import Encoded, load_encoder
+from memweir.schemas.settings import EmbedderSettings, LimitSettings, Settings
+
+from . import data
+from .data import History
+from .meter import Figures, Plan, each, peak_megabytes, seconds, serve, spread
+from .ours import ask, ingest, questions
+
+FEW_USERS = 3
+MANY_MEMORIES = 20_000
+SMALL_WRITES = 720
+SMALL_CACHE = 2000
+_QUESTIONS = 150
+_WRITES_A_USER = 4
+
+_encoded: dict[str, Encoded] = {}
+
+
+@contextmanager
+def _stand_in() -> Generator[None]:
+    encoder = load_encoder(EmbedderSettings())
+    real = encoder.stream
+
+    def remembered(texts: Sequence[str]) -> Iterator[tuple[int, Encoded]]:
+        new = [text for text in dict.fromkeys(texts) if text not in _encoded]
+        _encoded.update((new[at], encoded) for at, encoded in real(new))
+        return enumerate(_encoded[text] for text in texts)
+
+    with patch.object(encoder, "stream", remembered):
+        yield
+
+
+@contextmanager
+def _warmed(plan: Plan, settings: Settings | None = None) -> Generator[tuple[Memweir, History]]:
+    """A client whose stand-in has seen the conversation."""
+    [talk] = data.locomo(Path(plan.locomo), 1)
+    talk = data.history(talk.events[: int(len(talk.events) * min(plan.scale, 1))], talk.questions)
+    with tempfile.TemporaryDirectory() as folder, Memweir(folder, config=settings) as client:
+        _ingest(client, talk.events)
+        ask(client, (talk, talk.questions[0]))
+        yield client, talk
+
+
+def _ingest(client: Memweir, events: list[dict[str, Any]]) -> float:
+    with _stand_in():
+        return ingest(client, events)
+
+
+def _copy(talk: History, user_id: str, years: int = 0) -> list[dict[str, Any]]:
+    return [
+        event
+        | {
+            "user_id": user_id,
+            "id": f"{years}-{event['id']}",
+            "session_id": f"{years}-{event['session_id']}",
+            "time": event["time"] + timedelta(days=365 * years),
+        }
+        for event in talk.events
+    ]
+
+
+def _recalls(client: Memweir, histories: list[History]) -> Figures:
+    """Every user once, uncached or not, and then the questions spread over all of them."""
+    _, first = each(lambda one: ask(client, (one, one.questions[0])), histories)
+    asked = questions(histories[:1])[:_QUESTIONS]
+    dealt = [(histories[at % len(histories)], one[1]) for at, one in enumerate(asked)]
+    _, taken = each(lambda one: ask(client, one), dealt)
+    return {"first_recall": spread(first), "recall": spread(taken), "peak_mb": peak_megabytes()}
+
+
+def users(plan: Plan, settings: Settings | None = None) -> Figures:
+    """The rate is that of the last few users, so both sizes time the same amount of work."""
+    figures: Figures = {}
+    histories: list[History] = []
+    with _warmed(plan, settings) as (client, talk):
+        for size, count in (("small", FEW_USERS), ("large", 10 * FEW_USERS)):
+            copies = [_copy(talk, f"user-{at}") for at in range(len(histories), count)]
+            if filling := [event for copy in copies[:-FEW_USERS] for event in copy]:
+                _ingest(client, filling)
+            rate = _ingest(client, [event for copy in copies[-FEW_USERS:] for event in copy])
+            histories += [data.history(copy, talk.questions) for copy in copies]
+            figures[size] = {"users": count, "events_per_s": rate, **_recalls(client, histories)}
+    return figures
+
+
+def bounded(plan: Plan) -> Figures:
+    """The same, with room for only a few users in memory."""
+    settings = Settings(limits=LimitSettings(cached_memories=SMALL_CACHE))
+    return {"cached_memories": SMALL_CACHE, **users(plan, settings)}
+
+
+def memories(plan: Plan) -> Figures:
+    """One user has the conversation again every year."""
+    figures: Figures = {}
+    with _warmed(plan) as (client, talk):
+
+        def count() -> int:
+            return len(client.memories(user_id="one"))
+
+        def measure(size: str, year: int) -> None:
+            events = _copy(talk, "one", year)
+            rate = _ingest(client, events)
+            recalls = _recalls(client, [data.history(events, talk.questions)])
+            figures[size] = {"memories": count(), "events_per_s": rate, **recalls}
+
+        measure("small", 0)
+        _ingest(client, _copy(talk, "one", 1))
+        yearly = count() - figures["small"]["memories"]
+        years = max(3, int(MANY_MEMORIES * plan.scale) // yearly + 1)
+        _ingest(client, [event for year in range(2, years) for event in _copy(talk, "one", year)])
+        measure("large", years)
+    return figures
+
+
+def writes(plan: Plan) -> Figures:
+    """A day of single adds, so far apart that each is a commit of its own in every store.
+
+    After every few, a user who is not cached asks. The first fifth is compared with the last.
+    """
+    users = max(10, int(SMALL_WRITES * plan.scale) // _WRITES_A_USER)
+    commits: list[float] = []
+    recalls: list[float] = []
+    with _warmed(plan) as (client, talk):
+        for at in range(users):
+            own = talk._replace(user_id=f"user-{at}")
+            events = _copy(talk, own.user_id)[:_WRITES_A_USER]
+            commits += [1 / _ingest(client, [event]) for event in events]
+            recalls.append(seconds(partial(ask, client, (own, talk.questions[0]))))
+
+    def fifth(taken: list[float], last: bool) -> dict[str, float]:
+        size = len(taken) // 5
+        return spread(taken[-size:] if last else taken[:size])
+
+    return {"writes": len(commits)} | {
+        size: {"commit": fifth(commits, last), "first_recall": fifth(recalls, last)}
+        for size, last in (("small", False), ("large", True))
+    }
+
+
+if __name__ == "__main__":
+    serve({"users": users, "bounded": bounded, "memories": memories, "writes": writes})
