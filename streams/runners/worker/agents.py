@@ -1,11 +1,12 @@
 """The Faust app: one agent for each stage, in one group that shares out the partitions."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import faust
 import mode
+from faust.transport.utils import DefaultSchedulingStrategy
 
 from ....schemas.settings import KafkaSettings
 from ....schemas.topics import Position
@@ -16,6 +17,21 @@ from ...log.kafka_topics import group
 from .station import Station
 
 Joined = Callable[[list[Part]], None]
+
+_SHORT_RUN = 4
+
+
+class Skimming(DefaultSchedulingStrategy):
+    """Of a long run of messages the agent gets the last, and its feed reads the rest in one page.
+
+    Faust spends more on delivering a message than most stages do on answering it. After a burst it
+    would still be delivering what was long since answered, while new messages waited behind.
+    """
+
+    def iterate(self, records: Mapping[Any, list[Any]]) -> Iterator[tuple[Any, Any]]:
+        for partition, run in records.items():
+            for record in run if len(run) <= _SHORT_RUN else run[-1:]:
+                yield partition, record
 
 
 class App(faust.App):
@@ -43,6 +59,7 @@ def build_app(settings: KafkaSettings, stations: Sequence[Station], joined: Join
         broker_request_timeout=session + max(5.0, settings.timeout_seconds),
         consumer_auto_offset_reset="latest",  # A feed reads any backlog from the log itself.
         consumer_max_fetch_size=PAGE_BYTES,
+        ConsumerScheduler=Skimming,
         agent_supervisor=mode.CrashingSupervisor,
         key_serializer="raw",
         value_serializer="raw",
