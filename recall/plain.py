@@ -11,21 +11,35 @@ OPENING, CLOSING = "<memory_card>", "</memory_card>"
 GAP = "…"
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_INVISIBLE = re.compile("[\xad\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f]")
+"""A model reads these and a person does not. Joiners stay: emoji and some scripts need them."""
 _BRACKET = re.compile("[<>＜＞﹤﹥]")
+_ROUND = str.maketrans("[]［］", "()()")
 _NO_LETTER = re.compile(r"[\W_]+")
-_HEADINGS = "|".join(
-    heading[1:-1]
+_HEADINGS = frozenset(
+    folded(heading[1:-1])
     for words in LANGUAGES
     for heading in (words.topics, words.summary, words.relevant, words.recent)
 )
-_HEADING = re.compile(rf"[\[［]\s*({_HEADINGS})\s*[\]］]", re.IGNORECASE)
+_BRACKETED = re.compile(r"[\[［]([^\[\]［］]*)[\]］]")
 
 
 def plain(text: str) -> str:
-    text = " ".join((text if text.isprintable() else _CONTROLS.sub(" ", text)).split())
-    if _BRACKET.search(text) and "memorycard" in _NO_LETTER.sub("", folded(text)):
+    if not text.isprintable():
+        text = _CONTROLS.sub(" ", _INVISIBLE.sub("", text))
+    text = " ".join(text.split())
+    if _BRACKET.search(text) and "memorycard" in _letters(text):
         text = _BRACKET.sub(lambda match: "‹" if match[0] in "<＜﹤" else "›", text)
-    return _HEADING.sub(r"(\1)", text) if "[" in text or "［" in text else text
+    if ("[" in text or "［" in text) and not _HEADINGS.isdisjoint(
+        map(_letters, _BRACKETED.findall(text))
+    ):
+        # All of them, or [[Recent]] would still hold a heading.
+        text = text.translate(_ROUND)
+    return text
+
+
+def _letters(text: str) -> str:
+    return _NO_LETTER.sub("", folded(text))
 
 
 def without(text: str, span: Span, removed: Iterable[Span]) -> str:

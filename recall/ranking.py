@@ -81,11 +81,13 @@ class Ranking:
 
     def found(self, most: int) -> list[Found]:
         eligible = self.eligible
-        called_for = self._called_for()
-        led = GRAPH * self._graph + PERIOD * self._in_period() + CALLED_FOR * called_for
+        called_for, in_period = self._called_for(), self._in_period()
+        led = GRAPH * self._graph + PERIOD * in_period + CALLED_FOR * called_for
         relevance = led + self.meaning.near + self._by_words.near / self._full_match
         shown = eligible.holds | eligible.over
         shown &= (self.view.index.claims["kind"] < POLICY) | (self._fit >= TRIGGER) | called_for
+        if self._question.only_time:
+            shown &= np.greater(in_period, 0)
         if not (shown & (relevance >= FLOOR)).any():
             return []
         priors = self._priors()

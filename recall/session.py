@@ -92,4 +92,5 @@ def summaries(turns: list[Turn], shown: list[Message], words: Phrases) -> list[s
 def _quoted(entry: Entry) -> str:
     turn, span = entry.turn, entry.claim.span
     said = without(turn.event.text or "", span, turn.hidden_spans()) if span else ""
-    return clipped(plain(said), _QUOTED_CHARS if said.isascii() else _QUOTED_CHARS // 3)
+    said = plain(said).replace('"', "'")
+    return clipped(said, _QUOTED_CHARS if said.isascii() else _QUOTED_CHARS // 3)
