@@ -3,9 +3,11 @@
 import itertools
 import json
 import signal
+import ssl
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -17,12 +19,30 @@ from memweir.app.http.tokens import Tokens
 from memweir.schemas.settings import Settings
 
 _numbers = itertools.count(1)
+_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Spares each client the loading of certificates.
 
 
 @contextmanager
 def running(directory, settings=None, workers=1):
     with ExitStack() as stack:
         yield Server(stack, Path(directory), settings or Settings(), workers)
+
+
+def eventually(condition, seconds=180):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, f"Still false after {seconds} s."
+        time.sleep(0.05)
+    return found
+
+
+def hold(client, text="The branch closes at five on Fridays.", **fields):
+    """Add what a reviewer has to approve, and return its memory."""
+    decisions = client.add(text, share=True, **fields).decisions
+    held = [decision.memory for decision in decisions if decision.outcome == "pending"]
+    assert held, decisions
+    return held[0]
 
 
 class Server:
@@ -53,6 +73,11 @@ class Server:
     def log(self):
         return self._log.read_text(encoding="utf-8", errors="replace")
 
+    @property
+    def entries(self):
+        """The log's whole lines, each of which must be JSON."""
+        return [json.loads(line) for line in self.log.split("\n")[:-1]]
+
     def stop(self):
         """Returns the exit status."""
         self.process.send_signal(signal.SIGTERM)
@@ -75,5 +100,7 @@ class Server:
         """A plain HTTP client. With `token=""`, it sends none."""
         token = self.operator if token is None else token
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        client = httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+        client = httpx.Client(
+            base_url=self.url, headers=headers, timeout=180, trust_env=False, verify=_TLS
+        )
         return self._stack.enter_context(client)

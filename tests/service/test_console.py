@@ -1,0 +1,259 @@
+"""The console in real Chromium."""
+
+import json
+import re
+import threading
+from contextlib import ExitStack, closing
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlencode
+
+import pytest
+from browser import chromium, installed
+from playwright.sync_api import expect
+from server import eventually, hold
+
+from memweir import InvalidInputError
+from memweir.schemas.reasons import REASONS
+
+PATIENCE_MS = 120_000
+MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not installed():
+        pytest.skip("Chromium is not installed")
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def sign_in(browser, server, tenant):
+    """Opens a sign-in link. No page may fail, open a dialog, or ask another host for anything."""
+    faults = []
+
+    def opened(token=None, locale="en-GB"):
+        context = stack.enter_context(closing(browser.new_context(locale=locale)))
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.on("request", lambda sent: sent.url.startswith(server.url) or faults.append(sent))
+        token = token or server.token("review", tenant=tenant, name=f"kim-{tenant}")
+        page.goto(f"{server.url}/#token={token}")
+        page.wait_for_selector("main[aria-busy=false]")
+        return page
+
+    with ExitStack() as stack:
+        yield opened
+    assert faults == []
+
+
+def visit(page, view, **query):
+    page.evaluate("address => { location.hash = address }", f"#/{view}?{urlencode(query)}")
+    expect(page.locator("nav [aria-current]")).to_have_attribute("href", f"#/{view}?")
+    page.wait_for_selector("main[aria-busy=false]")
+
+
+def press_when_ready(page, key):
+    expect(page.locator(".verdict .primary")).to_be_enabled()
+    page.keyboard.press(key)
+
+
+def stated(attribute, value, text, quote=None):
+    fact = {"kind": "fact", "subject": "user", "attribute": attribute, "value": value}
+    return {"text": text, "proposals": [fact | {"text": quote or text, "quote": quote or text}]}
+
+
+def test_a_memory_approved_by_keyboard_is_recalled_by_another_user(sign_in, server, client, tenant):
+    client.add("Good morning 🌞", user_id="ana", session_id="s")
+    refused = hold(client, "The canteen serves soup on Mondays.", user_id="cy")
+    held = hold(client, "🙂 Thanks! The branch closes at five.", user_id="ana", session_id="s")
+    assert [memory.id for memory in client.pending()] == [refused.id, held.id]
+    question = "When does the branch close?"
+    assert "five" not in client.recall(question, user_id="ben").text
+
+    page = sign_in()
+    assert "token" not in page.url
+    page.keyboard.press("j")
+    expect(page.locator(".case h1")).to_have_text(held.text)
+    assert page.locator("mark").all_text_contents() == [held.text]
+    expect(page.locator(".turn").first).to_contain_text("Good morning")
+    press_when_ready(page, "n")
+    page.keyboard.type("as per rota\n")  # Its letters are no verdicts.
+    page.keyboard.press("a")
+    expect(page.locator(".case h1")).to_have_text(refused.text)
+    press_when_ready(page, "r")
+    expect(page.get_by_text("Nothing waits for review")).to_be_visible()
+
+    assert "five" in client.recall(question, user_id="ben").text
+    assert "soup" not in client.recall("What does the canteen serve?", user_id="ben").text
+    assert "five" not in server.client().recall(question, user_id="ben", tenant_id="other").text
+    verdict = client.trace(held.id, user_id="ana").changes[-1]
+    assert (verdict.reviewer, verdict.note) == (f"kim-{tenant}", "as per rota")
+    assert client.trace(refused.id, user_id="cy").memory.reason == "rejected_by_reviewer"
+
+
+def test_a_case_shows_what_it_conflicts_with_and_a_lost_race(sign_in, client):
+    client.add(**stated("lives_in", "Ghent", "I live in Ghent."), user_id="ana")
+    client.add(
+        **stated("lives_in", "Lille", "The user lives in Lille."), user_id="ana", role="tool"
+    )
+    page = sign_in()
+    expect(page.locator(".rival")).to_contain_text("I live in Ghent.")
+    expect(page.locator(".callout")).to_contain_text("Contradicts a stronger source")
+    client.reject(client.pending()[0].id, reviewer="lee")
+    press_when_ready(page, "a")
+    expect(page.locator("#toast")).to_contain_text("not pending")
+
+
+def test_invisible_characters_are_spelt_out(sign_in, client):
+    tags = "".join(chr(0xE0000 + ord(char)) for char in "hidden words")
+    family = "👨\u200d👩\u200d👧"
+    hold(client, f"The branch {family} clo\u200bses at \u202efive{tags} on Fridays.", user_id="ana")
+    page = sign_in()
+    shown = page.locator(".conversation .unseen").all_text_contents()
+    assert shown == ["U+200B", "U+202E", "TAGS “hidden words”"]
+    expect(page.locator(".conversation")).to_contain_text(family)
+    expect(page.get_by_text("holds invisible characters")).to_be_visible()
+
+
+def test_stored_markup_stays_text_in_every_view(sign_in, client):
+    who = {"user_id": MARKUP, "session_id": MARKUP}
+    client.add(**stated("nickname", MARKUP, f"My nickname is {MARKUP}"), **who, id=MARKUP)
+    hold(client, f"The sign on our branch reads {MARKUP}", **who, location=MARKUP)
+    with pytest.raises(InvalidInputError):
+        client.publish([who | {MARKUP: MARKUP}])
+    client.wait()
+    page = sign_in()
+
+    def check(selector):
+        expect(page.locator(selector).filter(has_text=MARKUP).first).to_be_attached()
+        assert page.locator("main img").count() == 0
+        assert page.locator("main b").get_by_text("bold", exact=True).count() == 0
+
+    check(".case h1")
+    visit(page, "memories", user=MARKUP)
+    check(".memory .text")
+    check(".graph title")
+    visit(page, "trace", user=MARKUP, id=MARKUP)
+    check(".stage dd")
+    visit(page, "activity")
+    check(".letter pre")
+    visit(page, "recall", user=MARKUP)
+    page.fill("[name=query]", "What is my nickname?")
+    page.keyboard.press("Enter")
+    check(".card")
+
+
+def test_history_graph_trace_and_retraction(sign_in, client):
+    client.add(**stated("lives_in", "Leeds", "I live in Leeds."), user_id="ana", time="2024-01-01")
+    client.add(**stated("lives_in", "York", "I live in York."), user_id="ana", time="2025-01-01")
+    page = sign_in()
+    visit(page, "memories", user="ana")
+    assert sorted(page.locator(".node text").all_text_contents()) == ["Leeds", "York", "ana"]
+    assert page.locator(".link path.past").count() == 1
+    leeds, york = (page.locator(".memory", has_text=town) for town in ("Leeds", "York"))
+    leeds.get_by_text("History").click()
+    expect(leeds.locator(".timeline b")).to_have_text(["Active", "Superseded"])
+
+    york.get_by_text("Retract").click()
+    page.keyboard.type("a mistake\n")
+    expect(york).to_have_count(0)
+    assert [memory.value for memory in client.memories(user_id="ana", kind="fact")] == ["Leeds"]
+
+    leeds.get_by_text("Trace").click()
+    stages = page.locator(".claim").first.locator("h3")
+    expect(stages).to_have_text(["Extract", "Classify", "Match", "Evidence", "Decide"])
+
+
+def test_activity_shows_reasons_lag_and_a_dead_letter_to_correct(sign_in, server, client, tenant):
+    hold(client, user_id="ana")
+    with pytest.raises(InvalidInputError):
+        client.publish([{"user_id": "ana", "txet": "I live in Leeds."}])
+    client.wait()
+    page = sign_in(server.token("admin", tenant=tenant))
+    visit(page, "activity")
+    expect(page.locator("tr", has_text="Asked to be shared").locator(".figure")).to_have_text("1")
+    expect(page.locator(".chart rect[data-tone=pending]")).to_have_count(1)
+    expect(page.locator(".lag")).to_contain_text("Extract")
+    page.get_by_text("Correct and retry").click()
+    page.fill("textarea", json.dumps({"user_id": "ana", "text": "I live in Leeds."}))
+    page.get_by_role("button", name="Send").click()
+    expect(page.locator(".letter")).to_have_count(0)
+    assert "Leeds" in client.recall("Where do I live?", user_id="ana").text
+
+
+def test_it_speaks_the_browsers_language_and_both_are_complete(sign_in, client):
+    client.add(**stated("lives_in", "杭州", "我住在杭州"), user_id="li")
+    page = sign_in(locale="zh-CN")
+    visit(page, "memories", user="li")
+    expect(page.locator("nav a")).to_have_text(["审核", "记忆", "追踪", "召回", "动态"])
+    expect(page.locator(".link text")).to_have_text(["居住地"])
+    page.get_by_text("English").click()
+    expect(page.locator(".link text")).to_have_text(["lives in"])
+
+    load = "name => import(`./console/words-${name}.js`).then(module => module.default)"
+    english, chinese = (page.evaluate(load, name) for name in ("en", "zh"))
+    assert english["reasons"].keys() == chinese["reasons"].keys() >= REASONS.keys()
+    slots = [
+        {key: set(re.findall(r"{\w+}", words)) for key, words in language["page"].items()}
+        for language in (english, chinese)
+    ]
+    assert slots[0] == slots[1]
+
+
+def test_signing_in_shows_what_the_token_allows(sign_in, server, tenant):
+    page = sign_in("mw_unknown")
+    expect(page.get_by_role("alert")).to_contain_text("unknown")
+    page.fill("[name=token]", server.token("read", tenant=tenant, user="ana"))
+    page.keyboard.press("Enter")
+    expect(page.locator("nav a")).to_have_text(["Memories", "Trace", "Recall"])
+    page.get_by_text("Sign out").click()
+    page.reload()
+    expect(page.locator(".sign-in")).to_be_visible()
+
+
+@pytest.fixture
+def other_site(tmp_path):
+    """An empty page on another port of this host, which would be sent any cookie of ours."""
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{site.server_port}"
+        site.shutdown()
+
+
+def test_another_site_cannot_drive_a_signed_in_console(sign_in, server, client, tenant, other_site):
+    held, token = hold(client, user_id="ana"), server.token("review", tenant=tenant)
+    console = sign_in(token)
+    assert console.context.cookies() == []
+    page = console.context.new_page()
+    page.goto(other_site)
+    send = "([url, options]) => fetch(url, options).then(answer => answer.type, () => 'blocked')"
+    verdict = {"method": "POST", "body": json.dumps({"tenant_id": tenant, "id": held.id})}
+
+    def refusals():
+        return sum(e.get("route") == "/v1/approve" and e["status"] == 401 for e in server.entries)
+
+    before = refusals()
+    for options in (
+        {"mode": "no-cors", "credentials": "include"},
+        {"headers": {"Authorization": f"Bearer {token}"}},  # Even if it knew the token.
+    ):
+        assert page.evaluate(send, [f"{server.url}/v1/approve", verdict | options]) == "blocked"
+    eventually(lambda: refusals() == before + 2)
+
+    frame = """src => new Promise(onload =>
+        document.body.append(Object.assign(document.createElement("iframe"), {src, onload})))"""
+    page.evaluate(frame, f"{server.url}/#token={token}")
+    assert page.frames[1].locator("#view").count() == 0
+
+    with page.expect_popup() as popup:
+        page.evaluate("url => { window.opened = open(url) }", server.url)
+    expect(popup.value.locator(".sign-in")).to_be_visible()
+    page.wait_for_function("window.opened.closed")  # The opener has lost its hold on it.
+    assert [memory.id for memory in client.pending()] == [held.id]
