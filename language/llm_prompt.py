@@ -94,10 +94,11 @@ def proposals_in(answer: str, event: Event) -> list[Proposal]:
     # Without structured output, models think aloud first and fence the JSON.
     answer = answer.rpartition("</think>")[2]
     first = min((at for mark in "{[" if (at := answer.find(mark)) >= 0), default=0)
-    try:
-        data = from_json(answer[first : max(answer.rfind("}"), answer.rfind("]")) + 1])
-    except (ValueError, TypeError):
-        raise UnusableError("its answer is not complete JSON") from None
+    data = _json(answer[first : max(answer.rfind("}"), answer.rfind("]")) + 1])
+    # An answer cut off at the token limit still holds the memories that were finished.
+    data = _json(answer[first : answer.rfind("}") + 1] + "]}") if data is None else data
+    if data is None:
+        raise UnusableError("its answer is not complete JSON")
     items = cast(dict[str, Any], data).get("memories") if isinstance(data, dict) else data
     if not isinstance(items, list):
         raise UnusableError("its answer has no list of memories")
@@ -106,6 +107,13 @@ def proposals_in(answer: str, event: Event) -> list[Proposal]:
         raise UnusableError("no memory in its answer has a known kind and a text")
     distinct = {proposal.model_dump_json(): proposal for proposal in read}
     return list(distinct.values())[:_MOST_PROPOSALS]
+
+
+def _json(text: str) -> Any:
+    try:
+        return from_json(text)
+    except (ValueError, TypeError):
+        return None
 
 
 def _proposal(item: Any, event: Event) -> Proposal | None:

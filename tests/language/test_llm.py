@@ -216,7 +216,14 @@ def test_a_condition_that_was_not_said_gives_way_to_the_one_that_was(server, cli
     policy = {"kind": "policy", "text": text, "quote": text, "action": "set the AC to 16"}
     server.answer = lambda _: completion([policy | {"condition": "weekday = sat", "value": "x"}])
     client.add(text, user_id="ana")
-    assert [memory.condition for memory in client.memories(user_id="ana")] == ["season = summer"]
+    policies = client.memories(user_id="ana", kind="policy", status=None)
+    assert {memory.condition for memory in policies} == {"season = summer"}
+
+
+def test_an_answer_that_is_cut_off_gives_its_finished_memories(server, client):
+    first = json.dumps({"kind": "skill", "text": "Owns a yacht.", "quote": HOME})
+    server.answer = lambda _: completion(f'{{"memories": [{first}, {{"kind": "fact", "steps": [')
+    assert "Owns a yacht." in [one.memory.text for one in client.add(HOME, user_id="a").decisions]
 
 
 def test_a_server_without_structured_output_is_asked_for_plain_json(server):
