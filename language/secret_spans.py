@@ -28,8 +28,9 @@ def _cue(kind: str, english: str, chinese: str) -> str:
 
 
 _HINT = re.compile(
-    r"pass|pw|key|token|secret|cred|login|pin|otp|cv[vc]|code|phrase|words|auth|bearer|cookie|://"
-    r"|curl|mysql|[码碼令钥鑰]|凭证|助记词|[a-z0-9_-]{16}|\d{4}[ -]\d{4}"
+    r"pas[sw]|pw|key|token|sec[ru]|cred|(?:log|sign) ?in|pin|otp|cv[vc]|code|combin|phrase|words"
+    r"|auth|bearer|cookie|://|curl|mysql|redis|[码碼令钥鑰]|凭证|助记词|密保|[账帐]号|登录"
+    r"|[a-z0-9_-]{16}|\d{4}[ -]\d{4}"
 )
 _SHAPES = [
     re.compile(source)
@@ -45,7 +46,8 @@ _SHAPES = [
         r"(?i)\bbearer ((?=[a-z._-]{0,40}\d)[a-z0-9._~+/=-]{8,}+)(?<!\.)",
         r"(?i)\bcookie: ?((?:[\w.-]{1,60}=[!#-&(-:<-~]++(?:; ?(?=[\w.-]{1,60}=))?)++)",
         r"(?<!\S)(?:-u|--user) ?[\"']?[\w.@-]{1,100}:(?!\d{1,5}\b)([!#-&(-_a-~]++)",
-        r"(?:\bmysql\w{0,5} [^\n]{0,80}? -p|\bsshpass -p ?)[\"']?([!#-&(-_a-~]++)",
+        r"(?:\bmysql\w{0,5} [^\n]{0,80}? -p|\bsshpass -p ?|\bredis-cli (?:[^\n]{0,80}? )?-a )"
+        r"[\"']?([!#-&(-_a-~]++)",
         r"(?<!\S)--(?:password|token|api-key|secret) [\"']?(?![-$<])([!#-&(-_a-~]{4,}+)",
         r"(?i)[?&](?:key|sig|signature|auth|code)=([\w%.~+/=-]{12,}+)",
     )
@@ -62,13 +64,22 @@ _CUE = _pattern(
             _cue("phrase", en.PHRASE, zh.PHRASE),
             _cue("password", en.PASSWORD, zh.PASSWORD),
             _cue("code", en.CODE, zh.CODE),
-            _cue("key", en.KEY, zh.KEY),
+            _cue("key", f"{en.KEY}|{en.PASS}", zh.KEY),
+            _cue("answer", en.ANSWER, zh.ANSWER),
         )
     )
 )
 _LINK = _pattern(f"{en.LINK}|{zh.LINK}")
 _BREAK = _pattern(f"{en.BREAK}|{zh.BREAK}")
 _NAMED_AFTER = _pattern(rf"(?<![!-~])([!-~]{{4,60}})(?:{en.NAMED_AFTER}|{zh.NAMED_AFTER})")
+_SETS = _pattern(en.SETS)
+_ELSEWHERE = _pattern(f"{en.ELSEWHERE}|{zh.ELSEWHERE}")
+_LATER = _pattern(rf"(?:{en.LEADS_TO}|{zh.LEADS_TO})(?=([!-~]{{4,60}}+))")
+_PAIR = _pattern(
+    rf"(?:{en.LOGIN}|{zh.LOGIN})[^\n/]{{1,60}}?(?<=[a-z\d]) ?/ ?([!-.0-~]{{6,60}}+)(?!/)"
+)
+_CHINESE_VALUE = re.compile(rf"{zh.SPOKEN_DIGITS}|[{HAN}]{{1,4}}\d{{3,}}+(?![{HAN}])")
+_CHINESE_WORD = re.compile(rf"[{HAN}]{{1,10}}+(?=[，。；！\s]|$)")
 _CLAUSE_END = re.compile(rf"[\"')\]]?(?:[.,;!，。；！\n{HAN}]|\s*$|\s(?:and|but|now|if|so|for)\b)")
 _WORDS = re.compile(r"[a-z]{2,12}(?: [a-z]{2,12}){2,23}(?![\w'’])", re.IGNORECASE)
 _DIGIT_GROUPS = re.compile(r"\d{1,4}(?:[ -]\d{1,4}){1,7}(?![\w-])")
@@ -76,6 +87,8 @@ _NOT_A_VALUE = _pattern(
     r"\[masked\].*|\*+|\$\{?[a-z_]+\}?|<.*>|\{.*|[~.]?/.*|https?://.*|os\.environ.*|\w+\(.*"
     r"|\d{1,3}-[a-z-]+|\d{4}-\d\d-\d\d|[^@\s]+@[a-z0-9-]+\.[a-z.]+"
 )
+_LABEL = re.compile(r"[A-Za-z]+-\d{1,3}|[A-Z]+-\d+|\d+(?::\d\d)?[a-z]+|v?[\w-]+(?:\.[\w-]+)+")
+_CHANGE = _pattern(rf"(?:{en.CHANGE}|{zh.CHANGE})$")
 _CARD = re.compile(
     r"(?<![0-9A-Za-z.+-])(?:[0-9]{13,19}|[0-9]{4}(?:[ -][0-9]{3,6}){2,4})(?![0-9A-Za-z])"
 )
@@ -93,6 +106,9 @@ def secret_spans(text: str) -> list[Span]:
     for cue in _CUE.finditer(text):
         if span := _value_after(text, cue) or _value_before(text, cue):
             spans.append(span)
+        spans += _values_further_on(text, cue)
+    pairs = (_trimmed(text, pair.span(1)) for pair in _PAIR.finditer(text))
+    spans += [span for span in pairs if _is_strong(text[slice(*span)])]
     return [(start, end) for start, end in spans if text[start:end].strip("*.,;)") not in _MASKS]
 
 
@@ -128,7 +144,32 @@ def _value_at(text: str, at: int) -> tuple[Span, bool] | None:
     start, end = found.span(found.lastindex)
     if found.lastindex < _VALUE.groups:
         return (start, end), True
-    return (start, start + len(text[start:end].rstrip(".,;:?)'"))), False
+    return _trimmed(text, (start, end)), False
+
+
+def _trimmed(text: str, span: Span) -> Span:
+    return span[0], span[0] + len(text[slice(*span)].rstrip(".,;:?)'"))
+
+
+def _is_strong(word: str) -> bool:
+    """Whether it looks like a password by itself, and not like a host, a ticket or a size."""
+    is_mixed = re.search(r"[A-Za-z]", word) and re.search(r"[\d!@#$%^&*]", word.rstrip("!"))
+    is_other = _NOT_A_VALUE.fullmatch(word) or _LABEL.fullmatch(word)
+    return len(word) >= 6 and bool(is_mixed) and not (is_other or word.lower() in en.DESCRIPTIONS)
+
+
+def _values_further_on(text: str, cue: re.Match[str]) -> Iterator[Span]:
+    """In "my password, which I keep forgetting, is X" or "from X to Y", only its look tells."""
+    if cue.lastgroup not in ("password", "code"):
+        return
+    stop = _ELSEWHERE.search(text, cue.end(), cue.end() + 2 * _REACH)
+    limit = stop.start() if stop else cue.end() + 2 * _REACH
+    for found in _LATER.finditer(text, cue.end(), limit + _REACH):
+        start, end = _trimmed(text, found.span(1))
+        word = text[start:end]
+        is_change = _CHANGE.search(text[cue.end() : start]) and re.fullmatch(r"\d{4,8}", word)
+        if start < limit and word[0] not in "\"'`" and (_is_strong(word) or is_change):
+            yield start, end
 
 
 def _value_after(text: str, cue: re.Match[str]) -> Span | None:
@@ -141,7 +182,8 @@ def _value_after(text: str, cue: re.Match[str]) -> Span | None:
         # "The password policy is strict" is about something else; "... for the router is" is not.
         gap = ahead[: link.start()].strip(" ,.;!").lower().split()
         about_it = not gap or gap[0] in en.GOES_ON or not gap[0].isascii()
-        plain = about_it and link[0].lower() not in ("to", "as", "be")
+        is_set = not gap and _SETS.search(text, max(0, cue.start() - _REACH), cue.start())
+        plain = about_it and (link[0].lower() not in ("to", "as", "be") or bool(is_set))
         if about_it or link[0] in ":=：":
             span = _secret_at(text, cue.end() + link.end(), kind, plain=plain)
             if span:
@@ -160,7 +202,8 @@ def _secret_at(text: str, at: int, kind: str, *, plain: bool) -> Span | None:
     """The credential that starts here, if any. With `plain`, ordinary words may be one."""
     value = _value_at(text, at)
     if value is None:
-        return None
+        said = (_CHINESE_WORD if kind == "answer" else _CHINESE_VALUE).match(text, at)
+        return said.span() if said and plain and kind != "key" else None
     (start, end), quoted = value
     word = text[start:end]
     if _NOT_A_VALUE.fullmatch(word) or (not quoted and text[end : end + 1] in tuple(zh.MEASURES)):
@@ -181,7 +224,10 @@ def _secret_at(text: str, at: int, kind: str, *, plain: bool) -> Span | None:
     if (words := _WORDS.match(text, start)) and _is_phrase(words[0].lower().split(), kind):
         return words.span()
     word = word.rstrip("!").lower()
-    ordinary = word in STOP_WORDS or word in en.DESCRIPTIONS or word.endswith(("ed", "ing", "ly"))
+    # Amid Chinese, a word in Latin letters is no English description.
+    is_english = text[start - 1 : start].isascii()
+    ordinary = word in STOP_WORDS or word in en.DESCRIPTIONS
+    ordinary = ordinary or (is_english and re.fullmatch(en.INFLECTED, word))
     ends_clause = _CLAUSE_END.match(text, start + len(word))
     return (start, end) if len(word) >= 4 and not ordinary and ends_clause else None
 

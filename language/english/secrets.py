@@ -2,17 +2,32 @@
 
 from .words import listed
 
-PASSWORD = r"pass ?words?|passwd|pwd?|pass ?codes?"
+PASSWORD = r"pas{1,3} ?w[oa]?rds?|passwrod|passwd|pwd?|pass ?codes?"
 PHRASE = r"pass ?phrase|(?:seed|recovery|secret|mnemonic) (?:phrase|words)"
 KEY = (
     r"(?:api|access|secret|private|licen[cs]e|product|encryption|signing|ssh|wi-?fi|wpa2?|recovery"
-    r"|master|account|auth|app|deploy|admin)[ _-]?key|key(?= is [^\s]{20})|token|secret"
-    r"|credentials?|creds|login"
+    r"|master|account|auth|app|deploy|admin)[ _-]?key|token|secret"
+    r"|key(?=(?: (?:for|to|of) [^.,;]{1,60}?)?(?: is|:) \S{16})|credentials?|creds|login"
 )
 CODE = (
     r"pin(?: ?(?:code|number))?|otp|totp|cvv2?|cvc|(?:verification|one[- ]time|security|2fa|mfa"
     r"|two[- ]factor|auth|authentication|authenticator|log-?in|sign[- ]in|sms|backup|recovery"
-    r"|unlock) codes?"
+    r"|unlock|door|gate|alarm|keypad|lock ?box|lock|safe|garage|entry|access)"
+    r" (?:codes?|combination)"
+    r"|(?:code|combination)(?= (?:for|to) (?:the|my|our) (?:\w{1,12} )?"
+    r"(?:door|gate|alarm|safe|lock|padlock|lockbox|garage|keypad)\b)"
+)
+PASS = r"pass(?=:| is )"
+"""A password only if the value looks like one."""
+ANSWER = r"answer to (?:my|the) (?:security|secret) question|(?:security|secret) answer"
+LOGIN = r"\b(?:log ?in|sign ?in|credentials?|creds)\b"
+"""After this, the second half of name/value is a password."""
+LEADS_TO = r"(?:\b(?:is|was|to|from|now|it['’]s)|[:,?>=]) {1,3}"
+"""Before a value that stands further from the name of its credential."""
+CHANGE = r"\b(?:changed?|went) from (?:\S{4,12} to )?"
+ELSEWHERE = (
+    r"[.!;\n](?!\S)|\b(?:and|but|so|because) (?:my|the|our|i|we|then)\b(?! (?:new|old)\b)"
+    r"|\b(?:user(?: ?name)?|host|server name|ssid|network|account|ticket|e-?mail) (?:is|was)\b"
 )
 
 LINK = (
@@ -24,8 +39,14 @@ BREAK = (
     r"[.!?;,](?!\S)(?!\s{1,3}(?:it['’]s|it is|which is|the new one)\b)|\b(?:and|but|so|because)\b"
 )
 """After this, the sentence speaks of something else."""
-GOES_ON = listed("for to of on at in from that which i we you they it has had will should now here")
+GOES_ON = listed(
+    "for to of on at in from that which i we you they it has had got will should now here changed"
+)
 """After a credential's name, these go on speaking of it: "the password for the router"."""
+INFLECTED = r".*(?:ed|ing|(?<![aeiouf])ly|[tvr]ely)"
+"""Most words with these endings describe something."""
+SETS = r"\b(?:set|change[d]?|reset|update[d]?) (?:[\w'’-]{1,20} ){1,4}$"
+"""Before a credential's name, so that "to" leads to its value."""
 NAMED_AFTER = r"\s(?:is|as)\s(?:my|the|our|your|his|her|their)\s(?:[\w'-]{1,20}\s){0,3}$"
 """Between a value and its name: "4417 is my PIN"."""
 

@@ -14,6 +14,8 @@ The password for the router in the hall is «hunter2», write it down.
 I changed my password to «Blue$ky99» yesterday.
 I reset the password, it's now «maple77tree»
 The wifi password's "«open sesame now»".
+My Steam password is «dragonfly».
+The key for the maps API is «{BODY}»
 Password: «swordfish»
 log in with user ana and password «k9!fLq2x»
 «Zx81spectrum» is my password.
@@ -37,6 +39,20 @@ example.test/feed?access_token=«abcdef»&page=2
 mysql -u root -p«tiger» shop
 My card is «4111 1111 1111 1111», expiring in May.
 paid with «5555555555554444»
+My bank password, which I keep forgetting, is «Maple#2020».
+New pasword -> «Xk29!!pq»
+Old password was «abc123x», new one is «xyz789q».
+The PIN changed from «1234» to «9876».
+Set the db password to «orchid».
+ssh in as root, pass is «t0ps3cret»
+Log in with admin/«S3cure!x»
+The code for the front door is «4821»
+The answer to my security question is «Fluffy»
+密码从«abc123»改成了«def456»
+保险柜的密码是«三五七九二四»
+开机密码就是«liming»
+门禁码是«4471»
+密保答案是«小白»
 我的密码是«abc123456»，别告诉别人
 家里WiFi密码改成了«Lin8820»
 邮箱密码：«qwer1234»。
@@ -73,6 +89,12 @@ It happened at 1717243200000.
 The zip code is 90210.
 password=$DB_PASSWORD
 git@example.test:ana/shop.git and https://example.test:8080/a
+The boarding pass is for seat 14C.
+The error code is 5021
+The password is kept on vault-12, next to db01.example.test
+The password expires soon, the build is v2.4.1
+Login fails on linux/amd64 only
+密码锁是X200型号
 我又忘记密码了
 密码是我的生日
 密码是2023年改的
