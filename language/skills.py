@@ -16,11 +16,11 @@ from .lexicon import any_of
 from .terms import terms
 from .tools import (
     CODE,
-    family_of,
     introduced_tools,
     is_given_up,
     known_tools,
     name_pattern,
+    other_tools,
     programs,
 )
 
@@ -96,9 +96,7 @@ def transfer(candidate: Candidate | Memory, query: str) -> str | None:
     tool = candidate.tool
     if not tool or name_pattern(tool).search(query):
         return None
-    family = family_of(tool)
-    rivals = [name for name in known_tools(query) if family_of(name) == family]
-    if not (rivals or introduced_tools(query)):
+    if not other_tools(query, tool, candidate.text):
         return None
     text = candidate.text
     text += "".join(f"; {step}" for step in candidate.steps if step not in text)
@@ -117,6 +115,8 @@ def _goal(text: str) -> tuple[str, str]:
 
 
 def _tool(text: str, goal: str, tagged: Sequence[str]) -> str | None:
+    # The tagger also marks pieces of Chinese verbs, which nothing introduces.
+    tagged = [t for t in tagged if t.isascii() or re.search(_TOOL_LEAD + re.escape(t), text)]
     named = [*introduced_tools(goal), *known_tools(goal), *(t for t in tagged if t in goal)]
     named += [*programs(text), *tagged, *known_tools(text), *introduced_tools(text)]
     names = list(dict.fromkeys(name.strip("` ") for name in named))[:_MOST_TOOLS]

@@ -19,7 +19,14 @@ TOOLS = {
     "spreadsheets": "excel, google sheets, libreoffice, wps",
     "images": "photoshop, gimp, lightroom, figma, imagemagick",
     "editors": "vim, neovim, emacs, vs code, vscode",
-    "trackers": "jira, trello, asana",
+    "trackers": "jira, trello, asana, youtrack, redmine",
+    "services": "systemd, systemctl, supervisord, supervisorctl, launchd, pm2, openrc",
+    "clouds": "aws, gcp, gcloud, azure, heroku, vercel, netlify",
+    "video": "ffmpeg, handbrake, davinci resolve, final cut, imovie",
+    "documents": "pandoc, latex, google docs, confluence, sharepoint",
+    "forges": "github, gitlab, bitbucket, gitea, gerrit",
+    "schedulers": "cron, crontab, airflow, dagster",
+    "accounts": "quickbooks, xero, sap, netsuite",
 }
 """Tools that do the same job, so that a skill with one carries over to another."""
 
@@ -31,10 +38,12 @@ GOALS = [
     r"(?:[,:;\n]|\.\s| (?:is|are)\b| (?=(?:you|we|i|first|just|run|use)\b))",
     r"^(?P<goal>[^,:;.\n`]{2,80}?)(?: (?:steps|procedure|checklist|process|workflow))?:\s",
     rf"\b(?:to|for) (?P<goal>(?!the |an? |{ENGLISH})[a-z]{{3,20}} [^,:;.\n`]{{2,60}}?)"
-    r"(?:[,:;.\n]|$| (?:from now|because|instead|rather|since))",
+    r"(?:[,:;.\n]|$| (?:use|run|with|from now|because|instead|rather|since))",
 ]
 """Where the task is named. All but the last stand before the steps."""
 WITH = r"\b(?:with|using|use|via|under)\s(?:the )?"
+USING = r"\b(?:using|use|uses|via|switched to|moved to)\s"
+"""A bare word after these is a tool, even in lower case."""
 AT = r"\b(?:in|on|for)\s"
 SEQUENCE = (
     r"\b(?:first(?:ly)?|second(?:ly)?(?=,)|third(?:ly)?(?=,)|(?:and )?then|next(?=,)|after that"
@@ -48,14 +57,20 @@ LESSON = (
     r"|times out|hangs|crashes|never|don['’]t|avoid|or (?:it|you)|doesn['’]t|won['’]t)\b"
 )
 REVISION = (
-    r"\b(?:instead|rather than|no longer|any ?more|(?:better|faster|easier|new) way|switch(?:ed)?"
-    r" (?:to|from)|replaces?|from now on|stop using|these days)\b"
+    r"\b(?:instead|rather than|no longer|any ?more|beats"
+    r"|(?:better|faster|easier|quicker|simpler|safer|new) (?:way|method|approach|than)"
+    r"|(?:switch(?:ed)?|moved|migrated|upgraded) (?:to|from)"
+    r"|replace[sd]?|from now on|going forward|stop(?:ped)? using|these days|nowadays|(?:i|we) now"
+    r"|now (?:i|we)|ditch(?:ed)?|deprecated|obsolete|outdated|the old way)\b"
 )
 REPLACED = (
-    r"\b(?:instead of|rather than|than|not|replaces?|stop using|no longer use|don['’]t use"
-    r"|switch(?:ed)? from) (?:using |running )?`?$"
+    r"\b(?:instead of|rather than|than|not|replace[sd]?|beats|forget|ditch(?:ed)?"
+    r"|stop(?:ped)? using|no longer use|don['’]t use"
+    r"|(?:switch(?:ed)?|moved|migrated) from) (?:using |running )?`?$"
 )
 """Before the name of the tool that is given up."""
+FAULTED = r"`? (?:is|was) (?:too \w+|out\b|deprecated|obsolete|outdated)"
+"""After it."""
 CONNECTOR = r"\s(?:with|using|via|through|by (?:running|typing|calling))\s|\s?\("
 """Before a command that only shows how a step is done."""
 RUN = r"\b(?:run|execute|type|call|do|use)\s(?:an? )?"

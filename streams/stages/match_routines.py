@@ -146,6 +146,8 @@ def _is_replaced(old: Candidate, new: Candidate) -> bool:
     before, task = _task(old), _task(new)
     if gives_up:
         return not (before and task) or not before.isdisjoint(terms(new.text))
+    if not task:
+        return len(before & {*terms(new.text)}) >= _SAME_WAY * len(before) > 0
     return _is_same_task(before, task) and len(before & task) * 2 >= len(before | task)
 
 

@@ -46,7 +46,12 @@ def test_a_procedure_gives_its_task_tool_and_steps(text, intent, tool, steps):
 
 @pytest.mark.parametrize(
     "text",
-    ["To search, use `ripgrep` instead of grep from now on.", "搜索代码别再用grep了，改用ripgrep"],
+    [
+        "To search, use `ripgrep` instead of grep from now on.",
+        "搜索代码别再用grep了，改用ripgrep",
+        "Forget `grep`; I now search with `ripgrep`.",
+        "grep太慢了，搜索改为ripgrep",
+    ],
 )
 def test_a_better_way_names_the_new_tool(text):
     assert (skill(text).tool, skill(text).revises) == ("ripgrep", True)
@@ -73,6 +78,9 @@ def test_the_event_s_action_names_the_task():
             "get the latest work, then record the change, then push",
         ),
         (GIT, "svn: how do I publish?", "Learned with Git"),
+        (GIT, "we use sapling here, how do I publish?", "Learned with Git"),
+        (GIT, "Publish my change in SourceTree", "Learned with Git"),
+        (GIT_ZH, "sapling怎么提交代码", "记录修改"),
         (GIT_ZH, "用svn怎么提交代码", "先拉取最新代码，再记录修改，最后推送"),
     ],
 )
@@ -82,7 +90,17 @@ def test_another_tool_gets_the_steps_without_the_commands(text, query, kept):
     assert not re.search("git [a-z]|`", carried.lower())
 
 
-@pytest.mark.parametrize("query", ["Publish with Git", "Publish my change", "Publish my npm app"])
+@pytest.mark.parametrize(
+    "query",
+    [
+        "Publish with Git",
+        "Publish my change",
+        "Publish my npm app",
+        "Publish my change in Leeds",
+        "What do I use to publish?",
+        "push怎么做",
+    ],
+)
 def test_nothing_is_dropped_when_no_other_tool_is_asked_for(query):
     assert transfer(skill(GIT), query) is None
 
