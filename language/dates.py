@@ -16,6 +16,7 @@ Direction = Literal["past", "future"]
 
 _PAST = re.compile(f"{en.PAST}|{zh.PAST}", re.IGNORECASE)
 _FUTURE = re.compile(f"{en.FUTURE}|{zh.FUTURE}", re.IGNORECASE)
+_PLANNING = re.compile(f"{en.PLANNING}|{zh.PLANNING}", re.IGNORECASE)
 _TENSE_REACH = 80
 _MOST_SHIFTS = 20
 _MONTHS_IN = {"month": 1, "season": 3, "quarter": 3, "half": 6, "year": 12}
@@ -43,7 +44,7 @@ def resolve(text: str, now: datetime, *, prefer: Direction | None = None) -> Per
     """
     found = [mention for mention in mentions(text) if not (mention.every or _is_vague(mention))]
     for at, mention in enumerate(found):
-        period = period_of(mention, now, prefer or _tense(text, mention.span))
+        period = period_of(mention, now, prefer or _tense(text, mention))
         if period is None:
             continue
         following = found[at + 1] if at + 1 < len(found) else None
@@ -69,9 +70,13 @@ def _is_vague(mention: Mention) -> bool:
     return mention.bare and not (mention.unit or mention.weekdays or mention.day)
 
 
-def _tense(text: str, span: Span) -> Direction | None:
-    near = text[max(0, span[0] - _TENSE_REACH) : span[1] + _TENSE_REACH]
-    return "future" if _FUTURE.search(near) else "past" if _PAST.search(near) else None
+def _tense(text: str, mention: Mention) -> Direction | None:
+    near = text[max(0, mention.span[0] - _TENSE_REACH) : mention.span[1] + _TENSE_REACH]
+    if _FUTURE.search(near):
+        return "future"
+    if _PAST.search(near):
+        return "past"
+    return "future" if mention.weekdays and _PLANNING.search(near) else None
 
 
 def _range(first: Mention, last: Mention, opening: Period, now: datetime) -> Period:

@@ -2,10 +2,11 @@
 
 import re
 from datetime import UTC, datetime
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ..schemas.base import Span
-from ..schemas.conditions import render
+from ..schemas.conditions import Test, render, tests_of
 from ..schemas.event import Event
 from ..schemas.findings import Candidate
 from .chinese import calendar as zh_calendar
@@ -16,10 +17,9 @@ from .english import calendar as en_calendar
 from .english import routines as en
 from .english import signals as en_signals
 from .lexicon import Lexicon, any_of, without
-from .numerals import number_of
 from .terms import folded, terms
 from .time_words import Context, Mention, is_range, mentions
-from .triggers import AMOUNT, INTENTS, condition_of
+from .triggers import AMOUNT, INTENTS, condition_of, level_of
 
 LONGEST = 1000
 """No routine is longer than this; the rest of such a text is not searched for conditions."""
@@ -27,10 +27,14 @@ LONGEST = 1000
 _SWITCHES = Lexicon(en.SWITCHES, zh.SWITCHES)
 _TARGETS = Lexicon(en.POSITIONS, zh.POSITIONS, en_signals.ROOMS, zh_signals.ROOMS)
 _UNTIL = Context.of(en_calendar.UNTIL, zh_calendar.UNTIL)
+_FOR = Context.of(en_calendar.FOR)
 _FROM = Context.of(en_calendar.AFTER, zh_calendar.AFTER)
 _THROUGH = Context.of(en_calendar.THROUGH, zh_calendar.THROUGH)
 _EVERY = any_of(en_calendar.EVERY, zh_calendar.EVERY)
 _SETTER = any_of(en.SETTER)
+_JOINT = any_of(en.JOINT, zh.JOINT)
+_OPENS = any_of(en.CONDITIONAL, zh.TRIGGER_START)
+_MOST_JOINTS = 8
 _CUT = "\0"
 _LOOSE_ENDS = any_of(rf"{_CUT}(?:[ ,，、{_CUT}]|(?:and|or|[和或])(?= ?{_CUT}))*+")
 _PREAMBLE = any_of(rf"^(?:[\s,，:：]|{en.PREAMBLE}|{zh.PREAMBLE})+")
@@ -69,6 +73,69 @@ def policy_candidate(text: str, event: Event) -> Candidate:
     )
 
 
+def policy_candidates(text: str, event: Event) -> list[Candidate]:
+    """One for each rule of "16 in summer, 26 in winter", with its span in the text."""
+    spans = _rules(text, event)
+    first, *others = [
+        policy_candidate(text[slice(*span)], event).having(span=span) for span in spans
+    ]
+    return [first, *(_following(first, other, event) for other in others)]
+
+
+def is_conditional(text: str, event: Event) -> bool:
+    """Whether the text names a season, day, hour, place or limit that can be tested."""
+    return any(test.op != "when" for test in _tests(policy_candidate(text, event)))
+
+
+def _tests(policy: Candidate) -> list[Test]:
+    return tests_of(policy.condition or "")
+
+
+def _rules(text: str, event: Event) -> list[Span]:
+    """Cut where both sides have an action, and a condition of the same sort."""
+    joints = [joint.span() for joint in _JOINT.finditer(text[:LONGEST])][:_MOST_JOINTS]
+    if not joints:
+        return [(0, len(text))]
+    spans: list[Span] = []
+    start, tested, is_alarm = 0, set[str](), "set_alarm" in INTENTS.concepts(text[:LONGEST])
+    for end, following in [*joints, (len(text), len(text))]:
+        part = policy_candidate(text[start:end] or " ", event)
+        names = {test.name for test in _tests(part)}
+        action = (part.action or {})["text"]
+        acts = AMOUNT.search(part.text) if is_alarm else action != part.text and terms(action)
+        is_alike = names & tested - {""} or names == tested or _OPENS.match(part.text)
+        if acts and names and (not spans or is_alike):
+            spans.append((start, end))
+            start, tested = following, tested | names
+        elif spans and not names:
+            spans[-1], start = (spans[-1][0], end), following
+    # A condition left over at the end belongs to the last rule.
+    return [*spans[:-1], (spans[-1][0] if spans else 0, len(text))]
+
+
+def _following(first: Candidate, later: Candidate, event: Event) -> Candidate:
+    """A later rule takes over the device, and the wider conditions, that it does not repeat."""
+    own = _tests(later)
+    names = {test.name for test in own}
+    wider = list(takewhile(lambda test: test.name not in names, _tests(first)))
+    if len(wider) < len(_tests(first)):
+        later = later.having(condition=render(wider + own))
+    done, doing = (str((one.action or {})["text"]) for one in (first, later))
+    if INTENTS.find(doing):
+        return later
+    named = sorted(hit.span for hit in _TARGETS.find(done) + INTENTS.find(done)[:1])
+    level = AMOUNT.search(done)
+    topic = ("" if not done.isascii() else " ").join(done[slice(*span)] for span in named)
+    topic = topic or (done[: level.start()].strip() if level else "")
+    if not topic:
+        return later
+    if first.intent == "set_alarm":
+        return policy_candidate(f"{topic}: {later.text}", event).having(span=later.span)
+    doing = f"{topic}: {doing}"
+    action = {"text": doing, "params": params_of(doing, first.intent or "")}
+    return later.having(text=f"{topic}: {later.text}", intent=first.intent, action=action)
+
+
 def target_of(action: str) -> list[str]:
     """Which of several like devices the action is for."""
     return sorted(_TARGETS.concepts(action))
@@ -96,6 +163,8 @@ def _validity(text: str, now: datetime) -> _Validity:
         has_day = is_dated or _has_day(time)
         closes_range = recurring and _has_day(recurring[-1]) and is_range(text, recurring[-1], time)
         until = _UNTIL.around(text, time.span) if has_day and not closes_range else None
+        # "For this week" sets an end, and "for June" comes round again.
+        until = until or (_FOR.around(text, time.span) if is_dated else None)
         since = _FROM.around(text, time.span) if is_dated else None
         # Further in, a date belongs to the action: "on Sundays send me next week's menu".
         sets_scene = time.window or (time.span[0] == 0 and time.unit and time.edge is None)
@@ -135,7 +204,7 @@ def _without_bare_hour(text: str, time: Mention) -> Mention:
 def _tidied(action: str) -> str:
     action = " ".join(_LOOSE_ENDS.sub(" ", action).split())
     action = re.sub(r"(?<![ -~]) (?![ -~])", "", _PREAMBLE.sub("", action))
-    return action.strip(" ,.;:!，。；！")
+    return action.strip(" ,.;:!?，。；！？")
 
 
 def params_of(action: str, intent: str) -> dict[str, Any]:
@@ -149,6 +218,6 @@ def params_of(action: str, intent: str) -> dict[str, Any]:
         name = "percent" if amount["percent"] or amount["share"] else "value"
         if amount["degrees"] or (name == "value" and intent == "set_temperature"):
             name = "degrees"
-        return {name: number_of(amount["number"])}
+        return {name: level_of(amount)}
     states = [state for state in _SWITCHES.concepts(action) if state and intent in en.INTENTS]
     return {"state": "off" if "off" in states else "on"} if states else {}

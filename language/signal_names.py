@@ -26,6 +26,8 @@ def meaning(name: str) -> tuple[str, ...]:
     hits = _PARTS.find(words)
     unknown = terms(_FILLER.sub(" ", without(words, (hit.span for hit in hits))))
     parts = dict.fromkeys([*unknown, *(hit.concept for hit in hits)])
+    if "soil" in parts:
+        parts = dict.fromkeys("moisture" if part == "humidity" else part for part in parts)
     return tuple(sorted(parts, key=lambda part: part in en.QUANTITIES))
 
 
@@ -60,7 +62,7 @@ def keys_for(name: str, keys: Iterable[str]) -> list[str]:
 
 
 def same_place(one: str, other: str) -> bool | None:
-    """None for a room and home: the one may lie in the other."""
+    """None for a room and home, or a town and the office: the one may lie in the other."""
     words = [set(terms(spaced(place))) for place in (one, other)]
     if folded(one) == folded(other):
         return True
@@ -69,7 +71,9 @@ def same_place(one: str, other: str) -> bool | None:
         if known[0] == known[1]:
             return True
         return None if "home" in known and not ROOMS.isdisjoint(known) else False
-    return all(words) and (words[0] <= words[1] or words[1] <= words[0])
+    if all(words) and (words[0] <= words[1] or words[1] <= words[0]):
+        return True
+    return None if known[1] and one[:1].isupper() and not PLACES.find(one) else False
 
 
 def _known_place(place: str) -> str | None:

@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 from ..schemas.base import Signal
 from ..schemas.conditions import SEASONS, WEEKDAYS, Test, all_of, holds, render, tests_of, when
+from .chinese import signals as zh
 from .dates import period_of
 from .english import signals as en
-from .lexicon import without
+from .lexicon import any_of, without
+from .places import NEGATION, places_in
 from .routines import LONGEST
 from .schedule import schedule_of
 from .signal_names import AMBIENT, STATES, keys_for, meaning, same_place, spaced
 from .terms import terms
 from .time_words import mentions
-from .triggers import EITHER, IDLE, NEGATION, condition_of, places_in
+from .triggers import EITHER, IDLE, INTENTS, condition_of
 
+_FORETOLD = any_of(en.OTHER_TIME, zh.OTHER_TIME)
 _HALF_HOURS = tuple(step / 2 + 0.25 for step in range(48))
 _RANGES: dict[str, Sequence[Signal]] = {"season": SEASONS, "month": range(1, 13)}
 _RANGES |= {"weekday": WEEKDAYS, "hour": _HALF_HOURS}
@@ -71,11 +74,23 @@ def tests_in(condition: str) -> list[Test]:
             tests.append(test)
             continue
         words = str(test.value)[:LONGEST]
-        words = f"when in {words}" if words.isascii() else f"如果{words}的话就做"
-        recurring = [time for time in mentions(words) if not (time.unit or time.year or time.day)]
-        read = condition_of(words, recurring).tests
+        read = _read(f"when in {words}, act" if words.isascii() else f"如果{words}的话就做")
+        if words.isascii() and any(inner.op == "when" for inner in read):
+            # "School" is a place, but "school ends" is not.
+            read = _read(f"when {words}, act")
         tests += [test if inner.op == "when" else inner for inner in read] or [test]
     return tests
+
+
+def intents_in(condition: str) -> list[str]:
+    """The intents that a policy waits on: `when "I lock the door"` depends on set_lock."""
+    triggers = (str(test.value)[:LONGEST] for test in tests_of(condition) if test.op == "when")
+    return list(dict.fromkeys(intent for words in triggers for intent in INTENTS.concepts(words)))
+
+
+def _read(trigger: str) -> list[Test]:
+    recurring = [time for time in mentions(trigger) if not (time.unit or time.year or time.day)]
+    return condition_of(trigger, recurring).tests
 
 
 def _asked(query: str, now: datetime, hemisphere: str) -> Possible:
@@ -153,6 +168,11 @@ def _trigger_holds(trigger: str, readings: Mapping[str, object]) -> bool | None:
     rest = IDLE.sub(" ", without(trigger, (state.span for state in states)))
     is_state = len(states) == 1 and all(len(part) < 2 or part in AMBIENT for part in meaning(rest))
     result = _state_holds(states[0].concept, readings) if is_state else None
+    if not is_state and len(states) == 1 and states[0].concept in en.WEATHER:
+        # "I go out in the rain" cannot hold on a dry day, and may not on a wet one.
+        is_dry = _state_holds(states[0].concept, readings) is False
+        if is_dry and not (NEGATION.search(trigger) or _FORETOLD.search(trigger)):
+            return False
     if result is None:
         said = set(terms(trigger))
         result = _agreed(

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from ..schemas.base import Span, overlap
 from ..schemas.conditions import Test, when
 from .chinese import routines as zh
-from .chinese import signals as zh_signals
 from .chinese.words import HAN
 from .english import routines as en
 from .english import signals as en_signals
 from .english.words import STOP_WORDS
 from .lexicon import Lexicon, any_of, without
 from .numerals import NUMBER, number_of
+from .places import places_in
 from .schedule import Found, schedule_of
 from .signal_names import PLACES, ROOMS, STATES, meaning, signal_name
 from .terms import terms
@@ -27,24 +27,22 @@ AMOUNT = any_of(
 _REACH = 60
 _COMPARISONS = Lexicon(en.COMPARISONS, zh.COMPARISONS)
 _TRAILING = Lexicon(en.TRAILING_COMPARISONS, zh.TRAILING_COMPARISONS)
+_THAN_ENDS = Lexicon(zh.THAN_ENDS)
 _UPPER_BOUND = any_of(r" and | to |[到至~-]")
+_RANGE_END = any_of(zh.RANGE_END)
 _WHERE = any_of(en.WHERE)
+_COUNTING, _COUNTED = any_of(en.COUNTING), any_of(en.COUNTED)
 _DURATION = any_of(en.DURATION, zh.DURATION)
+_WARMING = any_of(en.WARMING)
 _DOING, _SETTING = any_of(en.DOING), any_of(en.SETTING)
 _SUBJECT_BREAK = any_of(en.SUBJECT_BREAK, zh.SUBJECT_BREAK)
 IDLE = any_of(en.IDLE, zh.IDLE)
 EITHER = any_of(en.EITHER, zh.EITHER)
-_AT_PLACE = any_of(en.AT_PLACE, zh.AT_PLACE)
-_IN_ROOM = any_of(en.IN_ROOM, zh.IN_ROOM)
-_ARRIVING = any_of(en.ARRIVING, zh.ARRIVING)
-_AWAY = any_of(en.AWAY, zh.AWAY)
-_ACTIVITIES = Lexicon(en.ACTIVITIES, zh.ACTIVITIES)
-_AFTER_PLACE = any_of(en.AFTER_PLACE + zh.AFTER_PLACE)
-NEGATION = any_of(en_signals.NEGATION, zh_signals.NEGATION)
 _HAN = re.compile(f"[{HAN}]")
 _WORD = re.compile(r"[A-Za-z'’]+")
 _EN_TRIGGER, _EN_TRIGGER_END = any_of(en.TRIGGER), any_of(en.TRIGGER_END)
 _ZH_START, _ZH_END = any_of(zh.TRIGGER_START), any_of(zh.TRIGGER_END, f"({zh.ORDERED_END})")
+_ZH_THING = any_of(zh.THINGS)
 _ZH_ACTION, _ZH_VERB = any_of(zh.ACTION_START), any_of(zh.VERB)
 
 
@@ -58,7 +56,7 @@ def condition_of(text: str, times: Sequence[Mention], taken: Sequence[Span] = ()
     tests = schedule.tests + places.tests + limits.tests
     spans = schedule.spans + places.spans + limits.spans
     unread = _blanked(blanked, spans)
-    for whole, (start, end) in clauses:
+    for whole, (start, end) in (_ended(blanked, clause, spans) for clause in clauses):
         words = " ".join(blanked[start:end].split()).strip(" ,，.?!。")
         is_choice = EITHER.search(unread, start, end) and not all(
             _touches(span, schedule.spans) for span in spans if overlap(span, whole)
@@ -73,31 +71,16 @@ def condition_of(text: str, times: Sequence[Mention], taken: Sequence[Span] = ()
     return Found(tests, spans)
 
 
-def places_in(text: str) -> Found:
-    """Where the speaker is said to be. "The kitchen light" does not put anyone in the kitchen."""
-    names: dict[str, list[str]] = {"=": [], "!=": []}
-    spans: list[Span] = []
-    for place, (start, end) in PLACES.find(text):
-        cues = [(_AWAY, "!="), (_ARRIVING, "="), (_IN_ROOM if place in ROOMS else _AT_PLACE, "=")]
-        tail = _AFTER_PLACE.match(text, end)
-        for cue, op in cues:
-            if tail and (before := cue.search(text, max(0, start - _REACH), start)):
-                names[op] += [place] * (place not in names[op])
-                # Arriving is more than being there, so those words stay in the trigger.
-                spans += [] if cue is _ARRIVING else [(before.start(), tail.end())]
-                break
-    for place, span in _ACTIVITIES.find(text):
-        if place not in names["="] + names["!="] and not NEGATION.search(text[: span[0]][-8:]):
-            names["="].append(place)
-            spans.append(span)
-    tests = [
-        Test("location", op, found[0])
-        if len(found) == 1
-        else Test("location", "in" if op == "=" else "not in", tuple(found))
-        for op, found in names.items()
-        if found
-    ]
-    return Found(tests, spans)
+def _ended(text: str, clause: tuple[Span, Span], read: Sequence[Span]) -> tuple[Span, Span]:
+    """With no comma before the action, a trigger ends with the last time or limit in it."""
+    (first, last), (start, end) = clause
+    reached = max((stop for _, stop in read if start < stop <= end), default=end)
+    is_whole = not _action_starts(text[:first]) and not _EN_TRIGGER_END.search(text, last, last + 1)
+    is_whole = is_whole or not text[:first].strip() + text[last:].strip(" .!")
+    word = _WORD.match(text[reached:end].lstrip())
+    if is_whole and word and word[0].lower() not in STOP_WORDS and not word[0].endswith("ing"):
+        return (first, reached), (start, reached)
+    return clause
 
 
 def _blanked(text: str, spans: Sequence[Span]) -> str:
@@ -161,10 +144,13 @@ def _chinese_clauses(text: str) -> list[tuple[Span, Span]]:
     action = _ZH_ACTION.search(text, start or 1)
     limit = action.start() if action else len(text)
     devices = [hit.span for hit in INTENTS.find(text)]
+    # 窗前 is a place, and 开窗前 a time.
+    verb = _ZH_VERB.search(text, start)
+    nouns = {end for _, end in devices if verb is None or end <= verb.start()}
     endings = [
         ending
         for ending in _ZH_END.finditer(text, start, limit)
-        if _HAN.search(text, ending.end()) and all(end != ending.start() for _, end in devices)
+        if _HAN.search(text, ending.end()) and ending.start() not in nouns
     ]
     if endings:
         last = endings[-1]
@@ -177,6 +163,7 @@ def _chinese_clauses(text: str) -> list[tuple[Span, Span]]:
         # Unmarked, it ends where anything that belongs to the action begins.
         stops += [verb.start() for verb in [_ZH_VERB.search(text, start + 1)] if verb]
         stops += [at for at, _ in devices[:1]]
+        stops += [thing.start() for thing in [_ZH_THING.search(text, start + 1)] if thing]
         stops += [hit.span[0] for hit in PLACES.find(text) if hit.concept in ROOMS and devices]
     end = min(stops, default=0)
     return [((first, end), (start, end))] if end > start else []
@@ -196,21 +183,39 @@ def _thresholds(text: str, times: Sequence[Mention], triggers: Sequence[Span]) -
         if _DURATION.match(text, end):
             continue
         op, start, end, upper = _comparison(text, amount)
-        opens = not _action_starts(text[:start]) and bool(_action_starts(text[end:]))
-        if op is None or not (opens or _touches(amount.span(), triggers)):
+        if op is None or not (_touches(amount.span(), triggers) or _opens(text, start, end)):
             continue
         floor = max(
             [0, start - _REACH, *(stop for _, stop in found.spans + clocks if stop <= start)]
         )
         floor = max([floor, *(cut.end() for cut in _SUBJECT_BREAK.finditer(text, floor, start))])
         where = _WHERE.match(text, end)
+        if where is None and _COUNTING.search(text, floor, start):
+            where = _COUNTED.match(text, end)
         subject = f"{text[floor:start]} {where[0] if where else ''}"
         if name := _signal(subject, text[start:end], upper or amount):
-            value = number_of(amount["number"])
+            value = level_of(amount)
+            if op == "reaches":
+                op = "<=" if meaning(name)[-1:] in [(one,) for one in en_signals.DRAINING] else ">="
             bounds = tuple(sorted((value, number_of(upper["number"])))) if upper else value
             found.tests.append(Test(name, op, bounds))
             found.spans.append((floor, where.end() if where else end))
     return found
+
+
+def level_of(amount: re.Match[str]) -> float:
+    """The value of a match of AMOUNT. Tenths, as in 八成, are given as a percentage."""
+    return number_of(amount["number"]) * (10 if amount["percent"] == zh.TENTHS else 1)
+
+
+def _opens(text: str, start: int, end: int) -> bool:
+    """Whether the action comes after these words, and none of it before."""
+    before, after = text[:start], text[end:]
+    if _HAN.search(text):
+        return not (_ZH_VERB.search(before) or _ZH_ACTION.search(before)) and bool(
+            _ZH_VERB.search(after) or _ZH_ACTION.search(after)
+        )
+    return not _action_starts(before) and bool(_action_starts(after))
 
 
 def _comparison(
@@ -223,12 +228,17 @@ def _comparison(
         if not text[floor + last : start].strip():
             op, start = concept, floor + first
     joint = _UPPER_BOUND.match(text, end)
-    upper = joint and AMOUNT.match(text, joint.end())
+    # In 一到60, 一 means "as soon as".
+    upper = joint and amount[0] != "一" and AMOUNT.match(text, joint.end())
     if upper and (op == "between" or (op is None and joint and joint[0] != " and ")):
-        return "between", start, upper.end(), upper
+        closing = _RANGE_END.match(text, upper.end())
+        return "between", start, closing.end() if closing else upper.end(), upper
     for concept, (first, last) in _TRAILING.find(text[end : end + _REACH])[:1]:
         if not text[end : end + first].strip():
             op, end = concept, end + last
+    for concept, (_, last) in _THAN_ENDS.find(text[end : end + 2])[:1]:
+        if op is None and text.endswith(zh.THAN, 0, start):
+            op, start, end = concept, start - len(zh.THAN), end + last
     return None if op == "between" else op, start, end, None
 
 
@@ -240,6 +250,7 @@ def _signal(subject: str, comparison: str, amount: re.Match[str]) -> str:
         if (
             amount["degrees"]
             or implied
+            or _WARMING.search(subject)
             or set(meaning(" ".join(words))) in ({"outside"}, {"inside"})
         ):
             words += implied[:1] or ["temperature"]

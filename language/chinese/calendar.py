@@ -7,6 +7,8 @@ WEEKDAYS |= {str(n + 1): (n,) for n in range(7)} | {"天": (6,)}
 WEEKDAYS |= dict.fromkeys(("末", "双休日", "休息日", "六日"), (5, 6))
 WEEKDAYS |= dict.fromkeys(("工作日", "上班日", "平日", "周中"), (0, 1, 2, 3, 4))
 SEASONS = {season: n for n, season in enumerate("春夏秋冬")}
+SEASONS |= dict.fromkeys(("三伏天", "伏天", "暑假", "暑期"), 1)
+SEASONS |= dict.fromkeys(("供暖季", "采暖季", "取暖季", "供暖期", "三九天", "寒假"), 3)
 DAYPARTS = {
     "凌晨": (0, 6),
     "清晨": (4, 8),
@@ -44,7 +46,7 @@ COUNTS |= {"七八": 7, "八九": 8, "三五": 4}
 SHIFTS = {"上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
 _NEAR = {"大前": -3, "前": -2, "昨": -1, "今": 0, "明": 1, "后": 2, "大后": 3}
 OFFSETS = {
-    f"{word}{day}": ("day", n) for word, n in _NEAR.items() for day in ("天", "日", "儿", "")
+    f"{word}{day}": ("day", n) for word, n in _NEAR.items() for day in ("天", "日", "儿", "个", "")
 }
 OFFSETS |= {f"{word.replace('昨', '去')}年": ("year", n) for word, n in _NEAR.items()}
 EDGES = {"初": 0, "上旬": 0, "中": 1, "中旬": 1, "底": 2, "末": 2, "下旬": 2}
@@ -74,12 +76,12 @@ _DAY = (
 )
 _SHIFT = r"(?<![马早晚加以楼路网一])(?P<shift>上上|下下|[上这本下])一?个?"
 _EDGE = r"(?P<edge>[上中下]旬|初(?![中一二三次])|底|末|中(?![午国心文学秋考]))"
-_DAYPARTS = "|".join(part for part in DAYPARTS if len(part) > 1)
+_DAYPARTS = "|".join(part for part in sorted(DAYPARTS, key=len, reverse=True) if len(part) > 1)
 _MINUTE = rf"半|[一三]刻|[0-5]\d(?![\d度%])|{_SMALL}(?=分)|[二三四五]十五?(?!度)"
 
 PATTERNS = [
     r"(?<![以之目提然最今如从往])(?P<offset>大?[前后][天年])",
-    r"(?<![如至说证聪发过失])(?P<offset>[昨今明][天日儿]|前儿(?=个)|[去今明]年)",
+    r"(?<![如至说证聪发过失])(?P<offset>[昨今明][天日儿]|[昨今明]个(?=儿)|前儿(?=个)|[去今明]年)",
     r"(?<![以之目提然最今如从往饭睡])(?P<offset>前)(?P<daypart>晚)(?![上餐饭点])",
     r"(?<![如至说证聪发])(?P<offset>[昨今明])(?P<daypart>[早晚夜])上?",
     r"(?P<every>每)(?P<daypart>[早晚])上?",
@@ -104,6 +106,7 @@ PATTERNS = [
     rf"(?<=年)(?P<weak>)(?:的?年)?{_EDGE}",
     rf"{_START}(?P<holiday>{'|'.join(HOLIDAYS)})节?(?!{CHINESE}|[路街广])",
     r"(?P<every>)(?P<season>[春夏秋冬])(?:天|季|日|(?P<daypart>夜))",
+    rf"(?P<every>)(?P<season>{'|'.join(name for name in SEASONS if name[1:])})(?:期间)?",
     r"(?<=年)(?P<weak>)的?(?P<season>[春夏秋冬])[天季]?(?![节晚运])",
     r"(?P<every>[入大盛寒])(?P<season>[春夏秋冬])(?:天的?|季|(?<!大.))",
     r"(?P<every>)(?P<season>[春夏秋冬])(?=[春夏秋冬])",
@@ -122,12 +125,13 @@ PATTERNS = [
     rf"{_START}(?P<hour>{_SMALL})[到至~-](?P<last_hour>{_SMALL})点",
 ]
 
-HINT = r"[天日年月周期拜点时钟早晚夜午晨春夏秋冬节儿]|元旦|国庆|圣诞|五一|季度|号"
+HINT = r"[天日年月周期拜点时钟早晚夜午晨春夏秋冬节儿]|元旦|国庆|圣诞|五一|[季暑寒号]"
 GLUE = r" ?的? ?"
 EVERY = "每"
 RANGE = r" ?(?:到|至|~|～|—)(?:[次来]年|第二[年天]|次日)? ?"
 LIST = r"[、和或跟与及]|或者|以及|"
 PAST = r"了|过|曾|那时"
+PLANNING = r"吧|可以|有空|怎么样|方便|见(?![到面])"
 FUTURE = r"要|将|打算|计划|准备|提醒|截止|直到|为止|预约|记得|得去"
 
 AFTER = (r"(?:过了|晚于|超过)$", r"^(?:[以之过]?后|开始|起(?!床))")

@@ -19,6 +19,8 @@ QUANTITIES = {
     "fuel": "油量",
     "disk": "磁盘, 硬盘",
     "memory": "内存",
+    "latency": "延迟, 时延, 响应时间",
+    "people": "人数",
 }
 QUALIFIERS = {
     "outside": "室外, 户外, 外面, 外边, 外头, 屋外",
@@ -28,7 +30,7 @@ QUALIFIERS = {
     "electricity": "电",
     "phone": "手机",
 }
-FILLERS = "浓度 指数 数值 读数 使用率 占用 强度 当前 空气 剩余 值 的"
+FILLERS = "浓度 指数 数值 读数 使用率 占用 强度 当前 空气 剩余 剩 值 的"
 
 STATES = {
     "rain": "雨",
@@ -45,6 +47,7 @@ STATES = {
     "dark": "天黑",
     "flat": "电量低, 低电量, 电量不足, 快没电",
 }
+OTHER_TIME = r"预报|[要会前后过声]"
 NEGATION = r"不(?!足)|没(?!电)|停|除非"
 
 PLACES = {
@@ -60,6 +63,23 @@ PLACES = {
     "supermarket": "超市",
     "hospital": "医院",
     "cinema": "电影院",
+    "studio": "工作室, 画室, 录音棚",
+    "lab": "实验室",
+    "workshop": "车间",
+    "warehouse": "仓库, 库房",
+    "factory": "工厂, 厂里",
+    "clinic": "诊所",
+    "shop": "店里, 门店, 商场",
+    "cafe": "咖啡馆, 咖啡店, 咖啡厅",
+    "restaurant": "饭店, 餐馆",
+    "pool": "泳池, 游泳馆",
+    "beach": "海边",
+    "park": "公园",
+    "farm": "农场",
+    "dorm": "宿舍",
+    "site": "工地",
+    "bus": "公交, 公交车",
+    "plane": "飞机",
 }
 ROOMS = {
     "bedroom": "卧室",

@@ -20,6 +20,7 @@ _SHORT_DAYS = {name[:3]: (n,) for n, name in enumerate(_DAY_NAMES.split())}
 _SHORT_DAYS |= {"tues": (1,), "thur": (3,), "thurs": (3,)}
 _LONG_DAYS = "|".join(WEEKDAYS)
 WEEKDAYS |= _SHORT_DAYS | {"weeknight": (0, 1, 2, 3, 4), "during the week": (0, 1, 2, 3, 4)}
+WEEKDAYS |= {"school night": (0, 1, 2, 3, 6)}
 SEASONS = {"spring": 0, "summer": 1, "autumn": 2, "fall": 2, "winter": 3}
 DAYPARTS = {
     "dawn": (4, 7),
@@ -47,6 +48,7 @@ CLOCK_NAMES = {"noon": 12, "midday": 12, "midnight": 24}
 MINUTES = {"half past": 30, "quarter past": 15, "quarter to": -15}
 UNITS = {name: (name, 1) for name in ("minute", "hour", "day", "week", "month", "year")}
 UNITS |= {"min": ("minute", 1), "hr": ("hour", 1), "night": ("day", 1), "yr": ("year", 1)}
+UNITS |= dict.fromkeys(("morning", "evening"), ("day", 1))
 UNITS |= {"wk": ("week", 1), "mo": ("month", 1), "mth": ("month", 1), "quarter": ("quarter", 1)}
 UNITS |= {"fortnight": ("week", 2), "decade": ("year", 10)}
 COUNTS = {"a": 1, "an": 1, "half a": 0.5, "half an": 0.5, "a couple of": 2, "a couple": 2}
@@ -131,13 +133,13 @@ PATTERNS = [
     rf"(?P<weak>){_YEAR}(?! (?!was|is|as|this|his|its)[a-z]+s\b)",
     r"(?P<weak>)the (?P<day>[0-3]?\d)(?:st|nd|rd|th)(?! (?!at|of|and|to|i|we|in|for)\w+\b)",
     rf"(?P<weak>)(?P<holiday>{_any(HOLIDAYS)})",
-    rf"(?P<weak>){_SEASON}(?P<every>(?<=er)s)?",
-    rf"(?P<every>)(?P<season>{_any(SEASONS)})time",
+    rf"(?P<weak>){_SEASON}(?P<every>(?<=er)s|(?<=time)"
+    r"|(?= (?:setting|routine|schedule|default|temperature)s?\b| ?=))?",
     rf"(?P<every>)(?:the )?(?P<season>{_any(HALF_YEARS)}) (?:months|season)",
     rf"(?P<every>)(?:at|during|over) (?P<daypart>{_any(MEALS)})(?: ?time)?",
     rf"(?P<weekday>{_any(_SHORT_DAYS)})(?=(?: ?[-–/&,] ?| to | and )(?:{_any(_SHORT_DAYS)})\b)",
     rf"(?P<weekday>{_LONG_DAYS}|during the week)(?P<every>s)?",
-    r"(?P<weekday>week(?P<daypart>night))(?P<every>s)?",
+    r"(?P<weekday>(?:week|school )(?P<daypart>night))(?P<every>s)?",
     rf"(?P<weak>)(?P<weekday>{_any(_SHORT_DAYS)})(?-i:(?<!the sun))",
     rf"(?P<weak>)(?!overnight|during)(?P<daypart>{_any(DAYPARTS)})(?P<every>s)?(?! mode)",
     r"(?P<every>)(?P<daypart>overnight|during the day)",
@@ -167,14 +169,19 @@ GLUE = r",? ?(?:(?:at|on|of|in|around|about) )?(?:the )?|-"
 """What may stand between the parts of one time."""
 LEAD_IN = (
     r"\b(?:in|on|at|since|until|till|by|from|during|before|after|through|throughout|over|for|around"
-    r"|between|all|come|except|it['’]s|it is) (?:the |a )?"
+    r"|outside(?: of)?|between|all|come|except|it['’]s|it is) (?:the |a )?"
 )
 """What makes a word such as May or spring a time."""
 EVERY = r"(?:every|each)\b"
 OWN_LEAD_IN = r"(?:from|between|during|every|each|overnight|at|over)\b"
 RANGE = r" ?(?:to|through|thru|until|till|[-–]) ?(?:the )?"
 LIST = r",? ?(?:and|or|&|/|,) ?(?:the )?"
-PAST = r"\b(?:was|were|did|had|went|got|since|back|[a-z]{2,20}[^e]ed)\b"
+PAST = (
+    r"\b(?:was|were|did|had|went|got|since|back|[a-z]{2,20}[^e]ed|saw|met|ate|took|made|came|ran"
+    r"|bought|sold|left|lost|found|flew|drove|paid|sent|spent|won|wrote|told|gave|broke|began)\b"
+)
+PLANNING = r"\b(?:works|suits|let['’]s|shall|(?:how|what) about|see you|can|could|free|available)\b"
+"""With no tense to go by, these put a weekday ahead."""
 FUTURE = (
     r"\b(?:will|going to|gonna|until|till|due|plan(?:s|ning)?|upcoming|scheduled|remind|deadline"
     r"|(?:need|have|want) to|(?:am|is|are|i['’]m|we['’]re) [a-z]{2,20}ing)\b|['’]ll\b"
@@ -187,6 +194,7 @@ EXCEPT = (
     r"|rather than|instead of|outside(?: of)?) (?:[\w'’]+ ){0,2}$",
     "(?!)",
 )
-UNTIL = (r"\b(?:until|till|til|through|up to|for(?= $)) (?:the )?$", "(?!)")
+UNTIL = (r"\b(?:until|till|til|(?<!all )through|up to) (?:the )?$", "(?!)")
+FOR = (r"\bfor $", "(?!)")
 THROUGH = (r"\bthrough (?:the )?$", r"^ inclusive\b")
 """Patterns for the words before a time, and for those after it."""

@@ -14,14 +14,18 @@ QUANTITIES = {
     "speed": "speed, velocity",
     "heart_rate": "heart rate, pulse, bpm, heartrate",
     "uv": "uv, uv index",
-    "price": "price, tariff, cost",
+    "price": "price, tariff, cost, cheaper, dearer",
     "pressure": "pressure",
     "rainfall": "rainfall, precipitation",
     "fuel": "fuel, petrol",
     "cpu": "cpu, processor",
     "disk": "disk, storage",
     "memory": "memory, ram, mem",
+    "latency": "latency, response time",
+    "people": "people, person, occupant, occupancy, headcount",
 }
+DRAINING = ("battery", "fuel", "moisture")
+"""These "hit 20" from above."""
 QUALIFIERS = {
     "outside": "outside, outdoor, external, exterior, out, ext, weather",
     "inside": "inside, indoor, internal, interior, room, house, in here",
@@ -60,6 +64,8 @@ BOUNDS = {
     "flat": ("battery", 40, 20),
 }
 """For a vague word: its quantity, where it surely does not hold, and where it surely does."""
+OTHER_TIME = r"\b(?:forecast|expected|due|will|going to|after|before|has|rained|snowed|sounds?)\b"
+"""With these, words about the weather are not about the weather now."""
 NEGATION = r"\b(?:not|no|unless|stops?|never|nobody)\b|n['’]t\b"
 
 PLACES = {
@@ -75,6 +81,26 @@ PLACES = {
     "supermarket": "supermarket, grocery store",
     "hospital": "hospital",
     "cinema": "cinema, movie theater",
+    "cabin": "cabin, cottage, lake house, beach house",
+    "studio": "studio",
+    "lab": "lab, laboratory",
+    "workshop": "workshop",
+    "warehouse": "warehouse, depot",
+    "factory": "factory",
+    "clinic": "clinic",
+    "shop": "shop, store, mall",
+    "cafe": "cafe, coffee shop",
+    "restaurant": "restaurant",
+    "pool": "pool, swimming pool",
+    "beach": "beach",
+    "park": "park",
+    "farm": "farm, allotment",
+    "church": "church",
+    "dorm": "dorm, dormitory",
+    "site": "building site, job site",
+    "bus": "bus, tram",
+    "plane": "plane",
+    "boat": "boat, ferry",
 }
 ROOMS = {
     "bedroom": "bedroom",
@@ -101,6 +127,7 @@ USUAL_RANGES = {
     "noise": [(25, 95)],
     "heart_rate": [(45, 170)],
     "uv": [(0, 11)],
+    "wind": [(0, 25), (0, 70)],
     "battery": [(0, 1), (0, 100)],
     "fuel": [(0, 100)],
     "cpu": [(0, 1), (0, 100)],

@@ -112,6 +112,9 @@ def _measure(name: str, own: Sequence[Row], others: Sequence[Row]) -> Clue:
     above = min(over) if len(over) > len(rivals) * _OUTLIERS else None
     floor = low - margin if below is None else max(low - margin, (low + below) / 2)
     ceiling = high + margin if above is None else min(high + margin, (high + above) / 2)
+    if not usual and low > high - low:
+        # Readings that keep well clear of nought say nothing about readings near it.
+        floor = max(floor, low / 2)
     floor, ceiling = _rounded(floor, low), _rounded(ceiling, high)
     if above is None and (below is not None or is_high) and not is_low:
         return Clue(Test(name, ">=", floor), chance)

@@ -24,6 +24,8 @@ next Monday | 2021-03-15 | 2021-03-16
 Tuesday last week | 2021-03-02 | 2021-03-03
 The bank approved it on Monday. | 2021-03-08 | 2021-03-09
 I will fly on Monday | 2021-03-15 | 2021-03-16
+Saturday works. | 2021-03-13 | 2021-03-14
+那就周六吧 | 2021-03-13 | 2021-03-14
 last weekend | 2021-03-06 | 2021-03-08
 last week | 2021-03-01 | 2021-03-08
 the week before last | 2021-02-22 | 2021-03-01

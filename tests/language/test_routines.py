@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memweir.language.routines import policy_candidate
-from memweir.language.situation import applies
+from memweir.language.routines import is_conditional, policy_candidate, policy_candidates
+from memweir.language.situation import applies, intents_in
 from memweir.schemas.conditions import parse
 from memweir.schemas.event import Event
 
@@ -42,6 +42,33 @@ When I leave home turn off all the lights. | set_lights | when "I leave home" | 
 下雨的时候提醒我带伞 | remind | when "下雨" | 带伞
 In town, keep the fan low. | set_fan | when "In town" | fan
 Close the frame when it dips under 6. | close_frame | when "it dips under 6" | frame
+In the colder months keep the heat at 22. | set_temperature | season = winter | 22
+All through autumn keep the porch light on. | set_lights | season = autumn | porch
+For June and July run the fan. | set_fan | month in (6, 7) | fan
+My summer setting for the AC is 17 | set_temperature | season = summer | 17
+Outside working hours mute my phone. | set_silence | hour in 18..9 | mute
+If I'm working from home, dim the lights. | set_lights | location = home | dim
+As long as power is cheaper than 12p, charge it. | charge | electricity_price < 12 | charge
+供暖季加湿器开最大档 | set_humidifier | season = winter | 最大档
+温度比28度高就开风扇 | set_fan | temperature > 28 | 风扇
+油量低于四分之一就提醒我 | remind | when "油量低于四分之一" | 提醒
+mon-fri mute my phone | set_silence | {WEEKDAYS} | mute
+每周一三五提醒我跑步 | remind | weekday in (mon, wed, fri) | 跑步
+11月到次年2月暖气开22度 | set_temperature | month in (1, 2, 11, 12) | 22
+七八月份窗帘都拉上 | set_curtains | month in (7, 8) | 窗帘
+When I'm in Berlin, mute my phone. | set_silence | location = Berlin | mute
+At my aunt's house keep the volume low. | set_volume | location = "aunt's house" | low
+我在老家的时候，手机静音 | set_silence | location = 老家 | 静音
+In Excel, play no sounds. | play_media | when "In Excel" | sounds
+On Mondays book a class at the gym. | book_class | weekday = mon | at the gym
+When the battery hits 20%, dim the screen. | set_lights | battery <= 20 | dim
+When the noise hits 70 dB, shut the window. | set_windows | noise >= 70 | shut
+If it's 30+ outside, close the shutters. | set_curtains | outside_temperature >= 30 | close
+If there are more than 6 people, run the fan. | set_fan | people > 6 | fan
+when latency is over 200ms throttle uploads | throttle_uploads | latency > 200 | throttle
+CPU占用超过八成就开风扇 | set_fan | cpu > 80 | 风扇
+噪音一到60分贝就关窗 | set_windows | noise >= 60 | 关窗
+温度三十五度以上别开窗 | set_windows | temperature >= 35 | 别开窗
 If the door is open over 2 minutes, beep. | beep | when "the door is open over 2 minutes" | beep
 """  # noqa: E501
 
@@ -61,6 +88,50 @@ def test_a_routine_gives_its_intent_condition_and_action(case):
     assert (candidate.intent, candidate.condition) == (intent, condition)
     assert words in candidate.action["text"]
     assert candidate.valid_to is None
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "second"),
+    [
+        ("In summer set the AC to 16, and in winter set it to 26.", "summer", "season = winter"),
+        ("夏天空调16度，冬天26度", "summer", "season = winter"),
+        ("夏天白天空调开16度，晚上开26度", "hour in 7..18", "season = summer and hour in 18..4"),
+        ("Wake me at 6:16 on weekdays and at 9:26 on weekends", "mon", "weekday in (sat, sun)"),
+    ],
+)
+def test_two_rules_in_a_sentence_keep_their_values_apart(text, first, second):
+    one, two = policy_candidates(text, Event(user_id="ana", text=text, time=NOW))
+    assert (first in one.condition, two.condition, two.intent) == (True, second, one.intent)
+    assert ["16" in rule.text for rule in (one, two)] == [True, False]
+    assert ["26" in text[slice(*rule.span)] for rule in (one, two)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "On Mondays and Fridays, play jazz",
+        "Play jazz on Mondays and Fridays",
+        "In summer set the AC to 16, but not at night",
+        "In summer, when it's above 30 outside, set the AC to 16 and close the blinds",
+        "冬天，晚上十点以后，把地暖调到20度，别太热",
+    ],
+)
+def test_one_rule_with_several_parts_stays_whole(text):
+    event = Event(user_id="ana", text=text, time=NOW)
+    assert policy_candidates(text, event) == [policy(text).having(span=(0, len(text)))]
+    assert is_conditional(text, event)
+
+
+@pytest.mark.parametrize(
+    ("text", "intents"),
+    [
+        ("After you lock the front door, turn off the lights.", ["set_lock"]),
+        ("开空调的时候把窗户关上", ["set_temperature"]),
+        ("In winter turn on the lights.", []),
+    ],
+)
+def test_a_policy_depends_on_the_intents_in_its_trigger(text, intents):
+    assert intents_in(policy(text).condition) == intents
 
 
 def test_the_level_is_the_action_s_and_not_the_threshold_s():
@@ -126,6 +197,11 @@ def test_a_query_can_ask_about_another_time_or_place(condition, query, result):
         ("location = office", {"location": "home"}, False),
         ("location = home", {"location": "kitchen"}, None),
         ("location = office", {}, None),
+        ("location = Berlin", {"location": "Tokyo"}, False),
+        ("location = Berlin", {"location": "office"}, None),
+        ('when "school ends"', {"location": "home"}, None),
+        ('when "下雨天出门"', {"weather": "晴"}, False),
+        ('when "rain is forecast"', {"weather": "sunny"}, None),
         ('when "it rains"', {"weather": "rainy"}, True),
         ('when "下雨"', {"weather": "sunny"}, False),
         ('when "it is not raining"', {"is_raining": True}, False),
@@ -148,4 +224,6 @@ words = st.lists(st.sampled_from(ROUTINES.split()) | st.text(max_size=3), min_si
 def test_any_text_gives_a_condition_in_the_grammar(text, other):
     condition = policy(text).condition
     assert condition is None or parse(condition)
+    for rule in policy_candidates(text, Event(user_id="ana", text=text, time=NOW)):
+        assert 0 <= rule.span[0] < rule.span[1] <= len(text)
     assert holds(condition or other, other, temp=3, weather=other) in (True, False, None)
