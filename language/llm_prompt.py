@@ -104,7 +104,7 @@ def proposals_in(answer: str, event: Event) -> list[Proposal]:
         raise UnusableError("its answer has no list of memories")
     read = [proposal for item in cast(list[Any], items) if (proposal := _proposal(item, event))]
     if items and not read:
-        raise UnusableError("no memory in its answer has a known kind and a text")
+        raise UnusableError("no memory in its answer has a known kind, a text and sound fields")
     distinct = {proposal.model_dump_json(): proposal for proposal in read}
     return list(distinct.values())[:_MOST_PROPOSALS]
 
@@ -126,9 +126,18 @@ def _proposal(item: Any, event: Event) -> Proposal | None:
         )
     except ValidationError:
         return None
+    if _repeats_itself(proposal):
+        return None
     if proposal.condition is None or _adds_condition(proposal, event):
         return proposal
     return proposal.model_copy(update={"condition": None})
+
+
+def _repeats_itself(proposal: Proposal) -> bool:
+    """A model with nothing to say copies the same words into each field. They pass as grounded."""
+    fields = proposal.subject, proposal.attribute, proposal.value, proposal.condition
+    said = [field.casefold() for field in (*fields, proposal.action) if isinstance(field, str)]
+    return len(set(said)) < len(said)
 
 
 def _adds_condition(proposal: Proposal, event: Event) -> bool:

@@ -226,6 +226,14 @@ def test_an_answer_that_is_cut_off_gives_its_finished_memories(server, client):
     assert "Owns a yacht." in [one.memory.text for one in client.add(HOME, user_id="a").decisions]
 
 
+def test_a_proposal_that_fills_its_fields_with_one_phrase_is_dropped(server, client):
+    copies = dict.fromkeys(("text", "quote", "subject", "attribute", "value"), HOME)
+    copies |= {"condition": HOME, "action": HOME}
+    server.answer = lambda _: completion([copies | {"kind": kind} for kind in ("fact", "policy")])
+    client.add(HOME, user_id="ana")
+    assert [memory.value for memory in client.memories(user_id="ana")] == ["Ghent"]
+
+
 def test_a_server_without_structured_output_is_asked_for_plain_json(server):
     server.answer = in_turn((400, {"error": "json_schema is not supported"}, {}), completion("{}"))
     assert ask(server) == "{}"
