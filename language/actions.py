@@ -20,7 +20,7 @@ def observed_candidates(event: Event) -> list[Candidate]:
     action = event.action
     if action is None:
         return []
-    outcome = _outcome(action)
+    outcome = outcome_of(action)
     task = action.intent.replace("_", " ") + (f" with {action.tool}" if action.tool else "")
     seen = Candidate(kind="skill", text=task, intent=action.intent, tool=action.tool, observed=True)
     candidates: list[Candidate] = []
@@ -40,7 +40,7 @@ def observed_candidates(event: Event) -> list[Candidate]:
     return candidates
 
 
-def _outcome(action: Action) -> str | None:
+def outcome_of(action: Action) -> str | None:
     """`success` or `failure` for their usual spellings; any other outcome as it was given."""
     if action.outcome is None:
         return None

@@ -73,7 +73,7 @@ def skill_candidate(text: str, event: Event, tools: Sequence[str]) -> Candidate:
     """The skill that the text states. `tools` are the names that a tagger found in it."""
     label = _LESSON_LABEL.match(text)
     body = text[label.end() :].strip() if label else text
-    goal, rest = _goal(body)
+    goal, rest = goal_of(body)
     tool = (event.action.tool if event.action else None) or _tool(text, goal, tools)
     steps = _steps(rest)
     revises = _REVISION.search(text) is not None
@@ -104,7 +104,7 @@ def transfer(candidate: Candidate | Memory, query: str) -> str | None:
     return words.TRANSFERRED.format(tool=tool, text=_abstract(text, tool, words.EQUIVALENT))
 
 
-def _goal(text: str) -> tuple[str, str]:
+def goal_of(text: str) -> tuple[str, str]:
     """The words that name the task, and the text that holds the steps."""
     patterns = _GOALS[_HAN.search(text[:_OPENING]) is not None]
     for pattern in patterns:

@@ -59,13 +59,15 @@ LESSON = (
 REVISION = (
     r"\b(?:instead|rather than|no longer|any ?more|beats"
     r"|(?:better|faster|easier|quicker|simpler|safer|new) (?:way|method|approach|than)"
+    r"|(?:best|right|proper|correct) way|(?:much|far|way|lot) (?:[a-z]{3,12}er|more|less)|no need"
+    r"|(?:update|correction|change of plan)(?=:)|(?:scrap|scratch|forget|ignore) (?:that|what)"
     r"|(?:switch(?:ed)?|moved|migrated|upgraded) (?:to|from)"
     r"|replace[sd]?|from now on|going forward|stop(?:ped)? using|these days|nowadays|(?:i|we) now"
     r"|now (?:i|we)|ditch(?:ed)?|deprecated|obsolete|outdated|the old way)\b"
 )
 REPLACED = (
     r"\b(?:instead of|rather than|than|not|replace[sd]?|beats|forget|ditch(?:ed)?"
-    r"|stop(?:ped)? using|no longer use|don['’]t use"
+    r"|stop(?:ped)? using|no need for|no longer use|don['’]t use"
     r"|(?:switch(?:ed)?|moved|migrated) from) (?:using |running )?`?$"
 )
 """Before the name of the tool that is given up."""

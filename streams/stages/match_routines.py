@@ -8,8 +8,9 @@ from ...language.english.routines import INTENTS, UNRIVALLED
 from ...language.routines import LONGEST, intent_of, params_of, target_of
 from ...language.signal_names import meaning
 from ...language.situation import tests_in
+from ...language.skills import goal_of
 from ...language.terms import terms
-from ...language.tools import is_given_up
+from ...language.tools import introduced_tools, is_given_up
 from ...schemas.conditions import Test
 from ...schemas.findings import Candidate, Match
 from ...schemas.ids import derive
@@ -141,14 +142,21 @@ def _is_retold(old: Earlier, new: Candidate, words: frozenset[str]) -> bool:
 
 
 def _is_replaced(old: Candidate, new: Candidate) -> bool:
-    """A way with another tool stays, unless the new one gives that tool up or names none."""
+    """The way to do it in another tool stays, unless the new one gives that tool up."""
     gives_up = bool(old.tool and is_given_up(old.tool, new.text))
     before, task = _task(old), _task(new)
     if gives_up:
         return not (before and task) or not before.isdisjoint(terms(new.text))
+    if _setting(old) and _setting(new) and _setting(old) != _setting(new):
+        return False
     if not task:
         return len(before & {*terms(new.text)}) >= _SAME_WAY * len(before) > 0
     return _is_same_task(before, task) and len(before & task) * 2 >= len(before | task)
+
+
+def _setting(skill: Candidate) -> set[str]:
+    """The tool that the task itself names, as in "To merge in SVN, ..."."""
+    return {name.casefold() for name in introduced_tools(goal_of(skill.text)[0])}
 
 
 def _way_run(
