@@ -80,6 +80,8 @@ class Index:
         self.turns = Table(_TURN_COLUMNS)
         self.turns.grow(NO_TURN + 1)
         self._vectors: Table | None = None
+        self._total: NDArray[np.int64] | int = 0
+        """The sum of the vectors."""
         self._postings: dict[str, array[int]] = {}
 
     def add_words(self, row: int, words: Iterable[str]) -> None:
@@ -109,6 +111,7 @@ class Index:
             if vectors:
                 block = np.array(vectors, dtype=np.float32)
                 self._vectors["vector"][rows] = block
+                self._total = self._total + block.sum(axis=0, dtype=np.int64)
                 self.claims["norm"][rows] = np.sqrt(np.vecdot(block, block))
 
     def directions(self, rows: NDArray[np.intp] | list[int], dimensions: int) -> Floats:
@@ -123,6 +126,14 @@ class Index:
             return np.zeros((len(rows), len(rows)))
         block, lengths = self._vectors["vector"][rows], np.maximum(self.claims["norm"][rows], 1)
         return np.vecdot(block[:, None], block) / np.outer(lengths, lengths)
+
+    def commonness(self, rows: NDArray[np.intp]) -> Floats:
+        """About each of these claims' mean cosine with all claims. Platitudes score high."""
+        if self._vectors is None:
+            return np.zeros(len(rows))
+        norms = self.claims["norm"]
+        mean = self._total / max(1.0, norms.sum(dtype=np.float64))
+        return np.vecdot(self._vectors["vector"][rows], mean) / np.maximum(norms[rows], 1)
 
     def cosines(self, vector: Floats) -> Floats:
         """Both sides hold small whole numbers, so the sums are exact in any order."""

@@ -130,6 +130,12 @@ ADVICE = (
     r"|怎么[去走办做选弄]|去哪"
 )
 """It asks for advice, or for something to be done."""
+PLEASANTRY = (
+    r"(?:hi|hello|hey|thanks|thank you|cheers|okay|ok|yes|yeah|no|sure|great|cool|bye|goodbye"
+    r"|good (?:morning|afternoon|evening|night)|there|a lot|so much"
+    r"|[你您]好|嗨|哈|谢|多谢|好的?|嗯|行|收到|再见|早上好|晚安|在吗|[啊呀啦哦吧了]|\W){1,24}+"
+)
+"""A message of these alone asks for nothing."""
 REFERS_BACK = r"\b(?:he|she|they|it|him|her|his|them|their|there)\b|[他她它]|[这那][个些里儿边]"
 FIRST_PERSON = r"\b(?:i|me|my|mine|we|our)\b|我"
 

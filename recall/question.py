@@ -25,6 +25,7 @@ _MOST_ASKS = 6
 _HAN = re.compile(f"[{HAN}]")
 _SENTENCE = re.compile(r".+?(?:[.!?]+(?=\s)|[。！？]+|$)", re.DOTALL)
 _REFERS_BACK = re.compile(phrases.REFERS_BACK, re.IGNORECASE)
+_PLEASANTRY = re.compile(phrases.PLEASANTRY, re.IGNORECASE)
 _LEAD_IN = re.compile(r"^.*(?:：|: )", re.DOTALL)
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 _ADVICE, _EARLIER, _PAST_TENSE, _PRESENT, _LATELY, _WHEN, _FIRST_PERSON = (
@@ -45,6 +46,8 @@ class Question(NamedTuple):
     text: str
     words: dict[str, float]
     """Its terms, less the names of speakers, each with what it counts for."""
+    idle: bool
+    """It is only a greeting or thanks."""
     vector: Floats
     asks: dict[str, float]
     """The attributes and relations that it asks for, by family, with how surely."""
@@ -81,10 +84,12 @@ def read_question(query: str, encoder: Encoder, speakers: Iterable[str], now: da
     past_tense = _PAST_TENSE.search(text) is not None and not present
     lately = _LATELY.search(text) is not None
     period = resolve(text, now, prefer="past")
-    words = weighed(terms(f"{_LATELY.sub(' ', bare)} {middle}") or terms(text))
+    idle = _PLEASANTRY.fullmatch(text) is not None
+    words = {} if idle else weighed(terms(f"{_LATELY.sub(' ', bare)} {middle}") or terms(text))
     return Question(
         text=text,
         words=words,
+        idle=idle,
         vector=understood.vector,
         asks=dict(sorted(asks.items(), key=lambda ask: -ask[1])[:_MOST_ASKS]),
         areas=areas.touched_by(words),
@@ -105,7 +110,7 @@ def in_context(question: Question, said: list[str]) -> Question:
     if not said or question.speakers or (question.words and not _REFERS_BACK.search(question.text)):
         return question
     words = terms(" ".join(text[-_BORROWED_CHARS:] for text in said))
-    return question._replace(words=weighed(words, BORROWED) | question.words)
+    return question._replace(words=weighed(words, BORROWED) | question.words, idle=False)
 
 
 def _looks_back(text: str, now: datetime) -> bool:

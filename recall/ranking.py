@@ -22,7 +22,7 @@ from .view import Entry, View
 GRAPH, PERIOD, FOLLOWED, CALLED_FOR, AREA = 0.8, 0.7, 0.5, 0.3, 0.7
 # These only put the relevant in order:
 SPEAKER, SITTING, DATED, OPENING, FRESH = 0.5, 0.5, 0.2, 0.15, 0.2
-KNOW_HOW, STRENGTH, ANOTHER_TIME = 0.2, 0.5, 0.3
+KNOW_HOW, STRENGTH, ANOTHER_TIME, COMMON = 0.2, 0.5, 0.3, 0.7
 # These keep a card from saying one thing over and over:
 SAME_TURN_AGAIN, ALIKE, NEAR_COPY = 0.15, 0.2, 0.75
 
@@ -30,8 +30,8 @@ FLOOR, MARGIN = 0.25, 0.25
 """A memory needs this much relevance, and this share of the best one's."""
 TRIGGER = 0.4
 """A policy or skill has to fit the query this well by its own words."""
-SURE, FEW = 0.6, 3
-"""When nothing fits this well, only a few memories are shown."""
+SURE, POSSIBLE, FEW = 0.6, 0.35, 3
+"""When nothing fits as well as these, only a few memories are shown, or only one."""
 LEVELLING, WHOLE = 0.7, 0.5
 LEADS, RARE = 3, 12
 
@@ -88,20 +88,22 @@ class Ranking:
         shown &= (self.view.index.claims["kind"] < POLICY) | (self._fit >= TRIGGER) | called_for
         if self._question.only_time:
             shown &= np.greater(in_period, 0)
-        if not (shown & (relevance >= FLOOR)).any():
+        if self._question.idle or not (shown & (relevance >= FLOOR)).any():
             return []
         priors = self._priors()
-        sure = self._named or self._sureness(led, shown) >= SURE
-        if sure:
+        sureness = 1.0 if self._named else self._sureness(led, shown)
+        if sureness >= SURE:
             relevance += FOLLOWED * self._followed((relevance + priors) * (shown & eligible.holds))
         score = relevance + priors
         rows = _best(np.flatnonzero(shown & (relevance >= FLOOR)), score, max(most, _COMPARED))
         alike = ALIKE * self._alike(rows)
-        finds = self._found(rows, score[rows] - alike, relevance[rows] - alike)
+        common = COMMON * self.view.index.commonness(rows)
+        finds = self._found(rows, score[rows] - alike - common, relevance[rows] - alike)
         ordered = sorted(finds, key=lambda found: -found.score)
-        if sure:
+        if sureness >= SURE:
             return ordered
-        return ordered[:FEW] + [one for one in ordered[FEW:] if one.entry.claim.kind in _TRIGGERED]
+        few = FEW if sureness >= POSSIBLE else 1
+        return ordered[:few] + [one for one in ordered[few:] if one.entry.claim.kind in _TRIGGERED]
 
     def _called_for(self) -> Mask:
         """The policies of the query's areas, and the skills of its tools or of their rivals."""
