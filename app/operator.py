@@ -139,7 +139,7 @@ class Operator(Engine):
         else:
             named = again if again.id else again.model_copy(update={"id": f"retry-{id}"})
             decisions = self.add([named], True, None)[0].decisions
-        self.journal.delete([at])
+        self.pipeline.dismiss(at)
         return decisions
 
 

@@ -54,6 +54,10 @@ class Pipeline(Protocol):
         """The same for all that anyone had submitted when the call began."""
         ...
 
+    def dismiss(self, letter: Position) -> None:
+        """Take a dead letter off every client's list."""
+        ...
+
     def health(self) -> Health: ...
 
     def erasure_deadlines(self) -> dict[str, timedelta]:

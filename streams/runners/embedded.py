@@ -130,6 +130,9 @@ class EmbeddedPipeline:
                     )
                 self._changed.wait(1.0 if timeout is None else min(1.0, timeout - waited))
 
+    def dismiss(self, letter: Position) -> None:
+        self.journal.delete([letter])
+
     def health(self) -> Health:
         lag, problems = dict.fromkeys(STAGES, 0), list[str]()
         for section in (self._front, self._back):
