@@ -5,6 +5,7 @@ Each search around a cue looks a fixed distance, so the cost is linear in the te
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from ..schemas.base import Span
 from .chinese import secrets as zh
@@ -17,6 +18,8 @@ SHORT_MASK = "*"
 
 _MASKS = ("", MASK)
 _REACH = 80
+_MOST_TRIES = 5
+"""How many places after one cue are looked at for its value."""
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -164,7 +167,7 @@ def _values_further_on(text: str, cue: re.Match[str]) -> Iterator[Span]:
         return
     stop = _ELSEWHERE.search(text, cue.end(), cue.end() + 2 * _REACH)
     limit = stop.start() if stop else cue.end() + 2 * _REACH
-    for found in _LATER.finditer(text, cue.end(), limit + _REACH):
+    for found in islice(_LATER.finditer(text, cue.end(), limit + _REACH), _MOST_TRIES):
         start, end = _trimmed(text, found.span(1))
         word = text[start:end]
         is_change = _CHANGE.search(text[cue.end() : start]) and re.fullmatch(r"\d{4,8}", word)
@@ -178,7 +181,7 @@ def _value_after(text: str, cue: re.Match[str]) -> Span | None:
         return None
     if stop := _BREAK.search(ahead):
         ahead = ahead[: stop.start()]
-    for link in _LINK.finditer(ahead):
+    for link in islice(_LINK.finditer(ahead), _MOST_TRIES):
         # "The password policy is strict" is about something else; "... for the router is" is not.
         gap = ahead[: link.start()].strip(" ,.;!").lower().split()
         about_it = not gap or gap[0] in en.GOES_ON or not gap[0].isascii()
