@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from ..language.situation import intents_in
 from ..language.terms import terms
 from ..language.vectors import Vector, unpack
 from ..schemas.conditions import signals_in
@@ -154,8 +155,12 @@ def _links(record: Record, claim: Claim) -> Iterable[tuple[str, str, str, str, s
     elif kind == "policy" and candidate.intent:
         ruled = {ruling.memory_id for ruling in record.rulings if ruling.claim_id == candidate.id}
         learned = next((s.condition for s in record.states if s.id in ruled), None)
-        for signal in signals_in(learned or candidate.condition or ""):
+        condition = learned or candidate.condition or ""
+        for signal in signals_in(condition):
             yield *intent, "depends_on", f"signal:{signal}", signal
+        for other in intents_in(condition):
+            if other != candidate.intent:
+                yield *intent, "depends_on", f"intent:{other}", other
     elif kind == "skill" and candidate.intent and candidate.tool and not candidate.observed:
         label = "lesson" if candidate.lesson else "form"
         yield *intent, label, f"tool:{candidate.tool.casefold()}", candidate.tool

@@ -1,4 +1,4 @@
-"""Decisions records made by hand, and a journal that erases as the real ones do."""
+"""Decisions records with stated findings, and a journal that erases as the real ones do."""
 
 import random
 from datetime import UTC, datetime, timedelta
@@ -91,7 +91,7 @@ def said(
         event=event,
         timed=timed,
         extraction=Extraction(
-            extractor="by-hand",
+            extractor="stated",
             encoder=encoder,
             clauses=[Clause(scores={claim.kind: 0.9}) for claim in claims],
             candidates=claims,

@@ -150,7 +150,7 @@ def test_runs_move_a_skills_strength():
     gate = Gate()
     gate.say(claim("way", "skill"))
     strengths = [gate.states()[0].strength]
-    for outcome in ("success", "success", "failure"):
+    for outcome in ("success", "Completed", "failure"):
         gate.say(claim("way", "skill", observed=True), action={"intent": "x", "outcome": outcome})
         strengths.append(gate.states()[0].strength)
     assert strengths == [0.5, 0.667, 0.75, 0.6]

@@ -14,7 +14,10 @@ from memweir.schemas.policy import GatePolicy
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUNNABLE = ["README.md", "docs/python.md", "docs/operating.md", "docs/settings.md"]
+RUNNABLE = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ("python", "policies", "operating", "settings")),
+]
 
 
 def read(page):

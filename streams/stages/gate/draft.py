@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from ....language.actions import outcome_of
 from ....schemas.ids import derive
 from ....schemas.reasons import REASONS
 from ....schemas.record import Record
@@ -12,7 +13,6 @@ from .ledger import Filed, Ledger, Slot
 
 ADMITTED = ("active", "superseded")
 STATUS_OF = {"accepted": "active", "rejected": "rejected", "pending": "pending"}
-SUCCESS = frozenset({"success", "succeeded", "successful", "ok", "done", "passed", "成功"})
 
 
 class Draft:
@@ -149,7 +149,7 @@ class Draft:
 def runs(members: Iterable[Filed]) -> list[bool]:
     """Whether each reported run of a skill succeeded."""
     actions = {filed.case.event_id: filed.event.action for filed in members}
-    return [a.outcome.casefold() in SUCCESS for a in actions.values() if a and a.outcome]
+    return [outcome_of(a) == "success" for a in actions.values() if a and a.outcome]
 
 
 def _strength(members: Iterable[Filed]) -> float:
