@@ -47,6 +47,9 @@ ONE_NODE = {
     "transaction.state.log.min.isr": 1,
     "group.initial.rebalance.delay.ms": 0,
     "group.min.session.timeout.ms": 1000,
+    # A killed broker cannot register again until its old session has run out.
+    "broker.session.timeout.ms": 4000,
+    "broker.heartbeat.interval.ms": 500,
     "auto.create.topics.enable": "false",
     "log.cleaner.backoff.ms": 1000,
     "log.cleaner.dedupe.buffer.size": 8 * 1024**2,
@@ -292,6 +295,12 @@ class Workers:
         with (self.directory / f"worker-{len(self.processes)}.log").open("wb") as log:
             self.processes.append(subprocess.Popen(command, stdout=log, stderr=log))
         return self.processes[-1]
+
+    def has_joined(self, process):
+        return (
+            "Running"
+            in (self.directory / f"worker-{self.processes.index(process)}.log").read_text()
+        )
 
     def output(self):
         return "\n".join(file.read_text() for file in sorted(self.directory.glob("worker-*.log")))

@@ -78,6 +78,7 @@ def test_the_digest_is_the_embedded_runs(broker, tmp_path):
 
         one, two = workers.add(), workers.add()
         for _ in range(ROUNDS):
+            until(lambda pair=(one, two): all(map(workers.has_joined, pair)), 180, "the group")
             flow()
             one.send_signal(signal.SIGSTOP)
             passed()

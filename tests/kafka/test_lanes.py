@@ -300,3 +300,10 @@ def test_a_feed_reads_from_the_log_what_the_agent_missed(rig):
     assert feed.peek(10) == stored[2:]
     assert feed.done(4)
     assert (feed.peek(10), feed.position) == ([], 6)
+
+
+def test_an_end_that_is_only_out_of_date_is_no_fault(rig):
+    rig.log.append([Write(INBOX, 0, "any", b"{}")] * 3)
+    Feed(rig.log, (INBOX, 0), 3).reach(1)
+    with pytest.raises(IncompatibleError, match="made anew"):
+        Feed(rig.log, (INBOX, 0), 4).reach(1)

@@ -1,6 +1,7 @@
 """Real `memweir worker` processes, with other Kafka clients as producers and reviewers."""
 
 import json
+import re
 import subprocess
 import sys
 import threading
@@ -25,7 +26,7 @@ from memweir.schemas.settings import ExtractorSettings
 from memweir.streams.log.kafka import KafkaLog
 from memweir.streams.runners.kafka import has_workers
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="class")
@@ -55,7 +56,7 @@ def produce(site, values, topic="inbox", key=None, timestamp=0, **options):
 
 
 def example(site, name, *more, answers=""):
-    command = [sys.executable, EXAMPLES / name, site.broker.address, *more]
+    command = [sys.executable, ROOT / "examples" / name, site.broker.address, *more]
     command += ["--prefix", site.settings.kafka.prefix]
     return subprocess.run(command, input=answers, capture_output=True, text=True, check=True).stdout
 
@@ -84,8 +85,18 @@ class TestOneSite:
         assert {m["reviewer"] for m in outcomes(site, "accepted", "ana")} == {None, "kim"}
         assert example(site, "reviewer.py", "--reviewer", "kim") == "0 to review.\n"
 
+    def test_the_messages_on_the_producers_page_work(self, site):
+        page = (ROOT / "docs" / "producers.md").read_text(encoding="utf-8")
+        event, verdict = map(json.loads, re.findall(r"```json\n(.*?)```", page, re.DOTALL))
+        who = {"tenant_id": "page", "user_id": event["user_id"]}
+        produce(site, [event | who | {"share": True}])
+        [held] = until(lambda: site.client.pending(tenant_id="page"))
+        produce(site, [verdict | who | {"memory_id": held.id}], topic="commands")
+        site.client.wait(60)
+        assert [(m.value, m.tier) for m in site.client.memories(**who)] == [("Porto", "shared")]
+
     @pytest.mark.parametrize(
-        "key, codec", [(b"user", "none"), (None, "snappy"), (b"\xff\xfe", "lz4"), (None, "zstd")]
+        "key, codec", [(b"user", "gzip"), (None, "snappy"), (b"\xff\xfe", "lz4"), (None, "zstd")]
     )
     def test_any_key_and_compression_will_do(self, site, key, codec):
         events = [

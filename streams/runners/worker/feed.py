@@ -56,6 +56,9 @@ class Feed:
     def reach(self, end: int) -> None:
         """Learn the partition's end, in case the agent missed its last messages."""
         if end < self.position:
+            # The feed may have skipped over another worker's answers since that end was asked for.
+            end = self._log.ends_of([self.part])[self.part]
+        if end < self.position:
             raise IncompatibleError(
                 f"{Position(*self.part, end)} is the topic's end, but {self.position} messages "
                 "were read from it. If it was made anew, back up and restore under a new prefix."
