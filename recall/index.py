@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from ..language.terms import HAN
 from ..language.tools import family_of
-from ..language.vectors import Vector, quantize
 
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
@@ -36,12 +35,12 @@ _CLAIM_COLUMNS = {
     "turn": np.intp,
     "speaker": np.int32,
     "kind": np.int8,
-    "norm": np.float32,
     "said": np.float64,
     "start": np.float64,
     "end": np.float64,
     "dated": np.bool_,
     "asks": np.bool_,
+    "instructs": np.bool_,
     "negated": np.bool_,
     "standing": np.int8,
     "lends": np.bool_,
@@ -79,9 +78,6 @@ class Index:
         self.claims = Table(_CLAIM_COLUMNS)
         self.turns = Table(_TURN_COLUMNS)
         self.turns.grow(NO_TURN + 1)
-        self._vectors: Table | None = None
-        self._total: NDArray[np.int64] | int = 0
-        """The sum of the vectors."""
         self._postings: dict[str, array[int]] = {}
 
     def add_words(self, row: int, words: Iterable[str]) -> None:
@@ -102,46 +98,6 @@ class Index:
         for word in words:
             found[self.rows_with(word)] = True
         return found
-
-    def add_vectors(self, rows: list[int], vectors: list[Vector]) -> None:
-        if self._vectors is None and vectors:
-            self._vectors = Table({"vector": (np.float32, (len(vectors[0]),))})
-        if self._vectors is not None:
-            self._vectors.grow(self.claims.size)
-            if vectors:
-                block = np.array(vectors, dtype=np.float32)
-                self._vectors["vector"][rows] = block
-                self._total = self._total + block.sum(axis=0, dtype=np.int64)
-                self.claims["norm"][rows] = np.sqrt(np.vecdot(block, block))
-
-    def directions(self, rows: NDArray[np.intp] | list[int], dimensions: int) -> Floats:
-        """Unit vectors, with zeros for a claim that has none."""
-        if self._vectors is None:
-            return np.zeros((len(rows), dimensions), np.float32)
-        return self._vectors["vector"][rows] / np.maximum(self.claims["norm"][rows], 1)[:, None]
-
-    def likeness(self, rows: NDArray[np.intp]) -> Floats:
-        """The cosine of each of these claims with each."""
-        if self._vectors is None:
-            return np.zeros((len(rows), len(rows)))
-        block, lengths = self._vectors["vector"][rows], np.maximum(self.claims["norm"][rows], 1)
-        return np.vecdot(block[:, None], block) / np.outer(lengths, lengths)
-
-    def commonness(self, rows: NDArray[np.intp]) -> Floats:
-        """About each of these claims' mean cosine with all claims. Platitudes score high."""
-        if self._vectors is None:
-            return np.zeros(len(rows))
-        norms = self.claims["norm"]
-        mean = self._total / max(1.0, norms.sum(dtype=np.float64))
-        return np.vecdot(self._vectors["vector"][rows], mean) / np.maximum(norms[rows], 1)
-
-    def cosines(self, vector: Floats) -> Floats:
-        """Both sides hold small whole numbers, so the sums are exact in any order."""
-        if self._vectors is None:
-            return np.zeros(self.claims.size, np.float32)
-        whole = quantize(vector).astype(np.float32)
-        lengths = np.maximum(self.claims["norm"] * np.sqrt(np.vecdot(whole, whole)), 1)
-        return np.vecdot(self._vectors["vector"], whole) / lengths
 
 
 def tool_tag(tool: str) -> str:

@@ -21,7 +21,7 @@ from .view import Entry, View
 # What each finding adds to a score, on the scale of a cosine. These decide what is relevant:
 GRAPH, PERIOD, FOLLOWED, CALLED_FOR, AREA = 0.8, 0.7, 0.5, 0.3, 0.7
 # These only put the relevant in order:
-SPEAKER, SITTING, DATED, OPENING, FRESH = 0.5, 0.5, 0.2, 0.15, 0.2
+SPEAKER, SITTING, DATED, OPENING, FRESH = 0.45, 0.4, 0.2, 0.1, 0.2
 KNOW_HOW, STRENGTH, ANOTHER_TIME, COMMON = 0.2, 0.5, 0.3, 0.7
 # These keep a card from saying one thing over and over:
 SAME_TURN_AGAIN, ALIKE, NEAR_COPY = 0.15, 0.2, 0.75
@@ -72,7 +72,9 @@ class Ranking:
         self.same_area = view.index.having(map(areas.tag, question.areas))
         self.words = look_up(view.index, implied, eligible.readable) | asked
         self._by_words = by_words(view.index, self.words.values(), eligible.lends)
-        self.meaning = by_meaning(view.index, question.vector, eligible.lends)
+        self.meaning = by_meaning(
+            view.index, view.meanings.cosines(question.vector), eligible.lends
+        )
         whole = sum(word.weight for word in asked.values())
         unknown = sum(word.weight for word in asked.values() if not len(word.rows))
         self._full_match = _full_match(whole - unknown / 2)
@@ -97,7 +99,7 @@ class Ranking:
         score = relevance + priors
         rows = _best(np.flatnonzero(shown & (relevance >= FLOOR)), score, max(most, _COMPARED))
         alike = ALIKE * self._alike(rows)
-        common = COMMON * self.view.index.commonness(rows)
+        common = COMMON * self.view.meanings.commonness(rows)
         finds = self._found(rows, score[rows] - alike - common, relevance[rows] - alike)
         ordered = sorted(finds, key=lambda found: -found.score)
         if sureness >= SURE:
@@ -137,7 +139,7 @@ class Ranking:
     def _alike(self, rows: NDArray[np.intp]) -> Floats:
         """How much each claim repeats those before it. The graph's answers may well be alike."""
         compared, alike = rows[:_COMPARED], np.zeros(len(rows))
-        excess = np.tril(self.view.index.likeness(compared) - NEAR_COPY, -1).clip(0)
+        excess = np.tril(self.view.meanings.likeness(compared) - NEAR_COPY, -1).clip(0)
         alike[: len(compared)] = excess.sum(axis=1) / (1 - NEAR_COPY)
         alike[len(compared) :] = alike[len(compared) // 2 : len(compared)].mean()
         return np.minimum(alike, 3) * (self._graph[rows] == 0)
@@ -190,13 +192,17 @@ class Ranking:
             prior += DATED * dated[turn]
         if question.period:
             return prior
-        half_lives = np.clip((moment - claims["start"]) / (DAY * clock.half_life_days), 0, 20)
-        fresh = np.where(claims["kind"] == EPISODE, np.exp2(-half_lives), 1)
+        ages = (moment - claims["start"]).astype(np.float32) * (claims["kind"] == EPISODE)
+        fresh = np.exp2(np.clip(ages / (-DAY * clock.half_life_days), -20, 0))
         # Of one's own doings the latest is usually meant. Of someone's story, any part may be.
         prior += FRESH * (1.5 if question.lately else 0.25 if question.speakers else 1) * fresh
-        announced = (claims["kind"] == FACT) & (claims["start"] > claims["said"].clip(moment))
-        earlier = self.eligible.over & (self._graph > 0) & question.earlier
-        return prior + ANOTHER_TIME * earlier - ANOTHER_TIME * announced
+        start = claims["start"]
+        prior[(claims["kind"] == FACT) & (start > moment) & (start > claims["said"])] -= (
+            ANOTHER_TIME
+        )
+        if question.earlier:
+            prior[self.eligible.over & (self._graph > 0)] += ANOTHER_TIME
+        return prior
 
 
 def _full_match(weight: float) -> float:

@@ -10,6 +10,8 @@ from ..schemas.event import MAX_SIGNALS, YEARS, Name, checked_time
 
 Moment = Annotated[datetime, BeforeValidator(checked_time)]
 
+_MOST = 2**31
+
 
 class RecallRequest(Input):
     """A time with no offset is in the configured zone."""
@@ -18,9 +20,9 @@ class RecallRequest(Input):
     user_id: Name
     tenant_id: Name = DEFAULT_TENANT
     session_id: Name | None = None
-    budget: int = Field(default=500, ge=0)
+    budget: int = Field(default=500, ge=0, le=_MOST)
     """The most tokens that the card's text may take."""
-    recent: int = Field(default=6, ge=0)
+    recent: int = Field(default=6, ge=0, le=_MOST)
     """The most recent messages to show."""
     context: dict[Name, Signal | None] | None = Field(default=None, max_length=MAX_SIGNALS)
     """Current signals and `location`, for conditions. By default, the latest fresh readings."""

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from .index import Floats, Index, Mask, is_character, with_characters
 from .phrases import FUNCTION_CHARACTERS
 
-SAME_TURN, TURN_BEFORE, NEARBY, SAME_SITTING = 0.85, 0.65, 0.5, 0.2
+SAME_TURN, TURN_BEFORE, NEARBY, SAME_SITTING = 0.85, 0.55, 0.35, 0.15
 """What a word counts for where it is only near the claim, and not in it."""
-OWN, ANSWERED = 0.4, 0.3
+OWN, ANSWERED = 0.45, 0.3
 """What a claim's own cosine counts for beside its turn's, and that of the question before."""
 CHARACTER = 0.3
 """What one Chinese character counts for beside a pair."""
@@ -86,9 +86,9 @@ def by_words(index: Index, words: Iterable[Word], lends: Mask) -> Fit:
     return Fit(own, around[turn] + lacking)
 
 
-def by_meaning(index: Index, vector: Floats, lends: Mask) -> Fit:
-    """Each claim's cosine, blended with the best of its turn and of the question it answers."""
-    own, turn, asks = index.cosines(vector), index.claims["turn"], index.claims["asks"]
+def by_meaning(index: Index, own: Floats, lends: Mask) -> Fit:
+    """Each claim's `own` cosine, blended with its turn's best and that of the question before."""
+    turn, asks = index.claims["turn"], index.claims["asks"]
     lent = own * lends
     best = best_by(turn, lent, index.turns.size)
     asked = best_by(turn[asks], lent[asks], index.turns.size)[index.turns["before"]]

@@ -1,6 +1,7 @@
 """What belongs on a card whether or not it shares a word with the query."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..language.encoder import Encoder
 from ..language.terms import terms
@@ -18,7 +19,6 @@ CLOSE, CLOSE_AMONG_FEW = 0.45, 0.25
 """The cosine at which a taste bears on a query of any area."""
 SAME_AREA = 0.2
 
-_ALWAYS = ("instruction", "temporary")
 _CONSIDERED = 40
 
 
@@ -30,10 +30,9 @@ def instructions(ranking: Ranking, question: Question) -> list[Found]:
     view = ranking.view
     overheard = question.speakers and len(view.speakers) > 1
     return [
-        Found(0.0, entry, view)
-        for entry in _closest(ranking, PREFERENCE)
-        if entry.act in _ALWAYS
-        if not (overheard and entry.turn.event.speaker) or view.has_assistant
+        Found(0.0, view.entries[row], view)
+        for row in _closest(ranking, always=True).tolist()
+        if not (overheard and view.entries[row].turn.event.speaker) or view.has_assistant
     ]
 
 
@@ -46,13 +45,13 @@ def tastes(ranking: Ranking, question: Question, encoder: Encoder) -> list[Found
     if question.speakers and not question.first_person:
         return []
     view, cosines = ranking.view, ranking.meaning.own
-    liked = [entry for entry in _closest(ranking, PREFERENCE) if entry.act not in _ALWAYS]
-    limits = _limits(ranking)
-    if not (liked or limits):
+    liked, limits = _closest(ranking, always=False), _limits(ranking)
+    if not (len(liked) or limits):
         return []
     few = len(liked) <= FEW_TASTES
-    entries = list(dict.fromkeys([*limits, *liked[:_CONSIDERED], *_in_areas(ranking, liked)]))
-    vectors = view.index.directions([entry.row for entry in entries], len(question.vector))
+    rows = (*liked[:_CONSIDERED], *liked[ranking.same_area[liked]][:_CONSIDERED])
+    entries = list(dict.fromkeys([*limits, *(view.entries[row] for row in rows)]))
+    vectors = view.meanings.directions([entry.row for entry in entries], len(question.vector))
     sensed, *guesses = areas.close_to(np.vstack([question.vector, vectors]), encoder)
     asked = question.areas | sensed
     scores: dict[Entry, float] = {}
@@ -88,12 +87,9 @@ def _limits(ranking: Ranking) -> dict[Entry, tuple[str, ...]]:
     return {e: bound for e, bound in entries if e.claim.subject in (USER, e.turn.event.speaker)}
 
 
-def _in_areas(ranking: Ranking, entries: list[Entry]) -> list[Entry]:
-    return [entry for entry in entries if ranking.same_area[entry.row]][:_CONSIDERED]
-
-
-def _closest(ranking: Ranking, kind: int) -> list[Entry]:
-    view = ranking.view
-    rows = np.flatnonzero(ranking.eligible.holds & (view.index.claims["kind"] == kind))
-    closest = rows[np.argsort(-ranking.meaning.own[rows], kind="stable")]
-    return [view.entries[row] for row in closest.tolist()]
+def _closest(ranking: Ranking, always: bool) -> NDArray[np.intp]:
+    """The rows of the standing instructions, or else of the other preferences."""
+    claims = ranking.view.index.claims
+    wanted = (claims["kind"] == PREFERENCE) & (claims["instructs"] == always)
+    rows = np.flatnonzero(ranking.eligible.holds & wanted)
+    return rows[np.argsort(-ranking.meaning.own[rows], kind="stable")]

@@ -11,13 +11,15 @@ from typing import Any
 
 from ..language.dates import Period
 from ..language.terms import terms
-from ..projections.rows import ClaimRow, EventRow, Rows
+from ..language.vectors import Vector
+from ..projections.rows import ClaimRow, EventRow, Rows, VectorRow
 from ..schemas.base import Signal, Span, overlap
 from ..schemas.event import Event
 from ..schemas.findings import Candidate
 from ..schemas.state import MemoryState, Support
 from . import areas
 from .index import KINDS, NO_TURN, Index, Standing, tool_tag, with_characters
+from .meanings import Meanings
 from .relations import Relations
 
 READINGS_LAST = timedelta(hours=3)
@@ -71,6 +73,7 @@ class View:
     def __init__(self, shared: bool) -> None:
         self.shared = shared
         self.index = Index()
+        self.meanings = Meanings()
         self.relations = Relations()
         self.entries: list[Entry] = []
         self.by_claim: dict[str, Entry] = {}
@@ -187,14 +190,27 @@ class View:
                     "turn": entry.turn.number,
                     "speaker": self.speakers.get(event.speaker or "", 0),
                     "said": entry.turn.time.timestamp(),
+                    "instructs": entry.act in ("instruction", "temporary"),
                     "negated": claim.negated,
                     "dated": claim.valid_from is not None,
                     "asks": entry.act == "question" or claim.text.endswith(("?", "？")),
                 }
             )
         index.claims.write([entry.row for entry in added], records)
-        embedded = [entry for entry in added if entry.claim.id in stored]
-        index.add_vectors([e.row for e in embedded], [stored[e.claim.id].vector for e in embedded])
+        self._embed(added, stored)
+
+    def _embed(self, added: list[Entry], stored: dict[str, VectorRow]) -> None:
+        """One vector for each wording in a turn. Small talk is found by its words alone."""
+        places: dict[tuple[Turn, str], int] = {}
+        vectors: list[Vector] = []
+        picks: list[int | None] = []
+        for entry in added:
+            claim, idle = entry.claim, (entry.act, entry.claim.kind) == ("smalltalk", "episode")
+            if (key := (entry.turn, claim.text)) not in places and claim.id in stored and not idle:
+                places[key] = len(vectors)
+                vectors.append(stored[claim.id].vector)
+            picks.append(places.get(key))
+        self.meanings.add(picks, vectors)
 
     def _restate(self, entries: Iterable[Entry]) -> None:
         rows: list[int] = []

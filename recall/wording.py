@@ -51,6 +51,8 @@ def line_of(found: Found, setting: Setting) -> Line | None:
     entry = found.view.by_claim.get(state.claim_id) if state else None
     if state is None or entry is None or entry.hidden:
         return None
+    if (state.kind, state.tier) == ("fact", "long_term") and _restates(found.entry, entry, setting):
+        entry = found.entry
     text = _body(entry, state, setting)
     reworded = text != entry.claim.text
     notes = _notes(entry, state, setting, reworded) if text else None
@@ -63,6 +65,13 @@ def line_of(found: Found, setting: Setting) -> Line | None:
     heading = f"{day(turn.time, words)} {event.location or ''}"
     text = f"{text} ({'; '.join(notes)})" if notes else text
     return Line(entry, state, plain(text), plain(heading), plain(who), found.answers, reworded)
+
+
+def _restates(matched: Entry, first: Entry, setting: Setting) -> bool:
+    """A fact that was said again is shown in the words that matched: they may hold a new detail."""
+    ways = {(e.claim.past, e.claim.negated, e.turn.event.role) for e in (matched, first)}
+    own_words = matched.claim.proposer == "local" and not matched.hidden
+    return len(ways) == 1 and own_words and setting.clock.as_of is None
 
 
 def _body(entry: Entry, state: MemoryState, setting: Setting) -> str:

@@ -95,7 +95,7 @@ def _at(results: Figures, path: str) -> float | None:
 
 
 def _number(value: float) -> str:
-    return f"{value:,.{int(value < 100)}f}"
+    return f"{value:,.{int(value < 100 and not isinstance(value, int))}f}"
 
 
 def _compared(results: Figures, figures: tuple[str, ...]) -> dict[str, float]:
@@ -127,7 +127,7 @@ def _judged(results: Figures, row: Row) -> list[str] | None:
     figure, over = _at(results, row.figure), _at(results, row.over) if row.over else 1.0
     if figure is None or over is None:
         return None
-    value, target, met = figure / over, "", ""
+    value, target, met = figure / over if row.over else figure, "", ""
     if row.at_least is not None:
         target, met = f"{row.at_least:g} or more", "yes" if value >= row.at_least else "no"
     elif row.at_most is not None:

@@ -107,25 +107,24 @@ def bounded(plan: Plan) -> Figures:
 
 
 def memories(plan: Plan) -> Figures:
-    """One user has the conversation again every year."""
+    """One user has the conversation again every year. Each rate is that of three copies of it."""
     figures: Figures = {}
     with _warmed(plan) as (client, talk):
 
         def count() -> int:
             return len(client.memories(user_id="one"))
 
-        def measure(size: str, year: int) -> None:
-            events = _copy(talk, "one", year)
-            rate = _ingest(client, events)
-            recalls = _recalls(client, [data.history(events, talk.questions)])
+        def measure(size: str, copies: list[list[dict[str, Any]]]) -> None:
+            rate = _ingest(client, [event for copy in copies for event in copy])
+            recalls = _recalls(client, [data.history(copies[-1], talk.questions)])
             figures[size] = {"memories": count(), "events_per_s": rate, **recalls}
 
-        measure("small", 0)
+        measure("small", [_copy(talk, user_id) for user_id in ("two", "three", "one")])
         _ingest(client, _copy(talk, "one", 1))
         yearly = count() - figures["small"]["memories"]
-        years = max(3, int(MANY_MEMORIES * plan.scale) // yearly + 1)
+        years = max(3, int(MANY_MEMORIES * plan.scale) // yearly - 1)
         _ingest(client, [event for year in range(2, years) for event in _copy(talk, "one", year)])
-        measure("large", years)
+        measure("large", [_copy(talk, "one", years + later) for later in range(3)])
     return figures
 
 
