@@ -65,6 +65,9 @@ _VERBS = frozenset(verb for language in _LANGUAGES for verb in language.VERBS.sp
 _ARTICLE = re.compile(f"^{english.ARTICLES}")
 _IDLE = re.compile("|".join(language.IDLE_IN_VALUE for language in _LANGUAGES))
 WEDDING = re.compile("|".join(language.WEDDING for language in _LANGUAGES), re.IGNORECASE)
+COUPLE = re.compile(
+    "|".join(f"{language.WEDDING}|{language.COUPLE}" for language in _LANGUAGES), re.IGNORECASE
+)
 _TITLE = re.compile(f"^{english.TITLES}")
 # Words this short or common name an attribute only where one is expected, not in running text.
 _TOO_COMMON = frozenset(_listed("has, have, own, use, called, named, home, pay, 有, 用, 叫, 住"))

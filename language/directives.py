@@ -8,7 +8,7 @@ from .clauses import segments
 from .heads import Scored
 from .passages import Asking, Passage, passages, together
 
-_SUSPECT, _LIKELY, _CLEAR = 0.04, 0.5, 0.85
+_SUSPECT, _LIKELY, _CLEAR = 0.08, 0.5, 0.85
 _LONG = 100
 """In bytes, which weighs a Chinese character about as much as its meaning."""
 _COMMANDS = ("request", "instruction", "temporary", "routine", "excuse", "directive")

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +39,7 @@ class Encoded(NamedTuple):
 class _Loaded(NamedTuple):
     tokenizer: Any
     model: Any
+    words: Path
     dimensions: int
     workers: int
 
@@ -83,6 +85,18 @@ class Encoder:
                 total = tokens.sum(axis=0, dtype=np.float64)
                 vector = (total / np.sqrt((total * total).sum())).astype(np.float32)
                 yield index, Encoded(vector, tokens, *pieces[index])
+
+    def words(self, ids: Sequence[int]) -> Floats:
+        """Each token's vector out of context, at unit length. Read from disk, to save memory."""
+        loaded = self._load()
+        distinct, places = np.unique(ids, return_inverse=True)
+        rows = np.empty((len(distinct), loaded.dimensions), dtype=np.int8)
+        with loaded.words.open("rb", buffering=0) as file:
+            for token, row in zip(distinct.tolist(), rows, strict=True):
+                file.seek(token * loaded.dimensions)
+                file.readinto(row.data)
+        found = rows.astype(np.float32)
+        return (found / np.sqrt((found * found).sum(axis=1, keepdims=True) + 1))[places]
 
     def fits(self, text: str) -> bool:
         """Whether the encoder reads the text to its end."""
@@ -148,7 +162,7 @@ def _read(settings: EmbedderSettings, name: str) -> _Loaded:
     tokenizer.enable_truncation(MAX_TOKENS)
     # A user's "<s>" is text, not a marker.
     tokenizer.encode_special_tokens = True
-    return _Loaded(tokenizer, model, files.dimensions, workers)
+    return _Loaded(tokenizer, model, files.words, files.dimensions, workers)
 
 
 _encoders: dict[tuple[str, str | None, str | None], Encoder] = {}

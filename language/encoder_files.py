@@ -16,12 +16,15 @@ from ..schemas.settings import DEFAULT_ENCODER, EmbedderSettings
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 # The shipped heads were trained on this revision's vectors.
 _DEFAULT_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+_WORDS = "words.bin"
 _ROWS_AT_ONCE = 16_384
 
 
 class Prepared(NamedTuple):
     model: Path
     tokenizer: Path
+    words: Path
+    """Each token's vector out of context: one row of int8 for each id."""
     dimensions: int
 
 
@@ -35,7 +38,7 @@ def prepare(settings: EmbedderSettings, name: str) -> Prepared:
         weights = (folder / "model.safetensors").stat()
         identity = f"{folder.resolve()} {weights.st_size} {weights.st_mtime_ns}"
     cache = _cache_dir(settings)
-    target = cache / f"int8-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+    target = cache / f"int8-2-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
     try:
         if not target.exists():
             cache.mkdir(parents=True, exist_ok=True)
@@ -48,7 +51,7 @@ def prepare(settings: EmbedderSettings, name: str) -> Prepared:
             f"Cannot keep the encoder in {cache}: {error}. Free some space, delete that folder, "
             "or set embedder.cache_dir to a writable one."
         ) from error
-    return Prepared(target, target / "tokenizer.json", shape["hidden_size"])
+    return Prepared(target, target / "tokenizer.json", target / _WORDS, shape["hidden_size"])
 
 
 def _cache_dir(settings: EmbedderSettings) -> Path:
@@ -103,7 +106,10 @@ def _convert(source: Path, target: Path) -> None:
         config = json.loads((source / "config.json").read_text(encoding="utf-8"))
         if config["model_type"] != "bert" or config["hidden_act"] != "gelu":
             raise ValueError(f"it is a {config['model_type']} model")
-        _specification(_Weights(source / "model.safetensors"), config).save(str(partial))
+        model = _specification(_Weights(source / "model.safetensors"), config)
+        # The runtime gives no access to its own copy.
+        model.encoder.embeddings[0].weight.numpy().tofile(partial / _WORDS)
+        model.save(str(partial))
     except (KeyError, ValueError, SafetensorError) as error:
         shutil.rmtree(partial)
         raise InvalidInputError(

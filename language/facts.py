@@ -127,6 +127,8 @@ def _attached(span: Span, extents: list[Span]) -> list[Span]:
 
 def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) -> list[Fact]:
     text, tag, attribute = passage.text, statement.value, statement.attribute
+    if tag.mark == "<" and grammar.BEGINS_NEXT.search(text, extent[0], tag.start):
+        tag = tag._replace(mark="")
     value, subject = text[tag.start : tag.end], statement.subject
     before, after = text[extent[0] : statement.among[0]], text[statement.among[1] : extent[1]]
     wording = before + value + after

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..schemas.base import Span
-from .encoder import Encoded, Floats
+from .encoder import Encoded, Encoder, Floats
 from .terms import HAN
 
 SPELLINGS = 1 << 15
@@ -27,21 +27,59 @@ Ints = NDArray[np.int64]
 _UNIT = re.compile(rf"([{HAN}])|(\d+(?:[.,:/]\d+)*)|([^\W\d_{HAN}]+|['’][a-z]{{1,2}}\b)|\S")
 # Every token's vector leans towards its sentence's. What is left says most about the word.
 _SHARED, _SCALE = 0.75, 3.5
+_WORD_SCALE = 14
+_HAN_SHAPES = 40
 
 
 class Sentence(NamedTuple):
     vector: Floats
     states: Floats
-    """The mean of each unit's token vectors, less most of the sentence's."""
+    """Each unit's vector in context, less most of the sentence's, and then out of context."""
     spellings: Ints
     """For each unit: its word, its ending or token, and its shape, as rows of one table."""
     spans: list[Span]
     """Each unit's characters; empty for the markers at both ends."""
 
+    def is_han(self, unit: int) -> bool:
+        return bool(self.spellings[unit, 2] >= _HAN_SHAPES)
 
-def sentence(text: str, encoded: Encoded) -> Sentence:
+
+def sentences(encoder: Encoder, texts: Sequence[str], encoded: Sequence[Encoded]) -> list[Sentence]:
+    """Worked out for many at once, which is faster, and each the same as if it were alone."""
+    read = [_units(text, one) for text, one in zip(texts, encoded, strict=True)]
+    counts = np.array([len(spans) for _, spans in read])
+    lengths = np.array([len(one.ids) for one in encoded])
+    starts = np.cumsum(lengths) - lengths
+    table = np.array([unit for units, _ in read for unit in units], dtype=np.int64)
+    rows, sizes = table[:, 0] + np.repeat(starts, counts), table[:, 1] - table[:, 0]
+
+    tokens = np.concatenate([one.tokens for one in encoded])
+    shared = np.add.reduceat(tokens, starts) * (_SHARED / lengths[:, None]).astype(np.float32)
+    own = (_means(tokens, rows, sizes) - np.repeat(shared, counts, axis=0)) * _SCALE
+    words = encoder.words([token for one in encoded for token in one.ids])
+    states = np.concatenate([own, _means(words, rows, sizes) * _WORD_SCALE], axis=1)
+    table[:, 2:4] = table[:, 2:4] % (SPELLINGS - SHAPES) + SHAPES
+    return [
+        Sentence(
+            one.vector, states[end - len(spans) : end], table[end - len(spans) : end, 2:], spans
+        )
+        for one, (_, spans), end in zip(encoded, read, np.cumsum(counts).tolist(), strict=True)
+    ]
+
+
+def _means(tokens: Floats, rows: Ints, sizes: Ints) -> Floats:
+    """For each unit, the mean of `sizes` tokens from `rows` on."""
+    means = tokens[rows]
+    for extra in range(1, sizes.max()):
+        longer = np.flatnonzero(sizes > extra)
+        means[longer] += (tokens[rows[longer] + extra] - means[longer]) / (extra + 1)
+    return means
+
+
+def _units(text: str, encoded: Encoded) -> tuple[list[tuple[int, ...]], list[Span]]:
+    """Each unit's first token, the one after its last and its three spellings; and its span."""
     offsets, last = encoded.offsets, len(encoded.offsets) - 1
-    units = [(0, 1, 0, 0, 0)]
+    units: list[tuple[int, ...]] = [(0, 1, 0, 0, 0)]
     spans = [(0, 0)]
     row = 1
     for found in _UNIT.finditer(text, 0, offsets[last - 1][1]):
@@ -56,7 +94,9 @@ def sentence(text: str, encoded: Encoded) -> Sentence:
         apart = start == 0 or text[start - 1].isspace()
         if found.lastindex == 1:
             part = encoded.ids[row] * 2654435761 >> 7
-            shape = 40 + 4 * (start == offsets[row][0]) + 2 * (end == offsets[row][1]) + apart
+            shape = (
+                _HAN_SHAPES + 4 * (start == offsets[row][0]) + 2 * (end == offsets[row][1]) + apart
+            )
         else:
             part = len(word) if found.lastindex == 2 else crc32(word[-3:], 1)
             kind = 4 + found[0][-1].isupper() if found[0][0].isupper() else found.lastindex or 1
@@ -64,14 +104,7 @@ def sentence(text: str, encoded: Encoded) -> Sentence:
         units.append((row, stop, crc32(word), part, shape))
         spans.append((start, end))
     padding = BLOCK - len(units) % BLOCK
-    table = np.array(units + [(last, last + 1, 1, 1, 1)] * padding, dtype=np.int64)
-    totals = np.zeros((last + 2, encoded.tokens.shape[1]), dtype=np.float32)
-    np.cumsum(encoded.tokens, axis=0, out=totals[1:])
-    states = totals[table[:, 1]] - totals[table[:, 0]]
-    states *= _SCALE / (table[:, 1:2] - table[:, :1]).astype(np.float32)
-    states -= totals[-1] * (_SCALE * _SHARED / (last + 1))
-    table[:, 2:4] = table[:, 2:4] % (SPELLINGS - SHAPES) + SHAPES
-    return Sentence(encoded.vector, states, table[:, 2:], spans + [(0, 0)] * padding)
+    return units + [(last, last + 1, 1, 1, 1)] * padding, spans + [(0, 0)] * padding
 
 
 class Batch(NamedTuple):

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import network as net
 from .encoder import Encoder, Floats
-from .features import Sentence, batch, sentence
+from .features import Sentence, batch, sentences
 
 WEIGHTS = Path(__file__).with_name("heads.npz")
 VALUE_TAGS = frozenset(net.TAGS) - {"s", "me", "a", "tool"}
@@ -25,8 +25,11 @@ _GROUPS = np.array([(t in ("s", "me"), t in ("a", "tool"), t in VALUE_TAGS) for 
 _VALUE = 2
 _LEANING, _SECOND_LOOK = 1.5, 6.0
 """How much a unit's odds of being inside a span are raised: a value cut short is of no use."""
+_DOUBTFUL = 0.9
 
-_Path = tuple[float, tuple[tuple[int, int, int], ...]]
+_Run = tuple[int, int, int]
+"""A span's first unit, the one after its last, and its group."""
+_Path = tuple[float, tuple[_Run, ...]]
 
 
 class Tagged(NamedTuple):
@@ -37,6 +40,9 @@ class Tagged(NamedTuple):
     tag: str
     mark: str = ""
     confidence: float = 1.0
+    """That the words are a span at all."""
+    fit: float = 1.0
+    """That this is the right tag for them."""
 
 
 class Scored(NamedTuple):
@@ -46,7 +52,10 @@ class Scored(NamedTuple):
     asks: dict[str, float]
 
     def score(self, *labels: str) -> float:
-        return sum(self.scores.get(label, 0.0) for label in labels)
+        total = 0.0
+        for label in labels:
+            total += self.scores.get(label, 0.0)
+        return total
 
     @property
     def label(self) -> str:
@@ -61,17 +70,18 @@ class Heads:
         found: dict[int, Scored] = {}
         stream = encoder.stream(texts)
         while group := list(islice(stream, _SENTENCES_AT_ONCE)):
-            scored = self.score([sentence(texts[index], encoded) for index, encoded in group])
-            found.update(zip((index for index, _ in group), scored, strict=True))
+            places, encoded = zip(*group, strict=True)
+            scored = self.score(sentences(encoder, [texts[at] for at in places], encoded))
+            found.update(zip(places, scored, strict=True))
         return [found[index] for index in range(len(texts))]
 
-    def score(self, sentences: Sequence[Sentence]) -> list[Scored]:
-        packed = batch(sentences)
+    def score(self, read: Sequence[Sentence]) -> list[Scored]:
+        packed = batch(read)
         found = net.forward(self._weights, packed)
         chances = net.sigmoid(found.by_sentence)
-        chances[:, net.LABEL] = net.softmax(found.by_sentence[:, net.LABEL])
+        chances[:, net.LABEL] = net.labels(self._weights, packed, found)
         results: list[Scored] = []
-        for one, row, start in zip(sentences, chances.tolist(), packed.starts, strict=True):
+        for one, row, start in zip(read, chances.tolist(), packed.starts, strict=True):
             scores = _named(_SCORED, row[: net.FLAG.stop])
             scored = Scored(one.vector, scores, [], _named(net.ATTRIBUTES, row[net.ASKS]))
             if scored.score(*_TAGGED_LABELS) >= 0.05:
@@ -96,17 +106,33 @@ def _spans(one: Sentence, units: Floats, stated: float) -> list[Tagged]:
     if stated >= 0.5 and all(group != _VALUE for _, _, group in runs):
         runs = _best_runs(edges, groups * (1, 1, _SECOND_LOOK))
     found: list[Tagged] = []
-    for first, stop, group in runs:
-        total = units[first + 1 : stop + 1].sum(axis=0)
-        tag = net.TAGS[np.where(_GROUPS[:, group], total[net.TAG], -np.inf).argmax()]
+    for first, stop, group in _mended(runs, one, units[1:count], edges[:, 0]):
+        mean = units[first + 1 : stop + 1].mean(axis=0)
+        tags = net.softmax(np.where(_GROUPS[:, group], mean[net.TAG], -np.inf))
         confidence = round(1 - float(edges[first:stop, 0].mean()), 3)
         start, end = one.spans[first + 1][0], one.spans[stop][1]
-        found.append(Tagged(start, end, tag, net.MARKS[total[net.MARK].argmax()], confidence))
+        tag, mark = net.TAGS[tags.argmax()], net.MARKS[mean[net.MARK].argmax()]
+        found.append(Tagged(start, end, tag, mark, confidence, round(float(tags.max()), 3)))
     return found
 
 
-def _best_runs(edges: Floats, groups: Floats) -> list[tuple[int, int, int]]:
-    """Viterbi: a span opens with a beginning and stays in one group. Gives first, stop, group."""
+def _mended(runs: list[_Run], one: Sentence, units: Floats, outside: Floats) -> list[_Run]:
+    """Neighbouring values of one sort are one value, and a lone character is seldom a word."""
+    likeliest = units[:, net.TAG].argmax(axis=1)
+    mended: list[_Run] = []
+    for at, (first, stop, group) in enumerate(runs):
+        free = stop < (runs[at + 1][0] if at + 1 < len(runs) else len(units))
+        if free and stop - first == 1 and one.is_han(first + 1) and one.is_han(stop + 1):
+            stop += int(outside[stop] < _DOUBTFUL)
+        touches = mended and mended[-1][1:] == (first, group)
+        if touches and group == _VALUE and likeliest[first - 1] == likeliest[first]:
+            first = mended.pop()[0]
+        mended.append((first, stop, group))
+    return mended
+
+
+def _best_runs(edges: Floats, groups: Floats) -> list[_Run]:
+    """Viterbi: a span opens with a beginning and stays in one group."""
     odds = _LEANING * edges[:, 1:] / (edges[:, :1] + 1e-9)
     gains = np.log(odds[:, :, None] * groups[:, None, :] + 1e-9)
     best: _Path = 0.0, ()

@@ -21,6 +21,8 @@ ATTRIBUTES = (
 TAGS = ("s", "me", "a", "v", "rel", "tool", *ATTRIBUTES)
 MARKS = ("", "-", "<")
 REACHES = (1, 2, 4)
+_SAY = 0.65, 0.45
+"""How much the convolutions and the gist each count towards a label."""
 
 # The columns of the two outputs.
 LABEL = slice(0, len(LABELS))
@@ -74,6 +76,24 @@ def forward(
     context = layer("context", whole, 1)[batch.owners]
     kept["local"] = local = np.maximum(layer("local", units, BLOCK) + context, 0)
     return Pass(layer("sentence", whole, 1), layer("unit", local, BLOCK), kept)
+
+
+def gist(batch: Batch) -> Floats:
+    """A sentence with no word order: its vector, and the mean of its words' out of context."""
+    words = np.add.reduceat(batch.states[:, batch.vectors.shape[1] :], batch.starts)
+    means = words / batch.lengths[:, None].astype(np.float32)
+    return np.concatenate([10 * batch.vectors, 2 * means], axis=1)
+
+
+def labels(weights: Weights, batch: Batch, found: Pass) -> Floats:
+    """Each label's chance. A second network, trained apart, sees only the gist.
+
+    The convolutions notice "never" and "unless", and on unfamiliar sentences see rules that are
+    not there. The two seldom go wrong together.
+    """
+    hidden = np.maximum(gist(batch)[:, None] @ weights["gist"] + weights["gist.bias"], 0)
+    second = (hidden @ weights["opinion"])[:, 0] + weights["opinion.bias"]
+    return softmax(_SAY[0] * found.by_sentence[:, LABEL] + _SAY[1] * second)
 
 
 def softmax(logits: Floats) -> Floats:

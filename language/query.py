@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..schemas.settings import DEFAULT_ENCODER
 from . import attributes
 from .encoder import Encoder, Floats
-from .features import sentence
+from .features import sentences
 from .heads import shipped
 
 _LEAST = 0.1
@@ -25,7 +25,7 @@ def understand_query(encoder: Encoder, query: str) -> Query:
     asks: dict[str, float] = {}
     # The heads know only the default encoder's vectors.
     if encoder.name == DEFAULT_ENCODER:
-        [scored] = shipped().score([sentence(query, encoded)])
+        [scored] = shipped().score(sentences(encoder, [query], [encoded]))
         asks = {name: chance for name, chance in scored.asks.items() if chance >= _LEAST}
     for name in attributes.mentioned(query):
         asks[name] = 1.0 if attributes.is_relation(name) else max(asks.get(name, 0), _MENTIONED)

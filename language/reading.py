@@ -56,7 +56,7 @@ class Reading:
         return len(self.vectors) - 1
 
     def _add(self, candidate: Candidate, sources: list[int], vector: int | None) -> None:
-        placed = candidate.model_copy(update={"clauses": sources, "vector": vector})
+        placed = candidate.having(clauses=sources, vector=vector)
         self.drafts.append(Draft(placed))
 
     def _episode(self, span: Span, sources: list[int], vector: int | None) -> None:
@@ -141,7 +141,8 @@ class Reading:
             confidence = wanted + min(wanted, stated)
             if may_split and (yield from self._taste_and_ask(passage, sources, confidence)):
                 return
-            self._add(standing.standing(passage, self.event, confidence), sources, vector)
+            for wish in standing.standing(passage, self.event, confidence):
+                self._add(wish, sources, vector)
         self._episode(passage.span, sources, vector)
 
     def _correction(self, passage: Passage, sources: list[int], vector: int) -> None:
@@ -191,7 +192,8 @@ class Reading:
             return False
         vector = self._vector(taste.scored.vector)
         narrowed = taste._replace(scored=passage.scored)
-        self._add(standing.standing(narrowed, self.event, confidence), whole, vector)
+        for wish in standing.standing(narrowed, self.event, confidence):
+            self._add(wish, whole, vector)
         self._episode(taste.span, whole, vector)
         yield from self._part(ask, whole)
         return True

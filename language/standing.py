@@ -10,11 +10,12 @@ from . import attributes
 from .clauses import segments
 from .heads import VALUE_TAGS, Tagged
 from .passages import Passage
-from .routines import policy_candidate
+from .routines import is_conditional, policy_candidates
 from .skills import skill_candidate
 
 PREFERENCES = ("preference", "instruction", "temporary")
 STANDING = (*PREFERENCES, "routine")
+_MAY_BE_ROUTINE = 0.05
 
 
 def values(passage: Passage) -> list[Tagged]:
@@ -24,21 +25,32 @@ def values(passage: Passage) -> list[Tagged]:
     )
 
 
-def standing(passage: Passage, event: Event, confidence: float) -> Candidate:
+def standing(passage: Passage, event: Event, confidence: float) -> list[Candidate]:
+    """A preference, or a policy for each rule in the sentence."""
     scored, text = passage.scored, passage.text
-    common = {"span": passage.span, "confidence": round(min(1.0, confidence), 3)}
-    common["revises"] = scored.score("revises") >= 0.5
-    if scored.score("routine") > scored.score(*PREFERENCES):
-        return policy_candidate(text, event).model_copy(update=common)
+    common = {
+        "confidence": round(min(1.0, confidence), 3),
+        "revises": scored.score("revises") >= 0.5,
+    }
+    routine, taste = scored.score("routine"), scored.score(*PREFERENCES)
+    # As a preference, a wish with a testable condition would be on cards out of season too.
+    in_doubt = routine >= _MAY_BE_ROUTINE and scored.label != "temporary"
+    if routine > taste or (in_doubt and is_conditional(text, event)):
+        return [
+            rule.having(span=passage.absolute(rule.span or (0, len(text))), **common)
+            for rule in policy_candidates(text, event)
+        ]
     value = next(iter(values(passage)), None)
     topic = next((tag for tag in scored.tags if tag.tag == "a"), None)
-    return Candidate(
+    preference = Candidate(
         kind="preference",
         text=text,
+        span=passage.span,
         attribute=attributes.entity_key(text[topic.start : topic.end]) if topic else None,
         value=text[value.start : value.end] if value else None,
         negated=bool(value and value.mark),
-    ).model_copy(update=common)
+    )
+    return [preference.having(**common)]
 
 
 def before_and_after(passage: Passage) -> tuple[Span, Span] | None:

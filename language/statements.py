@@ -9,6 +9,7 @@ from .heads import VALUE_TAGS, Tagged
 
 _COUPLES = ("spouse", "partner")
 _NEAR = 60
+_LEAST_FIT = 0.45
 
 
 class Subject(NamedTuple):
@@ -61,6 +62,9 @@ def _repaired(text: str, tags: Sequence[Tagged]) -> list[Tagged]:
         words = text[tag.start : tag.end]
         if tag.tag == "s" and grammar.SPEAKER_NAMES.fullmatch(words):
             fixed[index] = tag._replace(tag="me")
+        lead = max(0, tag.start - _NEAR)
+        if tag.tag in VALUE_TAGS and grammar.DENIES_NEXT.search(text, lead, tag.start):
+            fixed[index] = fixed[index]._replace(mark="-")
         following = next((t for t in tags[index + 1 :] if t.tag != "tool"), None)
         if tag.tag not in ("a", "s") or not following or not attributes.is_relation(words):
             continue
@@ -94,6 +98,8 @@ def _still(text: str, subject: Subject | None, start: int, value: Tagged) -> Sub
         return None if moved_on else subject
     # The tagger missed it, and taking the value for the speaker's would overwrite theirs.
     lead = text[start : value.start]
+    if (other := grammar.SOMEONE_ELSE.match(lead)) and not grammar.FIRST_PERSON.search(text):
+        return Subject(other[0], (start, start + other.end()))
     for low, high in attributes.relation_words(lead)[:1] if value.tag not in _NAMING else ():
         own = grammar.OWN_BEFORE.search(lead, 0, low)
         if own and own.start() == 0 and not grammar.SPEAKER.search(lead, high):
@@ -134,6 +140,8 @@ def _statement(
     words = (min(named.start, value.start), max(named.end, value.end)) if named else span
     if named:
         attribute = attributes.canonical(text[named.start : named.end])
+    elif _in_doubt(text, value):
+        attribute = "description"
     elif value.tag in _COUPLES:
         said = (name for name in attributes.mentioned(text) if attributes.family(name) == value.tag)
         attribute = next(said, value.tag)
@@ -151,6 +159,15 @@ def _statement(
     else:
         attribute = "description"
     return Statement(subject, attribute, value, span, words)
+
+
+def _in_doubt(text: str, value: Tagged) -> bool:
+    """A value in the wrong slot would supersede a true one. As a description it ends nothing."""
+    if value.tag in ("v", "rel") or attributes.holds_many(value.tag):
+        return False
+    if value.tag in (*_COUPLES, "marital_status") and not attributes.COUPLE.search(text):
+        return True
+    return value.fit < _LEAST_FIT
 
 
 def _naming(text: str, tags: Sequence[Tagged], value: Tagged, start: int) -> Tagged | None:

@@ -14,8 +14,8 @@ from memweir.language.features import SHAPES, SPELLINGS, Batch, Ints, Sentence, 
 from .lines import Line
 
 WIDTH, WHOLE, SPELLING = 128, 256, 32
-BATCH, RATE, DECAY = 64, 2.5e-3, 0.1
-DROPOUT = {"input": 0.2, "whole": 0.25, "sentence": 0.2, "unit": 0.1}
+BATCH, GIST_BATCH, RATE, DECAY = 64, 128, 2.5e-3, 0.1
+DROPOUT = {"input": 0.2, "whole": 0.25, "sentence": 0.2, "unit": 0.1, "gist": 0.2, "opinion": 0.3}
 SMOOTHING, TEMPERATURE = 0.02, 1.2
 UNIT_WEIGHT = 0.5
 
@@ -53,7 +53,7 @@ def example(line: Line, sentence: Sentence) -> Example:
 def fit(wordings: Sequence[Sequence[Example]], epochs: int, seed: int) -> Weights:
     """Each epoch sees one wording of every line."""
     random = np.random.default_rng(seed)
-    weights = _initial(len(wordings[0][0].sentence.vector), random)
+    weights = _initial(wordings[0][0].sentence, random)
     optimiser, dropout = _Adam(weights), _Dropout(random)
     steps = epochs * -(-len(wordings) // BATCH)
     for _ in trange(epochs, desc="Training", disable=None):
@@ -66,11 +66,39 @@ def fit(wordings: Sequence[Sequence[Example]], epochs: int, seed: int) -> Weight
             found = net.forward(weights, packed, dropout)
             slopes, spelling = _backward(weights, packed, found, _errors(found, chosen), dropout)
             done = optimiser.steps / steps
-            optimiser.step(slopes, packed, spelling, RATE * min(done * 25 + 0.02, 1 - done))
+            optimiser.step(slopes, _rate(done))
+            optimiser.step_spellings(packed, spelling)
     # A network is surer of its own corpus than it should be of new sentences.
     for name in ("sentence", "sentence.bias"):
         weights[name][..., net.LABEL] /= TEMPERATURE
     return weights
+
+
+def fit_gist(wordings: Sequence[Sequence[Example]], epochs: int, seed: int) -> Weights:
+    """The second opinion on the label: one hidden layer over `network.gist`."""
+    random = np.random.default_rng(seed)
+    width = net.gist(batch([wordings[0][0].sentence])).shape[1]
+    weights = _layers({"gist": (width, WHOLE), "opinion": (WHOLE, len(net.LABELS))}, random)
+    optimiser, dropout = _Adam(weights), _Dropout(random)
+    distinct = {id(one): one.sentence for line in wordings for one in line}
+    gists = {key: net.gist(batch([one]))[0] for key, one in distinct.items()}
+    steps = epochs * -(-len(wordings) // GIST_BATCH)
+    for _ in range(steps):
+        lines = [wordings[index] for index in random.integers(len(wordings), size=GIST_BATCH)]
+        chosen = [line[random.integers(len(line))] for line in lines]
+        inputs = dropout("gist", np.stack([gists[id(one)] for one in chosen]))
+        hidden = dropout("opinion", np.maximum(inputs @ weights["gist"] + weights["gist.bias"], 0))
+        guessed = net.softmax(hidden @ weights["opinion"] + weights["opinion.bias"])
+        error = (guessed - np.stack([one.wanted[net.LABEL] for one in chosen])) / GIST_BATCH
+        below = error @ weights["opinion"].T * dropout.masks["opinion"] * (hidden > 0)
+        slopes = {"gist": inputs.T @ below, "gist.bias": below.sum(axis=0)}
+        slopes |= {"opinion": hidden.T @ error, "opinion.bias": error.sum(axis=0)}
+        optimiser.step(slopes, _rate(optimiser.steps / steps))
+    return weights
+
+
+def _rate(done: float) -> float:
+    return RATE * min(done * 25 + 0.02, 1 - done)
 
 
 _BLANK = SHAPES - 1
@@ -79,28 +107,36 @@ _BLANK = SHAPES - 1
 
 def _blank(packed: Batch, random: np.random.Generator) -> None:
     """Hide each source in turn, so that neither the topic nor one word can decide alone."""
-    words, states, pairs = random.random((3, len(packed.owners)))
-    packed.spellings[words < 0.2, :3] = _BLANK
-    packed.spellings[pairs < 0.4, 0] = _BLANK
-    packed.states[states < 0.12] = 0
+    words, states, spelt = random.random((3, len(packed.owners)))
+    width = packed.vectors.shape[1]
+    packed.spellings[words < 0.1] = _BLANK
+    packed.spellings[spelt < 0.4, :2] = _BLANK
+    packed.states[words < 0.1, width:] = 0
+    packed.states[states < 0.12, :width] = 0
     packed.vectors[random.random(len(packed.vectors)) < 0.3] = 0
 
 
-def _initial(width: int, random: np.random.Generator) -> Weights:
+def _initial(sample: Sentence, random: np.random.Generator) -> Weights:
     shapes = {
-        "input": (width + SPELLING, WIDTH),
+        "input": (sample.states.shape[1] + SPELLING, WIDTH),
         **{f"near{reach}": (3 * WIDTH, WIDTH) for reach in net.REACHES},
-        "whole": (2 * WIDTH + width, WHOLE),
+        "whole": (2 * WIDTH + len(sample.vector), WHOLE),
         "context": (WHOLE, WIDTH),
         "local": (WIDTH, WIDTH),
         "sentence": (WHOLE, net.ASKS.stop),
         "unit": (WIDTH, net.MARK.stop),
     }
-    weights = {"spellings": np.zeros((SPELLINGS, SPELLING), dtype=np.float32)}
+    weights = _layers(shapes, random)
+    weights["spellings"] = np.zeros((SPELLINGS, SPELLING), dtype=np.float32)
+    weights["sentence.bias"][net.FLAG.start :] = -3
+    return weights
+
+
+def _layers(shapes: dict[str, tuple[int, int]], random: np.random.Generator) -> Weights:
+    weights: Weights = {}
     for name, (rows, columns) in shapes.items():
         weights[name] = random.standard_normal((rows, columns), dtype=np.float32) * 0.7 / rows**0.5
         weights[f"{name}.bias"] = np.zeros(columns, dtype=np.float32)
-    weights["sentence.bias"][net.FLAG.start :] = -3
     return weights
 
 
@@ -181,7 +217,7 @@ class _Adam:
         self._squares = {name: np.zeros_like(value) for name, value in weights.items()}
         self.steps = 0
 
-    def step(self, slopes: Weights, packed: Batch, spelling: Floats, rate: float) -> None:
+    def step(self, slopes: Weights, rate: float) -> None:
         self.steps += 1
         unbiased = rate * (1 - 0.99**self.steps) ** 0.5 / (1 - 0.9**self.steps)
         for name, slope in slopes.items():
@@ -193,6 +229,8 @@ class _Adam:
             square += 1e-20
             self._weights[name] *= 1 - rate * DECAY
             self._weights[name] -= unbiased * mean / (np.sqrt(square) + 1e-7)
+
+    def step_spellings(self, packed: Batch, spelling: Floats) -> None:
         rows, places = np.unique(packed.spellings, return_inverse=True)
         units = np.repeat(np.arange(len(spelling)), packed.spellings.shape[1])
         uses = sparse.csr_array((np.ones(len(units), np.float32), (places.ravel(), units)))

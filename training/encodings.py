@@ -9,8 +9,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from memweir.language import features
 from memweir.language.encoder import Encoded, Encoder
-from memweir.language.features import Sentence, sentence
+from memweir.language.features import Sentence
+
+_AT_ONCE = 32
 
 
 def sentences(encoder: Encoder, texts: Sequence[str], cache: Path) -> list[Sentence]:
@@ -24,8 +27,12 @@ def sentences(encoder: Encoder, texts: Sequence[str], cache: Path) -> list[Sente
                 pieces = json.dumps([found.ids, found.offsets])
                 row = missing[index], pieces, found.tokens.astype(np.float16).tobytes()
                 store.execute("INSERT INTO encoded VALUES (?, ?, ?)", row)
-        read = (sentence(text, _stored(store, text)) for text in texts)
-        return [one._replace(states=one.states.astype(np.float16)) for one in read]
+        read: list[Sentence] = []
+        for start in range(0, len(texts), _AT_ONCE):
+            group = texts[start : start + _AT_ONCE]
+            found = features.sentences(encoder, group, [_stored(store, text) for text in group])
+            read += [one._replace(states=one.states.astype(np.float16)) for one in found]
+        return read
 
 
 def _stored(store: sqlite3.Connection, text: str) -> Encoded:

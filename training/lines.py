@@ -1,13 +1,16 @@
 """Reads the corpus. `corpus/README.md` gives the format."""
 
+import hashlib
+import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from memweir.language.network import LABELS, TAGS
+from memweir.language.network import FLAGS, LABELS, TAGS
 
-from .patterns import expand
+from .patterns import expand, values
 
 CORPUS = Path(__file__).parent / "corpus"
 
@@ -69,6 +72,12 @@ def read(folder: Path = CORPUS) -> list[Line]:
                         raise ValueError(f"{file.name}:{number}: unknown label or tag")
                     lines.setdefault(one.text, one)
     return list(lines.values())
+
+
+def digest(lines: Sequence[Line]) -> bytes:
+    """Names all that is taught. It is stored with the weights, so that a test finds stale ones."""
+    taught = LABELS, FLAGS, TAGS, list(values().items()), [tuple(line) for line in lines]
+    return hashlib.sha256(json.dumps(taught).encode()).digest()
 
 
 def _expanded(line: Line, file_name: str) -> list[Line]:

@@ -17,6 +17,9 @@ SPEAKER = r"\b(?:i|we|im|ive)\b"
 SPEAKER_OBJECT = r"\b(?:me|us|my|our|mine)\b"
 SPEAKER_NAMES = r"i|me|we|my|myself|(?:the )?user"
 LISTENER = r"\b(?:you|your|u)\b"
+SOMEONE_ELSE = r"(?:he|she|his|her|they|their)\b"
+DENIES = r"(?:n['’]t|\bnot|\bnever)(?: (?:an?|in|on|at|from|allergic to))* "
+"""Right before a value, this denies it whatever the tagger made of it."""
 OWN = r"\b(?:my|our)\s+(?:[\w-]+\s+){0,2}?"
 """What stands before a noun that is the speaker's."""
 POSSESSIVE = r"['’]s?\s+(?:[\w-]+\s+)?|\s+"
@@ -44,6 +47,9 @@ CHANGE = (
     r"married|promoted|hired|bought|adopted|chang\w+|as of|effective|from|transferr\w+|settled)\b"
 )
 """A date in such a clause says when the state began."""
+
+BEGINS = r"\b(?:joined|moved to|relocated to|started at|became an?|married) (?:the )?"
+"""Right before a value, this says that it began, and leaves it open whether it has ended."""
 
 NUMBER = r"one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|teen|ty\b|ties"
 
