@@ -36,6 +36,8 @@ class Talk(NamedTuple):
     """What the session gives a card."""
 
     messages: list[Message]
+    said: list[str]
+    """The words of its last messages, shown or not."""
     summaries: Callable[[list[Message]], list[str]]
     """The summary to go beside these recent messages, longest form first."""
 
@@ -73,9 +75,8 @@ def compose(material: Material, talk: Talk, setting: Setting, budget: int, count
     fill(relevant, share(0.3), most=2)
     best = {found.entry.state.id for found in relevant[:3] if found.entry.state}
     recalled = [line.text for line in layout.lines if line.state.id in best]
-    said = [message.text for message in layout.recent]
-    if said or len(relevant) >= _WORTH_TOPICS:
-        layout.add_topics(topics(said, recalled, material.asked), share(TOPIC_SHARE))
+    if talk.said or len(relevant) >= _WORTH_TOPICS:
+        layout.add_topics(topics(talk.said, recalled, material.asked), share(TOPIC_SHARE))
     fill(relevant, budget)
     fill([*material.standing, *material.tastes], budget)
     fill_recent(budget)

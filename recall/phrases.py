@@ -153,6 +153,7 @@ PARTICLES = (
 NOUN_LEADS = "a an the my your his her our their some any about for of with from near on in at"
 VAGUE = """thing stuff way lot bit time day week month year today tonight yesterday tomorrow morning
     night one last next new good great really something anything first now ok okay thanks yes hi
-    image photo 今天 明天 昨天 现在 最近 时候 可以 一下 一些 东西 事情 觉得 知道 谢谢
-    附近 然后 已经 非常 早上 上午 中午 下午 晚上"""
+    hello image photo Monday Tuesday Wednesday Thursday Friday Saturday Sunday"""
+VAGUE_CHINESE = """今天 明天 昨天 现在 最近 时候 时间 早上 上午 中午 下午 晚上 可以 一下 一些 一般
+    东西 事情 觉得 知道 告诉 谢谢 附近 然后 已经 非常 特别 比较 可能 应该"""
 """Words that make no topic."""

@@ -151,7 +151,8 @@ class Ranking:
         shared = np.zeros(len(score))
         for lead in leads.tolist():
             names = terms(" ".join(_NAME.findall(self.view.entries[lead].claim.text[:300])))
-            new = {w: 1.0 for w in names if w not in self.words and 1 < index.count(w) <= RARE}
+            rare = (word for word in names if len(word) > 1 and 1 < index.count(word) <= RARE)
+            new = {word: 1.0 for word in rare if word not in self.words}
             own = np.zeros(len(score))
             for word in look_up(index, new, self.eligible.readable).values():
                 own[word.rows] += word.weight

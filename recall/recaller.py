@@ -21,6 +21,7 @@ from .wording import Setting
 _TOKENS_A_LINE = 6
 """Few lines cost less, so the budget bounds how many memories are worth ranking."""
 _CONTEXT_MESSAGES = 2
+_TOPIC_MESSAGES = 10
 
 
 class Recaller:
@@ -60,13 +61,15 @@ class Recaller:
         clock = Clock(now, self._zoned(request.as_of), settings.episode_half_life_days)
         idle = timedelta(minutes=settings.session_idle_minutes)
         turns = session.live_turns(view, request.session_id, clock, idle)
-        said = [message.text for message in session.messages(turns, _CONTEXT_MESSAGES)]
-        found = _search(request, view, shared, encoder, clock, said)
+        messages = session.messages(turns, max(request.recent, _TOPIC_MESSAGES))
+        said = [message.text for message in messages[-_TOPIC_MESSAGES:]]
+        found = _search(request, view, shared, encoder, clock, said[-_CONTEXT_MESSAGES:])
         material = found._replace(
             standing=session.instructions(view, turns, clock) + found.standing
         )
         talk = Talk(
-            messages=session.messages(turns, request.recent),
+            messages=messages[max(0, len(messages) - request.recent) :],
+            said=said,
             summaries=lambda shown: session.summaries(turns, shown, words),
         )
         readings = view.readings(clock.moment)

@@ -1,56 +1,61 @@
-"""What the conversation is about, in a few phrases taken from words that the card shows."""
+"""What the conversation is about, in a few phrases taken from words that may be shown."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
+from ..language.english.words import BASE_FORMS
 from ..language.terms import HAN, terms
 from . import areas, phrases
 
 MOST_TOPICS = 3
-NAME, THING = 0.5, 0.25
-"""What it adds to be a name, or to belong to an area of life."""
+NAME, THING, AGAIN = 0.5, 0.25, 0.25
+"""What it adds to be a name, to belong to an area of life, and to be in one more message."""
 
-_READ_CHARS = 300
+_READ_CHARS = 240
 _LONGEST = 32
 _MOST_WORDS = 3
 _MOST_CHARACTERS = 6
 _WORD = re.compile(rf"[^\W_{HAN}]+(?:[-.'’][^\W_{HAN}]+)*|[^\s{HAN}]")
-_STRETCH = re.compile(f"(?:(?![{phrases.PARTICLES}])[{HAN}])+")
+_CHINESE_BREAK = re.compile(
+    rf"[^{HAN}]+|{'|'.join(phrases.VAGUE_CHINESE.split())}|[{phrases.PARTICLES}]"
+)
 _NOUN_LEADS = frozenset(phrases.NOUN_LEADS.split())
-_VAGUE = frozenset(terms(phrases.VAGUE))
+_VAGUE = frozenset(
+    terms(f"{phrases.VAGUE} {phrases.NOUN_LEADS} {' '.join(phrases.ENGLISH.months)}")
+)
 _POSSESSIVE = re.compile(r"['’]s$")
 
 
 def topics(said: Sequence[str], recalled: Sequence[str], asked: Mapping[str, float]) -> list[str]:
-    """The names and noun phrases that the query shares, or that the shown text comes back to.
+    """The names and noun phrases that the query shares, or that the session comes back to.
 
     `asked` weighs the query's terms. The query's own words are never copied: they may be blocked.
     """
-    texts = [text[:_READ_CHARS] for text in (*reversed(said), *recalled)]
-    seen = Counter(term for text in texts[: len(said)] for term in set(terms(text)))
-    focus = {term: 0.25 * count for term, count in seen.items() if count > 1}
+    said = [text[:_READ_CHARS] for text in said]
+    seen = Counter(term for text in said for term in set(terms(text)))
+    focus = {term: AGAIN * count for term, count in seen.items() if count > 1}
     for term, weight in asked.items():
         focus[term] = focus.get(term, 0.0) + weight
     scores: dict[str, float] = {}
-    for at, text in enumerate(texts):
+    for at, text in enumerate((*said, *(text[:_READ_CHARS] for text in recalled))):
         for phrase in (*_noun_phrases(text), *_chinese_phrases(text, focus)):
             words = terms(phrase)
             score = max((focus.get(word, 0.0) for word in words), default=0.0)
-            # Whatever a session names is among its topics. A memory must match the query.
-            if words and len(phrase) <= _LONGEST and (score or at < len(said)):
-                bonus = NAME * phrase[0].isupper() + THING * bool(areas.touched_by(words))
+            bonus = NAME * phrase[0].isupper() + THING * bool(areas.touched_by(words))
+            # Whatever a session names may be its topic. A memory must name what the query does.
+            if len(phrase) <= _LONGEST and (at < len(said) or (score and bonus)):
                 scores[phrase] = score + bonus
     chosen: list[str] = []
     covered: set[str] = set()
     for phrase in sorted(scores, key=lambda phrase: -scores[phrase]):
-        if covered.isdisjoint(terms(phrase)) and (scores[phrase] or not chosen):
+        if covered.isdisjoint(terms(phrase)):
             chosen.append(phrase)
             covered.update(terms(phrase))
             if len(chosen) == MOST_TOPICS:
                 break
-    return chosen
+    return chosen or _longest_stretch(said)
 
 
 def _noun_phrases(text: str) -> Iterator[str]:
@@ -59,14 +64,14 @@ def _noun_phrases(text: str) -> Iterator[str]:
     before = "."
     for word, following in pairwise((*_WORD.findall(text), ".", ".")):
         lowered = word.lower()
-        telling = word[0].isalpha() and not (
-            lowered in _NOUN_LEADS or _VAGUE.issuperset(terms(word))
-        )
+        telling = word[0].isalpha() and not _VAGUE.issuperset(terms(word))
         # Every sentence opens with a capital, so there it takes two to make a name.
         capital = word[0].isupper() and (before not in ".!?:" or following[0].isupper())
         name = telling and (capital or any(map(str.isdigit, word)))
-        if run and not (telling and len(run) < _MOST_WORDS and name == run[-1][0].isupper()):
-            yield _POSSESSIVE.sub("", " ".join(run))
+        verb = not name and (lowered in BASE_FORMS or lowered.endswith("ed"))
+        if run and (verb or not telling or name != run[-1][0].isupper()):
+            # A longer run has gone on into its verb.
+            yield _POSSESSIVE.sub("", " ".join(run if len(run) <= _MOST_WORDS else run[:2]))
             run = []
         if telling and (run or name or before in _NOUN_LEADS or _POSSESSIVE.search(before)):
             run.append(word)
@@ -74,19 +79,22 @@ def _noun_phrases(text: str) -> Iterator[str]:
 
 
 def _chinese_phrases(text: str, focus: Mapping[str, float]) -> Iterator[str]:
-    """Between particles: a short stretch whole, or else the pairs of it that stand out."""
-    for stretch in _STRETCH.findall(text):
-        pairs = [stretch[at : at + 2] for at in range(len(stretch) - 1)]
-        telling = [p not in _VAGUE and bool(p in focus or areas.touched_by([p])) for p in pairs]
-        start = None
-        for at, tells in enumerate((*telling, False)):
-            if tells and start is None:
-                start = at
-            elif not tells and start is not None:
-                run, start = stretch[start : at + 1], None
-                if len(run) <= _MOST_CHARACTERS:
-                    yield run
-                else:
-                    yield from (p for p in pairs if p in run and areas.touched_by([p]))
-        if 2 <= len(stretch) <= 4 and not any(telling) and _VAGUE.isdisjoint(pairs):
-            yield stretch
+    """Between particles, each run of pairs that are in focus or belong to an area of life."""
+    for stretch in () if text.isascii() else _CHINESE_BREAK.split(text):
+        pairs = map("".join, pairwise(stretch))
+        for tells, group in groupby(pairs, lambda p: p in focus or bool(areas.touched_by([p]))):
+            run = list(group)
+            if tells and len(run) < _MOST_CHARACTERS:
+                yield run[0] + "".join(pair[1] for pair in run[1:])
+            elif tells:
+                yield from (pair for pair in run if areas.touched_by([pair]))
+
+
+def _longest_stretch(said: Sequence[str]) -> list[str]:
+    """With nothing else to go by, longer words tend to be the more specific."""
+    for text in said:
+        words = [word for word in _WORD.findall(text) if not _VAGUE.issuperset(terms(word))]
+        found = (*words, *_CHINESE_BREAK.split(text))
+        if fitting := [one for one in found if 2 < len(one) <= 2 * _MOST_CHARACTERS]:
+            return [max(fitting, key=len)]
+    return []
