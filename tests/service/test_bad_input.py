@@ -35,6 +35,7 @@ REFUSALS = [
     ("POST /v1/bulk", b"{}\n" * 10_001, 413, "10000 lines"),
     ("POST /v1/bulk/results", {"tickets": ["a.b.c.d.é"]}, 422, "tickets: "),
     ("POST /v1/recall", ASKED | {"budget": -1}, 422, "budget: "),
+    ("POST /v1/recall", ASKED | {"budget": 10**400}, 422, "budget: "),
     ("POST /v1/recall", ASKED | {"as_of": "0001-01-01"}, 422, "as_of: must lie between"),
     ("POST /v1/recall", ANA | {"query": "a" * 40_000}, 422, "limits.query_chars"),
     ("POST /v1/approve", {"id": "none", "reviewer": "kim"}, 422, "reviewer: unknown field"),

@@ -110,6 +110,20 @@ def test_a_case_shows_what_it_conflicts_with_and_a_lost_race(sign_in, client):
     expect(page.locator("#toast")).to_contain_text("not pending")
 
 
+def test_a_new_arrival_joins_the_queue_and_leaves_the_case_in_hand(sign_in, client):
+    first = hold(client, user_id="ana")
+    page = sign_in()
+    page.clock.install()
+    page.reload()
+    press_when_ready(page, "n")
+    page.keyboard.type("half a note")
+    hold(client, "The canteen serves soup on Mondays.", user_id="cy")
+    page.clock.fast_forward("00:30")
+    expect(page.locator(".queue li").last).to_contain_text("soup")
+    expect(page.locator(".case h1")).to_have_text(first.text)
+    expect(page.locator(".verdict input")).to_have_value("half a note")
+
+
 def test_invisible_characters_are_spelt_out(sign_in, client):
     tags = "".join(chr(0xE0000 + ord(char)) for char in "hidden words")
     family = "👨\u200d👩\u200d👧"
