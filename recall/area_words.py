@@ -35,6 +35,7 @@ AREAS = {
         "travel trip holiday vacation visit country city destination 旅游 旅行 出差 度假 城市 国家",
         """hotel hostel resort itinerary tour tourist abroad passport visa luggage flight fly plane
         airline airport aisle cruise ferry boat seasick train beach island sightseeing getaway
+        wheelchair mobility 轮椅
         行程 酒店 民宿 景点 景区 机票 飞机 航班 机场 高铁 火车 签证 护照 出国 座位 攻略 晕 船""",
     ),
     "transport": Area(

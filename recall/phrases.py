@@ -130,6 +130,13 @@ ADVICE = (
     r"|怎么[去走办做选弄]|去哪"
 )
 """It asks for advice, or for something to be done."""
+PROFILE = (
+    r"\b(?:know|remember|tell me|learn(?:ed|t)|have)\b.{0,20}\babout (?:me|myself)\W*$"
+    r"|\bwho am i\b|\bmy (?:profile|preferences)\W*$"
+    r"|(?:知道|了解|记得|记住)了?(?:关于)?我的?(?:什么|啥|多少|哪些)"
+    r"|对我.{0,3}了解|关于我(?:的(?:信息|情况)|\W*你)|我是谁|介绍一?下我(?:自己)?\W*$"
+)
+"""It asks for all that is known of the user."""
 PLEASANTRY = (
     r"(?:hi|hello|hey|thanks|thank you|cheers|okay|ok|yes|yeah|no|sure|great|cool|bye|goodbye"
     r"|good (?:morning|afternoon|evening|night)|there|a lot|so much"

@@ -26,6 +26,7 @@ _HAN = re.compile(f"[{HAN}]")
 _SENTENCE = re.compile(r".+?(?:[.!?]+(?=\s)|[。！？]+|$)", re.DOTALL)
 _REFERS_BACK = re.compile(phrases.REFERS_BACK, re.IGNORECASE)
 _PLEASANTRY = re.compile(phrases.PLEASANTRY, re.IGNORECASE)
+_PROFILE = re.compile(phrases.PROFILE, re.IGNORECASE)
 _LEAD_IN = re.compile(r"^.*(?:：|: )", re.DOTALL)
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 _ADVICE, _EARLIER, _PAST_TENSE, _PRESENT, _LATELY, _WHEN, _FIRST_PERSON = (
@@ -48,6 +49,8 @@ class Question(NamedTuple):
     """Its terms, less the names of speakers, each with what it counts for."""
     idle: bool
     """It is only a greeting or thanks."""
+    profile: bool
+    """It asks for all that is known of the user."""
     vector: Floats
     asks: dict[str, float]
     """The attributes and relations that it asks for, by family, with how surely."""
@@ -90,6 +93,7 @@ def read_question(query: str, encoder: Encoder, speakers: Iterable[str], now: da
         text=text,
         words=words,
         idle=idle,
+        profile=_PROFILE.search(text) is not None,
         vector=understood.vector,
         asks=dict(sorted(asks.items(), key=lambda ask: -ask[1])[:_MOST_ASKS]),
         areas=areas.touched_by(words),

@@ -12,8 +12,9 @@ from ..language.terms import HAN, terms
 from ..language.tools import known_tools
 from ..schemas.findings import USER
 from . import areas
-from .eligibility import DAY, Clock, Eligible
-from .index import EPISODE, FACT, POLICY, SKILL, Floats, Mask, tool_tag
+from .eligibility import Clock, Eligible
+from .index import FACT, POLICY, PREFERENCE, SKILL, Floats, Mask, tool_tag
+from .priors import in_period, priors
 from .question import Question
 from .search import by_meaning, by_words, look_up, weighed
 from .view import Entry, View
@@ -21,13 +22,14 @@ from .view import Entry, View
 # What each finding adds to a score, on the scale of a cosine. These decide what is relevant:
 GRAPH, PERIOD, FOLLOWED, CALLED_FOR, AREA = 0.8, 0.7, 0.5, 0.3, 0.7
 # These only put the relevant in order:
-SPEAKER, SITTING, DATED, OPENING, FRESH = 0.45, 0.4, 0.2, 0.1, 0.2
-KNOW_HOW, STRENGTH, ANOTHER_TIME, COMMON = 0.2, 0.5, 0.3, 0.7
+SITTING, KNOW_HOW, STRENGTH, COMMON = 0.4, 0.2, 0.5, 0.7
 # These keep a card from saying one thing over and over:
 SAME_TURN_AGAIN, ALIKE, NEAR_COPY = 0.15, 0.2, 0.75
 
 FLOOR, MARGIN = 0.25, 0.25
 """A memory needs this much relevance, and this share of the best one's."""
+FAINT = 0.18
+"""The least cosine of a memory that stands out by meaning alone."""
 TRIGGER = 0.4
 """A policy or skill has to fit the query this well by its own words."""
 SURE, POSSIBLE, FEW = 0.6, 0.35, 3
@@ -82,30 +84,62 @@ class Ranking:
         self._known = 1 - unknown / whole if whole else 0.0
 
     def found(self, most: int) -> list[Found]:
-        eligible = self.eligible
-        called_for, in_period = self._called_for(), self._in_period()
-        led = GRAPH * self._graph + PERIOD * in_period + CALLED_FOR * called_for
+        if self._question.idle:
+            return []
+        ranked = self._ranked(most)
+        # Just behind the best, so that a crowd of chance matches cannot push them off the card.
+        score = ranked[0].score - 1e-3 if ranked else 0.0
+        early = {one.entry for one in ranked[:FEW]}
+        more = [
+            Found(score, entry, self.view) for entry in self._outstanding() if entry not in early
+        ]
+        return sorted([*ranked, *more], key=lambda found: -found.score) if more else ranked
+
+    def _ranked(self, most: int) -> list[Found]:
+        view, question, eligible = self.view, self._question, self.eligible
+        kind, called_for = view.index.claims["kind"], self._called_for()
+        # Whatever a named person said in the period may be meant.
+        fit = np.ones_like(self._fit) if self._named else self._fit
+        then = in_period(view, question, eligible, fit, self._graph >= _DIRECT)
+        led = GRAPH * self._graph + PERIOD * then + CALLED_FOR * called_for
+        if question.profile and not view.shared:
+            led += GRAPH * ((kind == FACT) | (kind == PREFERENCE))
         relevance = led + self.meaning.near + self._by_words.near / self._full_match
         shown = eligible.holds | eligible.over
-        shown &= (self.view.index.claims["kind"] < POLICY) | (self._fit >= TRIGGER) | called_for
-        if self._question.only_time:
-            shown &= np.greater(in_period, 0)
-        if self._question.idle or not (shown & (relevance >= FLOOR)).any():
+        shown &= (kind < POLICY) | (self._fit >= TRIGGER) | called_for
+        if question.only_time:
+            shown &= np.greater(then, 0)
+        if not (shown & (relevance >= FLOOR)).any():
             return []
-        priors = self._priors()
+        prior = priors(view, question, self._clock, eligible.over & (self._graph > 0))
+        prior += SITTING * self.meaning.sitting
         sureness = 1.0 if self._named else self._sureness(led, shown)
         if sureness >= SURE:
-            relevance += FOLLOWED * self._followed((relevance + priors) * (shown & eligible.holds))
-        score = relevance + priors
+            relevance += FOLLOWED * self._followed((relevance + prior) * (shown & eligible.holds))
+        score = relevance + prior
         rows = _best(np.flatnonzero(shown & (relevance >= FLOOR)), score, max(most, _COMPARED))
         alike = ALIKE * self._alike(rows)
-        common = COMMON * self.view.meanings.commonness(rows)
+        common = COMMON * view.meanings.commonness(rows)
         finds = self._found(rows, score[rows] - alike - common, relevance[rows] - alike)
         ordered = sorted(finds, key=lambda found: -found.score)
         if sureness >= SURE:
             return ordered
         few = FEW if sureness >= POSSIBLE else 1
         return ordered[:few] + [one for one in ordered[few:] if one.entry.claim.kind in _TRIGGERED]
+
+    def _outstanding(self) -> list[Entry]:
+        """For a question about the user's life, what is closest by meaning alone.
+
+        "What did I eat?" is not close to "Had lasagne at Gino's", but closer than to the rest.
+        """
+        question, cosines = self._question, self.meaning.own
+        personal = (question.first_person or question.lately) and not question.seeks_advice
+        if not personal or self._named or question.period or (self._graph >= _DIRECT).any():
+            return []
+        usable = self.eligible.holds & (self.view.index.claims["kind"] <= FACT)
+        rows = _best(np.flatnonzero(usable & (cosines >= FAINT)), cosines, _COMPARED)
+        apart = cosines[rows] - COMMON * self.view.meanings.commonness(rows)
+        return [self.view.entries[row] for row in rows[np.argsort(-apart, kind="stable")[:2]]]
 
     def _called_for(self) -> Mask:
         """The policies of the query's areas, and the skills of its tools or of their rivals."""
@@ -159,51 +193,6 @@ class Ranking:
             np.maximum(shared, own, out=shared, where=np.arange(len(score)) != lead)
         shared[leads] = shared.max()
         return np.minimum(shared, 1)
-
-    def _in_period(self) -> Floats | float:
-        """1 within the period asked about, and less with distance. People tell of things later."""
-        if (period := self._question.period) is None:
-            return 0.0
-        claims = self.view.index.claims
-        first, last = period.start.timestamp(), period.end.timestamp()
-        start, said = claims["start"], claims["said"]
-        within = (start >= first) & (start < last)
-        if self._question.only_time and (within & self.eligible.holds).any():
-            return 1.0 * within
-        if self._question.seeks_advice and not self._question.past_tense:
-            # "A recipe for Sunday" is not about all that was said near that day.
-            return within * np.clip(3 * self._fit - 0.6, 0, 1)
-        began = np.maximum(first - start, start - last)
-        told = np.maximum(3 * (first - said), said - last) + DAY
-        near = np.exp(-np.clip(np.minimum(began, told) / (5 * DAY), 0, 20))
-        held = (self._graph >= _DIRECT) & (start < last) & (claims["end"] > first)
-        # A time alone finds nothing unless it is most of the question: "What happened yesterday?"
-        about = 1.0 if self._named else np.clip(3 * self._fit, 0, 1)
-        return np.maximum(near * (1.0 if self._question.only_time else about), held)
-
-    def _priors(self) -> Floats:
-        index, question, clock = self.view.index, self._question, self._clock
-        claims, turn, moment = index.claims, index.claims["turn"], clock.moment.timestamp()
-        prior = SITTING * self.meaning.sitting + (OPENING / (1 + index.turns["place"]))[turn]
-        for name in question.speakers:
-            prior += SPEAKER * (claims["speaker"] == self.view.speakers.get(name, -1))
-        if question.when:
-            dated = np.zeros(index.turns.size, np.bool_)
-            dated[turn[claims["dated"]]] = True
-            prior += DATED * dated[turn]
-        if question.period:
-            return prior
-        ages = (moment - claims["start"]).astype(np.float32) * (claims["kind"] == EPISODE)
-        fresh = np.exp2(np.clip(ages / (-DAY * clock.half_life_days), -20, 0))
-        # Of one's own doings the latest is usually meant. Of someone's story, any part may be.
-        prior += FRESH * (1.5 if question.lately else 0.25 if question.speakers else 1) * fresh
-        start = claims["start"]
-        prior[(claims["kind"] == FACT) & (start > moment) & (start > claims["said"])] -= (
-            ANOTHER_TIME
-        )
-        if question.earlier:
-            prior[self.eligible.over & (self._graph > 0)] += ANOTHER_TIME
-        return prior
 
 
 def _full_match(weight: float) -> float:

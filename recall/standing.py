@@ -45,7 +45,7 @@ def tastes(ranking: Ranking, question: Question, encoder: Encoder) -> list[Found
     if question.speakers and not question.first_person:
         return []
     view, cosines = ranking.view, ranking.meaning.own
-    liked, limits = _closest(ranking, always=False), _limits(ranking)
+    liked, limits = _closest(ranking, always=False), _limits(ranking, question)
     if not (len(liked) or limits):
         return []
     few = len(liked) <= FEW_TASTES
@@ -70,15 +70,14 @@ def tastes(ranking: Ranking, question: Question, encoder: Encoder) -> list[Found
     return [Found(0.0, entry, view) for entry in best[:MOST_TASTES]]
 
 
-def _limits(ranking: Ranking) -> dict[Entry, tuple[str, ...]]:
-    """The user's diet, allergies and the like, with the areas they bind, and what they deny."""
-    view, holds = ranking.view, ranking.eligible.holds
+def _limits(ranking: Ranking, question: Question) -> dict[Entry, tuple[str, ...]]:
+    """The user's own facts that could rule an answer out, each with the areas that it binds."""
+    view, holds, claims = ranking.view, ranking.eligible.holds, ranking.view.index.claims
     if view.shared:
         return {}
-    denied = np.flatnonzero(
-        holds & view.index.claims["negated"] & (view.index.claims["kind"] == FACT)
-    )
-    found = dict.fromkeys(denied[-FEW_TASTES:].tolist(), ()) | {
+    telling = claims["negated"] | (ranking.same_area & question.seeks_advice)
+    rows = np.flatnonzero(holds & telling & (claims["kind"] == FACT))
+    found = dict.fromkeys(rows[-FEW_TASTES:].tolist(), ()) | {
         row: bound
         for attribute, bound in CONSTRAINTS.items()
         for row in [row for row in view.relations.labelled(attribute) if holds[row]][-_CONSIDERED:]

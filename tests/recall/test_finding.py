@@ -21,6 +21,26 @@ def test_a_query_with_nothing_relevant_gets_a_short_card(ana):
     assert ana.recall("Anything about lighthouses?").tokens > 100
 
 
+@pytest.mark.parametrize("query", ["thanks a lot!", "好的，谢谢"])
+def test_a_pleasantry_fetches_nothing(ana, query):
+    ana.say("Thanks to the rain, the pond is full. 谢谢老天")
+    assert ana.recall(query).text == ""
+
+
+@pytest.mark.parametrize("query", ["What do you know about me?", "你对我有多少了解"])
+def test_a_question_about_the_user_gets_their_facts_and_tastes(ana, query):
+    ana.say(fact("My son is Eli.", "son", "Eli"))
+    ana.say(claim("preference", "I like rainy days."))
+    assert {item.kind for item in ana.recall(query).items[:2]} == {"fact", "preference"}
+
+
+def test_a_faint_match_by_meaning_survives_a_crowd_of_chance_words(ana):
+    ana.say("Had a lovely lasagne at Gino's")
+    for topic in ("tides", "chess", "bridges", "maps", "trains"):
+        ana.say(f"Read about {topic} at lunch.")
+    assert "lasagne" in ana.recall("What did I eat recently?").text
+
+
 def test_a_user_with_no_memories_gets_an_empty_card(ana):
     card = ana.recall("Anything about lighthouses?", user_id="ben")
     assert (card.text, card.tokens, card.items) == ("", 0, [])
