@@ -1,6 +1,7 @@
 """Workers and the broker fail while events flow, and the memory comes out the same.
 
 MEMWEIR_TEST_CHAOS_ROUNDS=5 gives the long form: 2,000 events over 20 users. Add -s for its counts.
+Tests that restart the broker belong here, before the others leave it many partitions to recover.
 """
 
 import os
@@ -9,10 +10,11 @@ import signal
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from broker import Workers, kafka_settings, until
-from kafka_rig import entries
+from kafka_rig import Rig, entries
 
-from memweir import Memweir
+from memweir import Memweir, UnavailableError, WaitTimeoutError
 from memweir.schemas import topics
 from memweir.schemas.command import Command
 from memweir.streams.log.kafka import KafkaLog
@@ -110,3 +112,25 @@ def test_the_digest_is_the_embedded_runs(broker, tmp_path):
         assert status.counts["events"] == len(events) - erased
         assert (status.counts, status.dead_letters) == (calm.status().counts, 0)
         assert digest == calm.digest()
+
+
+def test_a_client_names_a_broker_that_is_down_and_all_recover(broker, tmp_path):
+    settings = kafka_settings(broker, partitions=1)
+    with closing(Rig(settings, tmp_path)) as rig, Workers(settings, tmp_path) as workers:
+        rig.say("I live in Ghent.")
+        broker.kill()
+        try:
+            workers.add()
+            with pytest.raises(UnavailableError, match=broker.address):
+                KafkaLog(settings.kafka)
+            with pytest.raises(UnavailableError, match=broker.address):
+                rig.pipeline.publish([("none", b"Never delivered.")], timeout=1)
+            with pytest.raises(WaitTimeoutError, match=broker.address):
+                rig.pipeline.wait(1)
+            assert broker.address in rig.pipeline.health().problems[0]
+            until(lambda: "keeps trying" in workers.output())
+        finally:
+            broker.start()
+        rig.say("I moved to Porto.")
+        rig.pipeline.wait(120)
+        assert len(rig.decided()) == len(list(entries(rig.log, "inbox"))) == 2

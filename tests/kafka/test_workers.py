@@ -19,7 +19,7 @@ from files import holding
 from kafka_rig import Rig, entries
 from server import running
 
-from memweir import Memweir, UnavailableError, WaitTimeoutError
+from memweir import Memweir, WaitTimeoutError
 from memweir.schemas import topics
 from memweir.schemas.record import DeadLetter
 from memweir.schemas.settings import ExtractorSettings
@@ -217,11 +217,11 @@ def test_input_that_expired_unread_is_reported(broker, tmp_path):
 class Model(BaseHTTPRequestHandler):
     def do_POST(self):
         asked = self.rfile.read(int(self.headers["content-length"]))
-        if self.server.seconds is None:
+        if self.server.failing:
             self.send_error(503)
             return
         self.server.calls.append(asked)
-        time.sleep(self.server.seconds)
+        self.server.released.wait(300)
         self.send_response(200)
         self.end_headers()
         answer = {"choices": [{"message": {"content": '{"memories": []}'}}]}
@@ -233,9 +233,11 @@ class Model(BaseHTTPRequestHandler):
 
 def test_a_failing_then_slow_model_is_waited_out_inside_the_group(broker, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as model:
-        model.seconds, model.calls = None, []
+        model.failing, model.calls, model.released = True, [], threading.Event()
         threading.Thread(target=model.serve_forever, daemon=True).start()
-        endpoint = ExtractorSettings(base_url=f"http://127.0.0.1:{model.server_port}", model="m")
+        endpoint = ExtractorSettings(
+            base_url=f"http://127.0.0.1:{model.server_port}", model="m", timeout_seconds=300
+        )
         settings = kafka_settings(broker, partitions=1).model_copy(update={"extractor": endpoint})
         with closing(Rig(settings, tmp_path)) as rig, Workers(settings, tmp_path) as workers:
             workers.add()
@@ -252,34 +254,15 @@ def test_a_failing_then_slow_model_is_waited_out_inside_the_group(broker, tmp_pa
             reported = rig.log.ends("progress")[0]
             until(lambda: rig.log.ends("progress")[0] > reported + 6)
             assert not healthy.exists()
-            model.seconds = 2 * settings.kafka.session_timeout_seconds
+            model.failing = False
             until(lambda: model.calls)
-            workers.add("intake")  # The group rebalances in the middle of the slow batch.
+            newcomer = workers.add("intake")  # The group rebalances in the middle of the batch.
+            time.sleep(settings.kafka.session_timeout_seconds + 1)
+            until(lambda: workers.has_joined(newcomer), 120)
+            model.released.set()
             rig.pipeline.wait(120)
             assert [len(record.rulings) for record in rig.decided()] == [1, 1]
             assert len(model.calls) == 2
             until(lambda: not trouble() and healthy.exists())
             assert workers.output().count("Running intake, extract") <= 2
         model.shutdown()
-
-
-def test_a_client_names_a_broker_that_is_down_and_all_recover(broker, tmp_path):
-    settings = kafka_settings(broker, partitions=1)
-    with closing(Rig(settings, tmp_path)) as rig, Workers(settings, tmp_path) as workers:
-        rig.say("I live in Ghent.")
-        broker.kill()
-        try:
-            workers.add()
-            with pytest.raises(UnavailableError, match=broker.address):
-                KafkaLog(settings.kafka)
-            with pytest.raises(UnavailableError, match=broker.address):
-                rig.pipeline.publish([("none", b"Never delivered.")], timeout=1)
-            with pytest.raises(WaitTimeoutError, match=broker.address):
-                rig.pipeline.wait(1)
-            assert broker.address in rig.pipeline.health().problems[0]
-            until(lambda: "keeps trying" in workers.output())
-        finally:
-            broker.start()
-        rig.say("I moved to Porto.")
-        rig.pipeline.wait(120)
-        assert len(rig.decided()) == len(list(entries(rig.log, "inbox"))) == 2
