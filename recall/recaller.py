@@ -7,7 +7,7 @@ from ..schemas.event import Event
 from ..schemas.ids import owner_of
 from ..schemas.memory import Card
 from ..schemas.settings import Settings
-from . import session, standing, tokens
+from . import standing, tokens
 from .cache import Key, Source, Views
 from .card import Count
 from .compose import Material, Talk, compose
@@ -15,7 +15,8 @@ from .eligibility import Clock
 from .question import in_context, parts_of, phrases_for, read_question
 from .ranking import Ranking, merged
 from .request import RecallRequest
-from .view import View
+from .session import Live
+from .view import Session, View
 from .wording import Setting
 
 _TOKENS_A_LINE = 6
@@ -51,7 +52,7 @@ class Recaller:
     def session_events(self, owner: str, session_id: str | None) -> list[Event]:
         """Every event of a session but its bare readings, in order, blocked words too."""
         with self._views.reading(Key(False, owner)) as (view, _):
-            return [turn.event for turn in view.sessions.get(session_id, ())]
+            return [turn.event for turn in view.sessions.get(session_id, Session()).turns]
 
     def _card(
         self, request: RecallRequest, view: View, shared: View, encoder: Encoder, count: Count
@@ -60,17 +61,15 @@ class Recaller:
         now = self._zoned(request.now) or datetime.now(self._settings.zone)
         clock = Clock(now, self._zoned(request.as_of), settings.episode_half_life_days)
         idle = timedelta(minutes=settings.session_idle_minutes)
-        turns = session.live_turns(view, request.session_id, clock, idle)
-        messages = session.messages(turns, max(request.recent, _TOPIC_MESSAGES))
+        live = Live(view, request.session_id, clock, idle)
+        messages = live.messages(max(request.recent, _TOPIC_MESSAGES))
         said = [message.text for message in messages[-_TOPIC_MESSAGES:]]
         found = _search(request, view, shared, encoder, clock, said[-_CONTEXT_MESSAGES:])
-        material = found._replace(
-            standing=session.instructions(view, turns, clock) + found.standing
-        )
+        material = found._replace(standing=live.instructions() + found.standing)
         talk = Talk(
             messages=messages[max(0, len(messages) - request.recent) :],
             said=said,
-            summaries=lambda shown: session.summaries(turns, shown, words),
+            summaries=lambda shown: live.summaries(shown, words),
         )
         readings = view.readings(clock.moment)
         if request.context is not None:

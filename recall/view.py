@@ -4,6 +4,8 @@ The same rows give the same view, however they are cut into batches.
 """
 
 import math
+from array import array
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -35,6 +37,8 @@ class Turn:
     event: Event
     time: datetime
     offset: int
+    place: int
+    """Among its session's turns."""
     number: int = NO_TURN
     retracted: bool = False
     entries: list["Entry"] = field(default_factory=list["Entry"])
@@ -69,6 +73,17 @@ class Entry:
         return [e for e in self.turn.entries if e is not self and overlap(span, e.claim.span)]
 
 
+@dataclass(slots=True)
+class Session:
+    turns: list[Turn] = field(default_factory=list[Turn])
+    """In order of arrival."""
+    times: "array[float]" = field(default_factory=lambda: array("d"))
+    begins: int = 0
+    """How many of the turns came before it was last ended."""
+    briefs: set[int] = field(default_factory=set[int])
+    """The places of the turns that have held a memory of the session tier."""
+
+
 class View:
     def __init__(self, shared: bool) -> None:
         self.shared = shared
@@ -77,9 +92,7 @@ class View:
         self.relations = Relations()
         self.entries: list[Entry] = []
         self.by_claim: dict[str, Entry] = {}
-        self.sessions: dict[str | None, list[Turn]] = {}
-        self.session_ends: dict[str, int] = {}
-        """The offset at which each session was last ended."""
+        self.sessions: dict[str | None, Session] = {}
         self.speakers: dict[str, int] = {}
         """Each speaker's number in the index, from 1."""
         self.has_assistant = False
@@ -106,7 +119,9 @@ class View:
             changed.update(entry.turn for entry in self._members.get(memory_id, ()))
         for row in rows.ends:
             if row.what == "session":
-                self.session_ends[row.id] = row.offset
+                if session := self.sessions.get(row.id):
+                    ended = bisect(session.turns, row.offset, key=lambda turn: turn.offset)
+                    session.begins = max(session.begins, ended)
                 continue
             self._retracted.add((row.owner, row.id))
             if turn := self._turns.get((row.owner, row.id)):
@@ -131,8 +146,11 @@ class View:
                 self._readings[name] = time, value, key
         # The stores hand over only the latest bare readings, so nothing else may rest on them.
         if event.text or event.action or event.proposals:
-            turn = self._turns[key] = Turn(event, time, row.offset)
-            self.sessions.setdefault(event.session_id, []).append(turn)
+            if (session := self.sessions.get(event.session_id)) is None:
+                session = self.sessions[event.session_id] = Session()
+            turn = self._turns[key] = Turn(event, time, row.offset, len(session.turns))
+            session.turns.append(turn)
+            session.times.append(time.timestamp())
 
     def _add_claims(self, rows: Rows) -> set[Turn]:
         first = len(self.entries)
@@ -219,6 +237,8 @@ class View:
             support = entry.support
             state = self._states.get(support.memory_id) if support and support.live else None
             entry.state = state
+            if state and state.tier == "session":
+                self.sessions[entry.turn.event.session_id].briefs.add(entry.turn.place)
             standing = _standing(entry)
             lends = standing > Standing.HIDDEN and not any(
                 overlap(entry.claim.span, span) for span in entry.turn.hidden_spans()

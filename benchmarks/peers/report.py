@@ -115,7 +115,7 @@ def tables(results: Figures) -> str:
         rows.append([title, *(_number(values[part]) if part in values else "" for part in parts)])
     targets = [["Figure", "Measured", "Target", "Met"]]
     targets += filter(None, (_judged(results, row) for row in ROWS))
-    return f"{_markdown(rows)}\n{_markdown(targets)}"
+    return f"{_markdown(rows)}\n{_markdown(targets)}" if parts else _markdown(targets)
 
 
 def _markdown(rows: list[list[str]]) -> str:

@@ -158,6 +158,13 @@ def test_without_a_live_session_there_is_no_summary_and_no_message(planning, opt
     assert (card.summary, card.recent) == ("", [])
 
 
+def test_a_session_starts_afresh_after_a_long_pause_whatever_the_order_of_arrival():
+    ana = Remembered()
+    for text, hours in (("Second.", 1), ("Stale.", 30), ("First.", 2)):
+        ana.say(text, session_id="s", time=NOW - timedelta(hours=hours))
+    assert [one.text for one in ana.recall("", session_id="s").recent] == ["First.", "Second."]
+
+
 def test_chinese_topics_are_whole_words():
     li = Remembered()
     li.say(asking("帮我查一下上海到成都的机票"), session_id="s")

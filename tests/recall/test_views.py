@@ -57,7 +57,7 @@ def test_withheld_words_reach_no_part_of_a_card(status, query):
         assert "zanzibar" not in card.model_dump_json().lower()
 
 
-def test_through_the_real_stores_a_retraction_reaches_a_cached_card(memory):
+def test_through_the_real_stores_retracting_and_ending_reach_a_cached_card(memory):
     who = {"user_id": "ana", "session_id": "s"}
     memory.add("The kiln in the shed cracked this morning.", **who)
     told = memory.add("The spare key is under the Zanzibar pot.", **who)
@@ -66,5 +66,9 @@ def test_through_the_real_stores_a_retraction_reaches_a_cached_card(memory):
     card = memory.recall("Where is the spare key?", **who)
     assert "kiln" in card.text
     assert "Zanzibar" not in card.model_dump_json()
+    memory.end_session("s", user_id="ana")
+    memory.add("The glaze is ready.", **who)
+    card = memory.recall("Where is the spare key?", **who)
+    assert [message.text for message in card.recent] == ["The glaze is ready."]
     memory.replay()
     assert memory.recall("Where is the spare key?", **who) == card
