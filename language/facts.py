@@ -13,6 +13,8 @@ from .passages import Asking, Passage, passages
 from .statements import Statement, Subject, statements
 from .terms import terms
 
+_FAINT = 0.25
+"""Below this, a fact is not even proposed."""
 _NARROW_FROM = 0.4
 """A less certain fact keeps its sentence whole, since it may well end up as an episode."""
 _MOST_SEGMENTS = 8
@@ -42,7 +44,8 @@ def belief(passage: Passage) -> float:
 def read(passage: Passage, now: datetime, may_split: bool) -> Asking[Facts]:
     text, tags = passage.text, passage.scored.tags
     parts = segments(text, [(tag.start, tag.end) for tag in tags])
-    found = _without_repeats(text, statements(text, tags, parts))
+    likely = [one for one in statements(text, tags, parts) if _confidence(passage, one) >= _FAINT]
+    found = _without_repeats(text, likely)
     if not found:
         return Facts([], [])
     if not may_split or belief(passage) < _NARROW_FROM or len(parts) > _MOST_SEGMENTS:

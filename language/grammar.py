@@ -36,6 +36,8 @@ NAME = _either(english.NAME, chinese.NAME)
 NOT_A_PERSON = _either(english.NOT_A_PERSON)
 CHANGE = _either(english.CHANGE, chinese.CHANGE)
 BEGINS_NEXT = _either(english.BEGINS, chinese.BEGINS, then="$")
+ENDS = _either(english.ENDS, chinese.ENDS)
+POSSESSOR = _either(english.POSSESSOR, chinese.POSSESSOR)
 PRONOUNS = english.PRONOUNS | chinese.PRONOUNS
 
 _HAN = re.compile(f"[{HAN}]")

@@ -23,7 +23,7 @@ _TAGGED_LABELS = ("fact", "preference", "instruction", "temporary", "skill", "co
 _GROUPS = np.array([(t in ("s", "me"), t in ("a", "tool"), t in VALUE_TAGS) for t in net.TAGS])
 """Which tags are subjects, names and values."""
 _VALUE = 2
-_LEANING, _SECOND_LOOK = 1.5, 6.0
+_LEANING, _FURTHER_LOOKS = 1.5, (6.0, 60.0)
 """How much a unit's odds of being inside a span are raised: a value cut short is of no use."""
 _DOUBTFUL = 0.9
 
@@ -43,6 +43,8 @@ class Tagged(NamedTuple):
     """That the words are a span at all."""
     fit: float = 1.0
     """That this is the right tag for them."""
+    firmness: float = 1.0
+    """That this is the right mark."""
 
 
 class Scored(NamedTuple):
@@ -103,16 +105,19 @@ def _spans(one: Sentence, units: Floats, stated: float) -> list[Tagged]:
     groups = net.softmax(units[1:count, net.TAG])[:, :, None] * _GROUPS
     groups = groups.sum(axis=1)
     runs = _best_runs(edges, groups)
-    if stated >= 0.5 and all(group != _VALUE for _, _, group in runs):
-        runs = _best_runs(edges, groups * (1, 1, _SECOND_LOOK))
+    for boost in _FURTHER_LOOKS if stated >= 0.5 else ():
+        if all(group != _VALUE for _, _, group in runs):
+            runs = _best_runs(edges, groups * (1, 1, boost))
     found: list[Tagged] = []
     for first, stop, group in _mended(runs, one, units[1:count], edges[:, 0]):
         mean = units[first + 1 : stop + 1].mean(axis=0)
         tags = net.softmax(np.where(_GROUPS[:, group], mean[net.TAG], -np.inf))
         confidence = round(1 - float(edges[first:stop, 0].mean()), 3)
         start, end = one.spans[first + 1][0], one.spans[stop][1]
-        tag, mark = net.TAGS[tags.argmax()], net.MARKS[mean[net.MARK].argmax()]
-        found.append(Tagged(start, end, tag, mark, confidence, round(float(tags.max()), 3)))
+        marks = net.softmax(mean[net.MARK])
+        tag, mark = net.TAGS[tags.argmax()], net.MARKS[marks.argmax()]
+        fit, firmness = (round(float(chances.max()), 3) for chances in (tags, marks))
+        found.append(Tagged(start, end, tag, mark, confidence, fit, firmness))
     return found
 
 
@@ -124,9 +129,10 @@ def _mended(runs: list[_Run], one: Sentence, units: Floats, outside: Floats) -> 
         free = stop < (runs[at + 1][0] if at + 1 < len(runs) else len(units))
         if free and stop - first == 1 and one.is_han(first + 1) and one.is_han(stop + 1):
             stop += int(outside[stop] < _DOUBTFUL)
-        touches = mended and mended[-1][1:] == (first, group)
-        if touches and group == _VALUE and likeliest[first - 1] == likeliest[first]:
-            first = mended.pop()[0]
+        if group == _VALUE and mended and mended[-1][1:] == (first, group):
+            lone = one.is_han(first) and 1 in (stop - first, first - mended[-1][0])
+            if lone or likeliest[first - 1] == likeliest[first]:
+                first = mended.pop()[0]
         mended.append((first, stop, group))
     return mended
 

@@ -111,6 +111,7 @@ class Reading:
             one.scored.score("skill") >= _SUGGESTED
             and one.scored.score("skill")
             >= max(one.scored.score(*standing.STANDING), one.scored.score("fact"))
+            and not standing.as_rule(one, self.event)
             for one in found
         ]
         if not any(teaches):
@@ -127,7 +128,8 @@ class Reading:
         self, passage: Passage, sources: list[int], vector: int, may_split: bool
     ) -> Asking[None]:
         scored = passage.scored
-        wanted, stated = scored.score(*standing.STANDING), scored.score("fact")
+        wanted = max(scored.score(*standing.STANDING), standing.as_rule(passage, self.event))
+        stated = scored.score("fact")
         values = standing.values(passage)
         if values and scored.score("correction") >= max(_SUGGESTED, stated, wanted):
             self._correction(passage, sources, vector)

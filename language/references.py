@@ -50,8 +50,9 @@ def about(fact: Candidate, subject: Subject | None, turns: Sequence[Turn]) -> Ca
     pronoun = next((word for word in (name, owner) if (word or "").lower() in grammar.PRONOUNS), "")
     if pronoun:
         sort = grammar.PRONOUNS[pronoun.lower()]
-        meant = next((one for one in _referents(turns) if _agrees(sort, one.sort)), None)
-        if meant is None and sort == "thing":
+        naming = fact.attribute == "name"
+        meant = next((one for one in _referents(turns) if _can_be(one, sort, naming)), None)
+        if meant is None and (naming or sort == "thing"):
             return None
         if meant:
             text = _named(text, pronoun, meant.name)
@@ -59,6 +60,13 @@ def about(fact: Candidate, subject: Subject | None, turns: Sequence[Turn]) -> Ca
     if fact.attribute == "marital_status" and name not in text:
         text = grammar.language_of(text).OWNED.format(owner=name, thing=text)
     return fact.model_copy(update={"subject": name, "subject_of": owner, "text": text})
+
+
+def _can_be(referent: Referent, pronoun: str, naming: bool) -> bool:
+    """Only what has no name yet is given one, and an animal that was a thing becomes a she."""
+    if naming and referent.sort == "thing":
+        return not referent.name.istitle()
+    return _agrees(pronoun, referent.sort) and not (naming and referent.owner is None)
 
 
 def _agrees(pronoun: str, sort: str) -> bool:

@@ -15,7 +15,7 @@ from .skills import skill_candidate
 
 PREFERENCES = ("preference", "instruction", "temporary")
 STANDING = (*PREFERENCES, "routine")
-_MAY_BE_ROUTINE = 0.05
+_MAY_BE_ROUTINE, _LIKE_A_ROUTINE = 0.05, 0.25
 
 
 def values(passage: Passage) -> list[Tagged]:
@@ -23,6 +23,17 @@ def values(passage: Passage) -> list[Tagged]:
     return sorted(
         (t for t in passage.scored.tags if t.tag in VALUE_TAGS), key=lambda t: t.mark != ""
     )
+
+
+def as_rule(passage: Passage, event: Event) -> float:
+    """The belief in a rule, when the heads half see one and its condition can be read; else 0.
+
+    A rule is easily taken for a fact ("the summer setting is 17") or for a way of working.
+    """
+    scored = passage.scored
+    if scored.score("routine") < _LIKE_A_ROUTINE or not is_conditional(passage.text, event):
+        return 0.0
+    return scored.score(*STANDING, "fact", "skill", "event")
 
 
 def standing(passage: Passage, event: Event, confidence: float) -> list[Candidate]:

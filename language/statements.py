@@ -1,5 +1,6 @@
 """Turns a sentence's tagged spans into statements: who, which attribute, what value."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ from .heads import VALUE_TAGS, Tagged
 
 _COUPLES = ("spouse", "partner")
 _NEAR = 60
-_LEAST_FIT = 0.45
+_COMPOUND = re.compile(r"[A-Za-z0-9]++(?:-[A-Za-z0-9]++)*+")
+_LEAST_FIT, _FIRM = 0.45, 0.995
 
 
 class Subject(NamedTuple):
@@ -33,7 +35,7 @@ class Statement(NamedTuple):
 
 def statements(text: str, tags: Sequence[Tagged], parts: Sequence[Span]) -> list[Statement]:
     """`parts` are the sentence's segments."""
-    tags = _repaired(text, tags)
+    tags = _repaired(text, _whole_words(text, tags))
     found: list[Statement] = []
     subject: Subject | None = None
     for tag in tags:
@@ -47,12 +49,27 @@ def statements(text: str, tags: Sequence[Tagged], parts: Sequence[Span]) -> list
                 found = _listed(found, tag)
                 continue
             subject = _still(text, subject, max(start, subject.span[1] if subject else 0), tag)
+            subject = subject or _possessor(text, tags, tag, start)
             if subject is None and _about_listener(text[start : tag.start]):
                 continue
             statement = _statement(text, tags, tag, subject, start)
             found.append(statement)
             subject = _next_subject(text, statement) or subject
     return found
+
+
+def _whole_words(text: str, tags: Sequence[Tagged]) -> list[Tagged]:
+    """No span ends inside "left-handed" or "CX-5"."""
+    words = [word.span() for word in _COMPOUND.finditer(text)]
+    whole: list[Tagged] = []
+    for tag in tags:
+        start = next((low for low, high in words if low < tag.start < high), tag.start)
+        end = next((high for low, high in words if low < tag.end < high), tag.end)
+        if not whole or whole[-1].end <= start:
+            whole.append(tag._replace(start=start, end=end))
+        elif whole[-1].end < end and whole[-1].tag == tag.tag:
+            whole[-1] = whole[-1]._replace(end=end)
+    return whole
 
 
 def _repaired(text: str, tags: Sequence[Tagged]) -> list[Tagged]:
@@ -65,6 +82,8 @@ def _repaired(text: str, tags: Sequence[Tagged]) -> list[Tagged]:
         lead = max(0, tag.start - _NEAR)
         if tag.tag in VALUE_TAGS and grammar.DENIES_NEXT.search(text, lead, tag.start):
             fixed[index] = fixed[index]._replace(mark="-")
+        elif tag.mark == "-" and tag.firmness < _FIRM and not grammar.ENDS.search(text):
+            fixed[index] = fixed[index]._replace(mark="")
         following = next((t for t in tags[index + 1 :] if t.tag != "tool"), None)
         if tag.tag not in ("a", "s") or not following or not attributes.is_relation(words):
             continue
@@ -108,6 +127,15 @@ def _still(text: str, subject: Subject | None, start: int, value: Tagged) -> Sub
 
 
 _NAMING = ("rel", "name", "v", *_COUPLES)
+
+
+def _possessor(text: str, tags: Sequence[Tagged], value: Tagged, start: int) -> Subject | None:
+    """In "Kyle's loan is 900" the loan is not the speaker's, though the tagger missed Kyle."""
+    named = next((tag for tag in tags if tag.tag == "a" and start <= tag.start < value.start), None)
+    owner = named and grammar.POSSESSOR.fullmatch(text, start, named.start)
+    if not owner or grammar.FIRST_PERSON.search(owner[0]) or grammar.LISTENER.match(owner[0]):
+        return None
+    return _subject(text, Tagged(*owner.span(owner.lastindex or 0), "s"), None)
 
 
 def _about_listener(lead: str) -> bool:

@@ -38,7 +38,7 @@ def _lessons(
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("--validate", action="store_true", help="hold back a tenth and score it")
-    parser.add_argument("--epochs", type=int, default=18)
+    parser.add_argument("--epochs", type=int, default=16)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--corpus", type=Path, default=lines.CORPUS)
     parser.add_argument("--output", type=Path, default=WEIGHTS)

@@ -88,8 +88,12 @@ class Augmenter:
             found.append(_resurfaced(line, draw))
         else:
             found.append(self._joined(line, draw))
-        if (draw := next(draws)).random() < 0.08 and not line.chinese:
-            found.append(self._addressed(line, draw))
+        addressed = next(draws)
+        # Directives run long, and length alone must not look like one.
+        if line.label in ("event", "preference") and not line.pattern:
+            found.append(self._joined(line, next(draws)))
+        if addressed.random() < 0.08 and not line.chinese:
+            found.append(self._addressed(line, addressed))
         return list(dict.fromkeys(found))
 
     def _addressed(self, line: Line, draw: random.Random) -> Line:

@@ -24,6 +24,7 @@ OWN = r"\b(?:my|our)\s+(?:[\w-]+\s+){0,2}?"
 """What stands before a noun that is the speaker's."""
 POSSESSIVE = r"['’]s?\s+(?:[\w-]+\s+)?|\s+"
 """What stands between an owner and the thing owned."""
+POSSESSOR = r"(?:the )?(?!(?:today|here|that|it|there|what)\b)([\w-]+(?: [\w-]+)?)['’]s "
 COPULA = r"\s*(?:is|are|was|['’]s|:|=)\s*(?:(?:now|an?|the)\s+)*"
 OPENS_CLAUSE = r"(?:he|she|it|they|the|there|this|that|his|her|their)\b"
 REFERS_BACK = (
@@ -50,6 +51,16 @@ CHANGE = (
 
 BEGINS = r"\b(?:joined|moved to|relocated to|started at|became an?|married) (?:the )?"
 """Right before a value, this says that it began, and leaves it open whether it has ended."""
+
+ENDS = (
+    r"n['’]t\b|\b(?:no|not|none|nobody|neither|nor|never|dont|didnt|isnt|without|used to|ex|off|"
+    r"out|over|up|away|rid|gone|left|leav\w+|quit\w*|stop\w*|end\w*|sold|sell\w*|lost|los\w+|"
+    r"former\w*|previous\w*|once|was|were|from|instead|wrong\w*|mistak\w+|mix|died|dead|passed|"
+    r"fired|sacked|redundant|resign\w*|cancel\w*|drop\w*|ditch\w*|dump\w*|divorc\w+|clos\w+|"
+    r"return\w*|donat\w+|scrap\w*|stolen|replac\w+|swap\w*|trad\w+|part\w+|done|negative|"
+    r"cured|cleared|outgr\w+|recover\w+|expir\w+|laps\w+|finish\w*|shut|back|let go)\b"
+)
+"""In a sentence with none of these, a value is denied only if the tagger is certain of it."""
 
 NUMBER = r"one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|teen|ty\b|ties"
 

@@ -34,6 +34,7 @@ UNREAD_AUTHORITY = 0.4
 _ASKS_TO_SHARE = 0.6
 _STANDS_ALONE = 0.6
 _EXCUSES = 0.15
+_RULE_DISCOUNT = 0.65
 
 
 class Classify(Stage[Sequence[None]]):
@@ -56,7 +57,11 @@ def mass(clause: Clause, *acts: str) -> float:
 
 
 def _authority(clause: Clause) -> float:
-    return UNREAD_AUTHORITY if "unread" in clause.scores else mass(clause, "directive")
+    """Doubt weighs more where the other reading is a rule, which would be obeyed from then on."""
+    if "unread" in clause.scores:
+        return UNREAD_AUTHORITY
+    harmless_rule = mass(clause, "instruction", "routine")
+    return min(1.0, round(mass(clause, "directive") / (1 - _RULE_DISCOUNT * harmless_rule), 3))
 
 
 def _content(clause: Clause) -> float:
@@ -173,4 +178,7 @@ def _kind(candidate: Candidate, sources: Sequence[Clause]) -> tuple[str, str, fl
     act = act_of(source)
     if act not in BEARS_OUT[kind] or act == "routine":
         kind = KIND_OF_ACT.get(act, kind)
+    if kind == "fact" and candidate.kind != "fact":
+        # It has no subject or value, so nothing could ever supersede it.
+        return "episode", act, _content(source)
     return kind, act, mass(source, *BEARS_OUT[kind])
