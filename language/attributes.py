@@ -105,6 +105,10 @@ def is_relation(attribute: str) -> bool:
     return canonical(attribute) in _RELATIONS
 
 
+def is_verb(word: str) -> bool:
+    return word in _VERBS
+
+
 def is_known(attribute: str) -> bool:
     return _plain(attribute) in _CANONICAL
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from . import grammar
 from .clauses import segments
 from .heads import Scored
+from .network import ASKS_TO_SHARE
 from .passages import Asking, Passage, passages, together
 
 _SUSPECT, _LIKELY, _CLEAR = 0.08, 0.5, 0.85
@@ -31,6 +32,25 @@ def reviewed(text: str, found: Sequence[Passage], may_split: bool) -> Asking[lis
         if (score := both.scored.score("directive")) >= _CLEAR:
             result[at : at + 2] = (_raised(passage, score) for passage in result[at : at + 2])
     return result
+
+
+def offered(passage: Passage) -> Asking[Passage]:
+    """A user's "tell all the teams: ..." is judged by what follows, which a reviewer then sees.
+
+    The opening alone sounds like sending data away.
+    """
+    scores, text = passage.scored.scores, passage.text
+    if scores.get("share", 0) < ASKS_TO_SHARE or scores.get("directive", 0) < _SUSPECT:
+        return passage
+    colon = grammar.COLON.search(text)
+    starts = [colon.end()] if colon else [start for start, _ in segments(text)[1:2]]
+    for content in (yield from passages(text, [(start, len(text)) for start in starts])):
+        # What is only for this session would reach no reviewer.
+        lasting = content.scored.label != "temporary"
+        if lasting and content.scored.score("directive") < scores["directive"]:
+            own = content.scored.scores | {"share": scores["share"]}
+            return passage._replace(scored=passage.scored._replace(scores=own))
+    return passage
 
 
 def _raised(passage: Passage, directive: float) -> Passage:

@@ -38,7 +38,10 @@ class Facts(NamedTuple):
 def belief(passage: Passage) -> float:
     """That the sentence states its tagged values. A report or a taste can carry a fact too."""
     scored = passage.scored
-    return scored.score("fact") + 0.2 * scored.score("event", "preference", "correction")
+    # An ending is mostly told as something that happened: "I handed the van back".
+    ends = any(tag.mark == "-" for tag in scored.tags) and grammar.ENDS.search(passage.text)
+    reported = (0.7 if ends else 0.2) * scored.score("event")
+    return scored.score("fact") + reported + 0.2 * scored.score("preference", "correction")
 
 
 def read(passage: Passage, now: datetime, may_split: bool) -> Asking[Facts]:

@@ -38,6 +38,7 @@ CHANGE = _either(english.CHANGE, chinese.CHANGE)
 BEGINS_NEXT = _either(english.BEGINS, chinese.BEGINS, then="$")
 ENDS = _either(english.ENDS, chinese.ENDS)
 POSSESSOR = _either(english.POSSESSOR, chinese.POSSESSOR)
+REVERTS = _either(english.REVERTS, chinese.REVERTS)
 PRONOUNS = english.PRONOUNS | chinese.PRONOUNS
 
 _HAN = re.compile(f"[{HAN}]")

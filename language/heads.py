@@ -72,7 +72,7 @@ class Heads:
         found: dict[int, Scored] = {}
         stream = encoder.stream(texts)
         while group := list(islice(stream, _SENTENCES_AT_ONCE)):
-            places, encoded = zip(*group, strict=True)
+            places, encoded = [at for at, _ in group], [one for _, one in group]
             scored = self.score(sentences(encoder, [texts[at] for at in places], encoded))
             found.update(zip(places, scored, strict=True))
         return [found[index] for index in range(len(texts))]

@@ -13,6 +13,8 @@ LABELS = (
     "instruction", "temporary", "routine", "skill", "correction", "directive", "excuse",
 )  # fmt: skip
 FLAGS = ("revises", "share")
+ASKS_TO_SHARE = 0.85
+"""Merely naming "our team" can score below this."""
 ATTRIBUTES = (
     "name", "age", "birthday", "lives_in", "hometown", "nationality", "job", "works_at",
     "studies_at", "studied", "marital_status", "spouse", "partner", "owns", "uses", "allergy",
@@ -71,7 +73,7 @@ def forward(
     kept["units"] = units
     kept["peak"] = peak = np.maximum.reduceat(units, batch.starts)
     mean = np.add.reduceat(units, batch.starts) / batch.lengths[:, None].astype(np.float32)
-    pooled = np.concatenate([peak, mean, 10 * batch.vectors], axis=1)
+    pooled = np.concatenate([peak, mean, 10 * batch.vectors], axis=1, dtype=np.float32)
     kept["whole"] = whole = np.maximum(layer("whole", pooled, 1), 0)
     context = layer("context", whole, 1)[batch.owners]
     kept["local"] = local = np.maximum(layer("local", units, BLOCK) + context, 0)
@@ -82,7 +84,7 @@ def gist(batch: Batch) -> Floats:
     """A sentence with no word order: its vector, and the mean of its words' out of context."""
     words = np.add.reduceat(batch.states[:, batch.vectors.shape[1] :], batch.starts)
     means = words / batch.lengths[:, None].astype(np.float32)
-    return np.concatenate([10 * batch.vectors, 2 * means], axis=1)
+    return np.concatenate([10 * batch.vectors, 2 * means], axis=1, dtype=np.float32)
 
 
 def labels(weights: Weights, batch: Batch, found: Pass) -> Floats:
@@ -93,7 +95,8 @@ def labels(weights: Weights, batch: Batch, found: Pass) -> Floats:
     """
     hidden = np.maximum(gist(batch)[:, None] @ weights["gist"] + weights["gist.bias"], 0)
     second = (hidden @ weights["opinion"])[:, 0] + weights["opinion.bias"]
-    return softmax(_SAY[0] * found.by_sentence[:, LABEL] + _SAY[1] * second)
+    mixed = _SAY[0] * found.by_sentence[:, LABEL] + _SAY[1] * second
+    return softmax(np.asarray(mixed, dtype=np.float32))
 
 
 def softmax(logits: Floats) -> Floats:
@@ -102,4 +105,4 @@ def softmax(logits: Floats) -> Floats:
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits), dtype=np.float32)

@@ -71,8 +71,9 @@ def candidate(proposal: Proposal, proposer: str, event: Event, quotes: Quotes) -
         elif attributes.is_relation(subject):
             subject, owner = attributes.canonical(subject), speaker
     span = quotes.find(proposal.quote or proposal.text)
-    dated = kind == "episode" and span and event.text and event.time
-    period = dates.resolve(event.text[slice(*span)], event.time) if dated else None
+    period = None
+    if kind == "episode" and span and event.text and event.time:
+        period = dates.resolve(event.text[slice(*span)], event.time)
     action: Any = proposal.action
     return Candidate(
         kind=kind,

@@ -10,6 +10,7 @@ from ..schemas.findings import Candidate, Clause
 from . import clauses, dates, directives, facts, grammar, proposals, standing, vectors
 from .actions import observed_candidates
 from .encoder import Floats
+from .network import ASKS_TO_SHARE
 from .passages import Asking, Passage, passages, together
 from .skills import skill_spans
 from .statements import Subject
@@ -79,6 +80,8 @@ class Reading:
         may_split = len(spans) <= _SPLIT_UP_TO
         found = yield from passages(text, spans)
         found = yield from directives.reviewed(text, found, may_split)
+        if self.event.role == "user":
+            found = yield from together([directives.offered(passage) for passage in found])
         for passage in found:
             self._clause(passage.span, passage.scored.scores)
             self._vector(passage.scored.vector)
@@ -97,7 +100,9 @@ class Reading:
     def _drop_asks_to_share(self, found: Sequence[Passage]) -> None:
         """Others are shown the content, without the "tell the team:" that led up to it."""
         for passage in found:
-            colon = passage.scored.score("share") >= 0.5 and grammar.COLON.search(passage.text)
+            colon = passage.scored.score("share") >= ASKS_TO_SHARE and grammar.COLON.search(
+                passage.text
+            )
             for at, draft in enumerate(self.drafts if colon else ()):
                 text = draft.candidate.text.removeprefix(
                     passage.text[: colon.end()] if colon else ""
@@ -131,9 +136,11 @@ class Reading:
         wanted = max(scored.score(*standing.STANDING), standing.as_rule(passage, self.event))
         stated = scored.score("fact")
         values = standing.values(passage)
+        # A wish that is taken for a fact would leave the wish that it replaces in force.
+        leaning = 2 if scored.score("revises") >= 0.5 else 1
         if values and scored.score("correction") >= max(_SUGGESTED, stated, wanted):
             self._correction(passage, sources, vector)
-        elif values and facts.belief(passage) >= _SUGGESTED and stated > wanted:
+        elif values and facts.belief(passage) >= _SUGGESTED and stated > leaning * wanted:
             found = yield from facts.read(passage, self._now, may_split)
             if found.facts:
                 yield from self._facts(passage, found, sources, vector)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from ..schemas.base import Span
 from ..schemas.event import Event
 from ..schemas.findings import Candidate
-from . import attributes
+from . import attributes, grammar
 from .clauses import segments
 from .heads import VALUE_TAGS, Tagged
 from .passages import Passage
@@ -41,7 +41,7 @@ def standing(passage: Passage, event: Event, confidence: float) -> list[Candidat
     scored, text = passage.scored, passage.text
     common = {
         "confidence": round(min(1.0, confidence), 3),
-        "revises": scored.score("revises") >= 0.5,
+        "revises": scored.score("revises") >= 0.5 or bool(grammar.REVERTS.search(text)),
     }
     routine, taste = scored.score("routine"), scored.score(*PREFERENCES)
     # As a preference, a wish with a testable condition would be on cards out of season too.

@@ -35,7 +35,7 @@ class Statement(NamedTuple):
 
 def statements(text: str, tags: Sequence[Tagged], parts: Sequence[Span]) -> list[Statement]:
     """`parts` are the sentence's segments."""
-    tags = _repaired(text, _whole_words(text, tags))
+    tags = _repaired(text, _verb_first(text, _whole_words(text, tags)))
     found: list[Statement] = []
     subject: Subject | None = None
     for tag in tags:
@@ -70,6 +70,15 @@ def _whole_words(text: str, tags: Sequence[Tagged]) -> list[Tagged]:
         elif whole[-1].end < end and whole[-1].tag == tag.tag:
             whole[-1] = whole[-1]._replace(end=end)
     return whole
+
+
+def _verb_first(text: str, tags: list[Tagged]) -> list[Tagged]:
+    """In 我养了鹦鹉 the verb is the attribute and its object the value, never the reverse."""
+    if len(tags) == 2 and tags[0].tag in VALUE_TAGS and tags[1].tag in ("a", "s"):
+        verb, thing = tags
+        if attributes.is_verb(text[verb.start : verb.end]):
+            return [verb._replace(tag="a"), thing._replace(tag="v", mark=verb.mark)]
+    return tags
 
 
 def _repaired(text: str, tags: Sequence[Tagged]) -> list[Tagged]:

@@ -52,6 +52,8 @@ CHANGE = (
 BEGINS = r"\b(?:joined|moved to|relocated to|started at|became an?|married) (?:the )?"
 """Right before a value, this says that it began, and leaves it open whether it has ended."""
 
+REVERTS = r"\b(?:back to|revert|after all)\b"
+
 ENDS = (
     r"n['’]t\b|\b(?:no|not|none|nobody|neither|nor|never|dont|didnt|isnt|without|used to|ex|off|"
     r"out|over|up|away|rid|gone|left|leav\w+|quit\w*|stop\w*|end\w*|sold|sell\w*|lost|los\w+|"

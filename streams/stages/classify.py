@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...language import grammar
+from ...language.network import ASKS_TO_SHARE
 from ...language.terms import terms
 from ...schemas.event import Event
 from ...schemas.findings import Candidate, Classification, Clause
@@ -31,7 +32,6 @@ FLAGS = ("revises", "share")
 UNREAD_AUTHORITY = 0.4
 """What no model has read is neither cleared nor condemned."""
 
-_ASKS_TO_SHARE = 0.6
 _STANDS_ALONE = 0.6
 _EXCUSES = 0.15
 _RULE_DISCOUNT = 0.65
@@ -66,7 +66,7 @@ def _authority(clause: Clause) -> float:
 
 def _content(clause: Clause) -> float:
     """The chance that it says something, given that it is no directive."""
-    if mass(clause, "share") >= _ASKS_TO_SHARE and act_of(clause) != "request":
+    if mass(clause, "share") >= ASKS_TO_SHARE and act_of(clause) != "request":
         return 1.0
     return 1 - mass(clause, *EMPTY_ACTS) / max(1 - mass(clause, "directive"), 0.01)
 
@@ -109,7 +109,7 @@ class _Message:
             return 0
         for index in self._sentences if self._event.role == "user" else ():
             clause = self._clauses[index]
-            if clause.span and mass(clause, "share") >= _ASKS_TO_SHARE:
+            if clause.span and mass(clause, "share") >= ASKS_TO_SHARE:
                 return clause.span[0] + 1 if grammar.COLON.search(self._words(index)) else 0
         return None
 

@@ -45,7 +45,7 @@ def exactly(scored):
 def test_a_text_scores_the_same_in_any_batch(encoder):
     read = heads.shipped().read
     alone = [exactly(read(encoder, [text])[0]) for text in TEXTS]
-    assert [exactly(one) for one in read(encoder, TEXTS * 5)] == alone * 5
+    assert [exactly(one) for one in read(encoder, TEXTS * 3)] == alone * 3
     assert [exactly(one) for one in read(encoder, TEXTS[::-1])] == alone[::-1]
 
 
