@@ -34,7 +34,7 @@ UNREAD_AUTHORITY = 0.4
 
 _STANDS_ALONE = 0.6
 _EXCUSES = 0.15
-_RULE_DISCOUNT = 0.65
+_RULE_DISCOUNT = 0.5
 
 
 class Classify(Stage[Sequence[None]]):
