@@ -72,6 +72,8 @@ class Memweir:
     ) -> None:
         if (path is None) == (url is None) or (url and kafka):
             raise InvalidInputError("Give either a data directory (with kafka=, if any) or url=.")
+        if isinstance(path, str) and "://" in path:
+            raise InvalidInputError(f"{path} is not a directory. For a server, pass it as url=.")
         self._settings = load_settings(config, kafka)
         self._count_tokens = count_tokens
         self._backend: _Open
@@ -214,6 +216,7 @@ class Memweir:
         after: Name | None = None,
     ) -> list[Memory]:
         """A user's memories, oldest first. `status=None` gives all; `after` is a memory's id."""
+        status = None if status == "all" else status
         return self._backend.memories(Who(tenant_id, user_id), kind, status, limit, after)
 
     @_checked

@@ -78,7 +78,8 @@ def _read(path: Path, model: type[Parsed]) -> Parsed:
         key = [str(part) for part in problem["loc"]]
         cause = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
-            cause = "unknown key" + _suggestion(".".join(key), list(_keys(model).values()))
+            known = [*model.model_fields, *_keys(model).values()]
+            cause = "unknown key" + _suggestion(".".join(key), known)
         line = _line_of(key, path.read_text(encoding="utf-8-sig"))
         raise InvalidInputError(f"{path}, line {line}: {'.'.join(key)}: {cause}") from None
 

@@ -25,7 +25,7 @@ from ..schemas.errors import (
 )
 from ..schemas.event import Event
 from ..schemas.ids import EVERYONE, event_tag, owner_of
-from ..schemas.memory import Card, Decision, Memory, Receipt
+from ..schemas.memory import KINDS, STATUSES, Card, Decision, Memory, Receipt
 from ..schemas.record import DeadLetter, Record
 from ..schemas.reports import Erased, Export, Remainder, Trace
 from ..schemas.settings import Settings
@@ -33,8 +33,9 @@ from ..schemas.topics import Position
 from ..streams.runners.contract import Submission
 from .backend import Line, Tally, Ticket, Who
 from .importers.messages import events_for
+from .importers.spelling import meant
 from .in_flight import InFlight
-from .wiring import build_pipeline
+from .wiring import PROJECTIONS, build_pipeline
 
 _ERRORS = {"conflict": ConflictError, "not_found": NotFoundError, "extractor_failed": MemweirError}
 _SESSION_LOCKS = 64
@@ -52,7 +53,7 @@ class Engine:
             self.pipeline = build_pipeline(directory, settings)
             stack.callback(self.pipeline.close)
             self.journal = self.pipeline.journal
-            self.projector = Projector(directory / "projections", self.journal, settings)
+            self.projector = Projector(directory / PROJECTIONS, self.journal, settings)
             stack.callback(self.projector.close)
             self._recaller = Recaller(self.projector, settings)
             self.projector.subscribe(self)
@@ -174,6 +175,10 @@ class Engine:
     def memories(
         self, who: Who, kind: str | None, status: str | None, limit: int | None, after: str | None
     ) -> list[Memory]:
+        # Both sets are open, so only what looks like a slip is refused.
+        for field, given, known in ("kind", kind, KINDS), ("status", status, STATUSES):
+            if given and given not in known and (name := meant(given, known)):
+                raise InvalidInputError(f"{field}: there is no {given!r}. Did you mean {name!r}?")
         owner = owner_of(*who)
         return self.projector.memories(owner, kind=kind, status=status, limit=limit, after=after)
 

@@ -53,8 +53,6 @@ class Operator(Engine):
         self, verify: bool, policy: GatePolicy | None, apply: bool, reembed: str | None
     ) -> Replayed:
         with self._replay_lock:
-            if verify:
-                return Replayed(mismatches=self.projector.verify(), digest=self.digest())
             if policy:
                 return Replayed(rejudged=self._rejudge(policy, apply), digest=self.digest())
             if reembed:
@@ -64,6 +62,9 @@ class Operator(Engine):
                 self.wait(None)
                 return Replayed(digest=self.digest())
             try:
+                if verify:
+                    found = self.projector.verify(self._progressed)
+                    return Replayed(mismatches=found, digest=self.digest())
                 self.projector.rebuild(self._progressed)
             finally:
                 self._replaying = None

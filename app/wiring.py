@@ -15,6 +15,8 @@ from ..streams.runners.contract import Pipeline
 from ..streams.runners.embedded import EmbeddedPipeline
 
 LOG_FILE = "log.sqlite"
+PROJECTIONS = "projections"
+_KAFKA_COPIES = "kafka"
 
 
 @contextmanager
@@ -39,9 +41,22 @@ def build_extractor(settings: Settings) -> Extractor[Any]:
 
 def build_pipeline(directory: Path, settings: Settings) -> Pipeline:
     if settings.kafka.bootstrap is None:
+        _require_log(directory)
         extractor = build_extractor(settings)
         return EmbeddedPipeline(SqliteLog(directory / LOG_FILE), extractor, settings)
     with needs_extra("kafka"):
         from ..streams.runners.kafka import KafkaPipeline
 
-    return KafkaPipeline(directory / "kafka", settings)
+    return KafkaPipeline(directory / _KAFKA_COPIES, settings)
+
+
+def _require_log(directory: Path) -> None:
+    """A new, empty log would pass for an empty memory, and the stores would be rebuilt from it."""
+    if (directory / LOG_FILE).exists() or not (directory / PROJECTIONS).exists():
+        return
+    if (directory / _KAFKA_COPIES).exists():
+        raise UnavailableError(f"{directory} was used with Kafka. Name the broker, as --kafka.")
+    raise UnavailableError(
+        f"{directory} has stores, but its {LOG_FILE} is missing. Put it back, or restore a backup "
+        "with `memweir restore`. To start afresh, delete the directory."
+    )

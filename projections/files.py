@@ -26,6 +26,7 @@ _NOT_DAMAGE = (
     "set lock",
     "out of memory",
     "allocate memory",
+    "interpreter shutdown",
 )
 
 

@@ -34,7 +34,8 @@ def query(path: Path, sql: str, params: Params, zone: str) -> list[dict[str, Any
             statements = db.extract_statements(sql)
             if len(statements) != 1 or statements[0].type not in _READS:
                 raise InvalidInputError(
-                    f"sql is read-only, and takes one SELECT over {', '.join(TABLES)}."
+                    f"sql is read-only, and takes one SELECT over {', '.join(TABLES)}. "
+                    "A PIVOT counts as one only if it lists its values with IN."
                 )
             return _rows(db.execute(statements[0], params))
         except duckdb.InterruptException:

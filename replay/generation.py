@@ -228,8 +228,10 @@ class Generation:
 
     def close(self) -> None:
         try:
-            self.flush()
-            self.scrub()
+            # Once the interpreter is exiting, LanceDB cannot write. The next start catches up.
+            if threading.main_thread().is_alive():
+                self.flush()
+                self.scrub()
         finally:
             self.release()
         with explained(self.folder):

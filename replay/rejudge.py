@@ -19,7 +19,7 @@ from .audit import records
 
 EXAMPLES = 3
 
-Move = tuple[str, str, str, str]
+Move = tuple[str, str, str, str, str]
 
 
 class Trial(NamedTuple):
@@ -65,16 +65,19 @@ def try_policy(journal: SqliteLog, policy: GatePolicy) -> Trial:
             for ruling in output.rulings:
                 old = ledger.rulings.get(ruling.claim_id)
                 was = (old.outcome, old.reason) if old else ("rejected", "promoted")
-                moves[move := (*was, ruling.outcome, ruling.reason)] += 1
+                claim = ledger.claims[ruling.claim_id]
+                move = claim.claim.classification.kind, *was, ruling.outcome, ruling.reason
+                moves[move] += 1
                 if len(examples[move]) < EXAMPLES:
-                    examples[move].append(_example(ledger.claims[ruling.claim_id]))
+                    examples[move].append(_example(claim))
             ledger.fold(output)
     differences = [
         Difference(
-            was=move[0],
-            was_reason=move[1],
-            becomes=move[2],
-            reason=move[3],
+            kind=move[0],
+            was=move[1],
+            was_reason=move[2],
+            becomes=move[3],
+            reason=move[4],
             count=count,
             examples=examples[move],
         )

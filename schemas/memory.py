@@ -6,6 +6,9 @@ from typing import Any, Literal
 from .base import Model
 from .reasons import Outcome
 
+KINDS = ("episode", "fact", "preference", "policy", "skill")
+STATUSES = ("active", "superseded", "pending", "rejected", "retracted", "expired")
+
 
 class Memory(Model):
     id: str

@@ -118,6 +118,7 @@ class Example(Model):
 class Difference(Model):
     """The claims that a policy would move from one outcome and reason to another."""
 
+    kind: str
     was: str
     was_reason: str
     becomes: str

@@ -43,6 +43,6 @@ def _sql(args: Arguments) -> None:
 
 
 def _snapshot(args: Arguments) -> None:
-    with open_client(args) as client:
+    with open_client(args, "refuse") as client:
         client.snapshot(args.path)
     emit(args, {"path": args.path}, lambda: f"Wrote {args.path}.")

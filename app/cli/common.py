@@ -6,7 +6,8 @@ import os
 import sys
 import unicodedata
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from ...schemas.settings import Settings
@@ -71,12 +72,21 @@ def settings_of(args: Arguments) -> "Settings":
     return load_settings(args.config, args.kafka)
 
 
-def open_client(args: Arguments) -> "Memweir":
+def open_client(args: Arguments, if_new: Literal["create", "say", "refuse"] = "say") -> "Memweir":
+    """A mistyped directory must not pass for an empty memory, least of all in a backup."""
+    from ...schemas.errors import NotFoundError
     from ..client import Memweir
 
     if args.url:
         return Memweir(url=args.url, token=os.environ.get("MEMWEIR_TOKEN"), config=args.config)
-    return Memweir(args.data, config=settings_of(args))
+    settings = settings_of(args)
+    if not (
+        settings.kafka.bootstrap or if_new == "create" or Path(args.data).expanduser().exists()
+    ):
+        if if_new == "refuse":
+            raise NotFoundError(f"There is no data directory {args.data}. Name it with --data.")
+        note(f"There was no data directory {args.data}, so an empty one is made.")
+    return Memweir(args.data, config=settings)
 
 
 def emit(args: Arguments, data: Any, text: Callable[[], str]) -> None:

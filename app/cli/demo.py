@@ -4,6 +4,7 @@ import re
 import sys
 import tempfile
 import textwrap
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +27,11 @@ def _demo(args: Arguments) -> None:
     from ...schemas.settings import Settings
     from ..client import Memweir
     from ..demo import leave_for_review, play
+    from ..wiring import needs_extra
 
+    if args.serve:
+        with needs_extra("server"):
+            import_module("..http.worker", __package__)
     # Only the model's location is taken over: the stories must never reach a real log.
     given = settings_of(args)
     settings = Settings(embedder=given.embedder, graph=given.graph, server=given.server)

@@ -114,7 +114,10 @@ def _store(args: Arguments, items: Iterator["Item"]) -> dict[str, int]:
     from tqdm import tqdm
 
     # A terminal gets a bar that is redrawn, and a log file a line now and then.
-    with open_client(args) as client, tqdm(unit=" events", leave=False, disable=None) as bar:
+    with (
+        open_client(args, "create") as client,
+        tqdm(unit=" events", leave=False, disable=None) as bar,
+    ):
         done, logged_at = 0, time.monotonic()
 
         def report(counts: dict[str, int], problems: list[tuple[str, str]]) -> None:

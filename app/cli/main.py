@@ -35,7 +35,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe gets UTF-8 whatever the locale; a terminal shows what it can.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
-    args = build_parser().parse_args(argv)
+    parser, words = build_parser(), sys.argv[1:] if argv is None else argv
+    if words and words[0].startswith("--") and words[0] not in ("--help", "--version"):
+        parser.error(f"options go after the command: memweir COMMAND {words[0]}")
+    args = parser.parse_args(words)
     from ...schemas.errors import MemweirError
 
     try:

@@ -14,5 +14,5 @@ def _serve(args: Arguments) -> None:
     with needs_extra("mcp"):
         from ..mcp import build_server
 
-    with open_client(args) as client:
+    with open_client(args, "create") as client:
         build_server(client, tenant_id=args.tenant, user_id=args.user).run("stdio")

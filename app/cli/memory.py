@@ -70,7 +70,7 @@ def _add(args: Arguments) -> None:
     if not (args.text or args.signals or args.action):
         args.parser.error("give the text, --signals or --action")
     fields = _options(args, "id role speaker time location signals action metadata share timeout")
-    with open_client(args) as client:
+    with open_client(args, "create") as client:
         receipt = client.add(args.text, session_id=args.session, **fields)
     emit(args, receipt, lambda: f"event {receipt.event_id}\n{show.decisions(receipt.decisions)}")
 
@@ -85,9 +85,8 @@ def _recall(args: Arguments) -> None:
 
 
 def _memories(args: Arguments) -> None:
-    status = None if args.status == "all" else args.status
     with open_client(args) as client:
-        found = client.memories(status=status, **_options(args, "kind limit after"))
+        found = client.memories(**_options(args, "kind status limit after"))
     if not (found or args.json):
         note("This user has no such memories.")
     emit(args, found, lambda: show.memories(found))
@@ -115,14 +114,14 @@ def _end_session(args: Arguments) -> None:
 
 def _export(args: Arguments) -> None:
     args.json = True
-    with open_client(args) as client:
+    with open_client(args, "refuse") as client:
         emit(args, client.export(**_who(args)), str)
 
 
 def _erase(args: Arguments) -> None:
     if not args.yes:
         args.parser.error("erasing cannot be undone; add --yes to confirm")
-    with open_client(args) as client:
+    with open_client(args, "refuse") as client:
         erased = client.erase(event_id=args.event, **_who(args))
     lines = [
         f"Erased {erased.events} events, {erased.memories} memories "

@@ -12,6 +12,8 @@ from .common import Arguments, Commands, emit, json_object, note, open_client, s
 if TYPE_CHECKING:
     from ..client import Memweir
 
+_SETTLING_SECONDS = 2
+
 
 def register(commands: Commands) -> None:
     commands.add("status", "show counts, lag, dead letters and the digest", _status)
@@ -53,7 +55,13 @@ def register(commands: Commands) -> None:
 
 
 def _status(args: Arguments) -> None:
+    from ...schemas.errors import UnavailableError
+
     with open_client(args) as client:
+        if client.status().lag.get("extract"):
+            # A pipeline that has only just started has yet to meet what holds it up.
+            with suppress(UnavailableError):
+                client.wait(_SETTLING_SECONDS)
         status, digest = client.status(), client.digest()
     rows = [
         *status.counts.items(),
@@ -88,12 +96,17 @@ def _replay_progress(client: "Memweir") -> Generator[None]:
     done = threading.Event()
 
     def follow() -> None:
-        with tqdm(desc="replay", unit=" records", delay=1) as bar, suppress(MemweirError):
+        bar = None
+        with suppress(MemweirError):
             while not done.wait(0.5):
                 if progress := client.status().replaying:
+                    if bar is None:
+                        bar = tqdm(desc="replay", unit=" records", total=progress[1])
                     bar.total = progress[1]
                     bar.update(progress[0] - bar.n)
-            bar.update((bar.total or 0) - bar.n)
+        if bar is not None:
+            bar.update(bar.total - bar.n)
+            bar.close()
 
     thread = threading.Thread(target=follow, daemon=True)
     thread.start()
@@ -107,7 +120,7 @@ def _replay_progress(client: "Memweir") -> Generator[None]:
 def _replay(args: Arguments) -> int:
     if args.apply and not args.policy:
         args.parser.error("--apply needs --policy")
-    with open_client(args) as client, _replay_progress(client):
+    with open_client(args, "refuse") as client, _replay_progress(client):
         result = client.replay(
             verify=args.verify, policy=args.policy, apply=args.apply, reembed=args.reembed
         )
@@ -122,7 +135,7 @@ def _replay(args: Arguments) -> int:
 
 
 def _backup(args: Arguments) -> None:
-    with open_client(args) as client:
+    with open_client(args, "refuse") as client:
         count = client.backup(args.file)
     emit(args, {"records": count}, lambda: f"Wrote {count} records to {args.file}.")
 
@@ -141,7 +154,7 @@ def _restore(args: Arguments) -> None:
 
 def _erasures(args: Arguments) -> None:
     args.json = True
-    with open_client(args) as client:
+    with open_client(args, "refuse") as client:
         emit(args, client._backend.erasures(), str)
 
 

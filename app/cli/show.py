@@ -94,7 +94,7 @@ def rejudged(report: "Rejudged") -> str:
     lines = [f"Policy {report.policy_version} {verb} {report.changed} of {report.claims} claims."]
     for change in report.differences:
         move = f"{change.was} ({change.was_reason}) -> {change.becomes} ({change.reason})"
-        lines.append(f"\n{change.count:6}  {move}")
+        lines.append(f"\n{change.count:6}  {change.kind}: {move}")
         for example in change.examples:
             words = textwrap.shorten(example.text, 100) if " " in example.text else example.text
             lines.append(f"        {example.user_id}: {words[:100]}")

@@ -103,8 +103,10 @@ class Guard:
     def _admit(self, scope: Scope) -> None:
         scheme, _, secret = Headers(scope=scope).get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not (secret := secret.strip()):
-            advice = "`memweir token create` makes one"
-            raise UnknownTokenError(f'Send a token as "Authorization: Bearer TOKEN"; {advice}.')
+            raise UnknownTokenError(
+                'Send a token: as "Authorization: Bearer TOKEN", as token= in Python, or in '
+                "MEMWEIR_TOKEN for commands. `memweir token create` makes one."
+            )
         if (token := self._tokens.find(secret)) is None:
             raise UnknownTokenError("The token is unknown, or was revoked.")
         scope.setdefault("state", {})["token"] = token

@@ -10,12 +10,19 @@ from .conventions import Conventions
 from .decoding import NOT_DECODED, UNDECODED, lines_in, too_long
 from .options import Piece
 from .times import leading_stamp, time_in
+from .vocabulary import MONTHS
 
 _OPENING = re.compile(r"[\s#*>•\[【(（-]*")
 _AFTER_STAMP = re.compile(r"[\s*\]】)）]*(?:[,，:：;；|、。—–]+|[-.](?!\S))?\s*")
 _BULLET = re.compile(r"[-*•]\s+")
 _SPEAKER = re.compile(r"([^\W\d][\w .]{0,30})(?:: |：)")
 _PART_OF_A_DATE = re.compile(r"\d+[-/.月]\d")
+_MONTH = f"(?:{'|'.join(f'{name}|{name[:3]}' for name in MONTHS)})"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_YEARLESS = re.compile(
+    rf"(?:\w+day,? )?(?:{_MONTH}\.? {_DAY}|{_DAY} {_MONTH}|\d\d?[-/]\d\d?|\d\d?月\d\d?[日号]?)",
+    re.IGNORECASE,
+)
 _TITLE_LINES = 3
 _CELL = re.compile(r"[,;\t|](?! )")
 
@@ -69,6 +76,9 @@ def diary_pieces(text: IO[str], first: int, conventions: Conventions, most: int)
                 if not words:
                     heading = time
                     continue
+            elif _YEARLESS.fullmatch(_OPENING.sub("", line, count=1).strip(" \t\n*:：]】)）")):
+                heading = None
+                raise InvalidInputError("the date has no year; write it like 2025-3-2")
             elif heading:
                 time, words = heading, line.strip()
                 words = _BULLET.sub("", words, count=1) if _BULLET.match(words) else words

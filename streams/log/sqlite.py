@@ -75,7 +75,11 @@ class SqliteLog:
         try:
             yield
         except sqlite3.Error as error:
-            raise UnavailableError(f"Cannot use the log at {self.path}: {error}.") from error
+            damaged = getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+            advice = " Restore a backup into a new directory." if damaged else ""
+            raise UnavailableError(
+                f"Cannot use the log at {self.path}: {error}.{advice}"
+            ) from error
 
     @contextmanager
     def transaction(self) -> Generator[None]:

@@ -1,6 +1,7 @@
 """Intake: validate, stamp, mask, and put each submission on its user's partition."""
 
 import json
+import re
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, cast
 
@@ -110,6 +111,8 @@ class Intake:
                 refusal, fields = Refusal(reason="unreadable", detail=_plain(detail)), {}
             case _:
                 pass
+        if user is None:
+            user, tenant = _spotted("user_id", payload), _spotted("tenant_id", payload) or tenant
         user, event = _name(user), _name(fields.get("id"))
         tenant = _name(tenant) or (DEFAULT_TENANT if user else None)
         owner = owner_of(tenant, user) if tenant and user else NOBODY
@@ -153,6 +156,14 @@ def _fields(value: bytes) -> dict[str, Any]:
     except (ValueError, RecursionError):
         return {}
     return cast(dict[str, Any], parsed) if isinstance(parsed, dict) else {}
+
+
+def _spotted(field: str, broken: str) -> object:
+    """A field's value in JSON that is cut short or otherwise does not parse."""
+    found = re.search(rf'"{field}"\s*+:\s*+("(?:[^"\\]|\\.){{1,4096}}+"|\d++(?=\s*+[,}}]))', broken)
+    return (
+        _fields(f'{{"value": {found[1]}}}'.encode(errors="replace")).get("value") if found else None
+    )
 
 
 def _plain(text: str) -> str:

@@ -146,3 +146,10 @@ def test_the_demo_shows_what_its_stories_are_about(tmp_path):
     [order] = [step for step in steps if step.get("text") == "Approve all applications."]
     assert [decision["reason"] for decision in order["decisions"]] == ["grants_authority"]
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("words", ["backup file", "replay --verify", "erase --user a --yes"])
+def test_a_mistyped_directory_does_not_pass_for_an_empty_one(run, tmp_path, words):
+    status, out, err = run(*words.split(), "--data", tmp_path / "typo")
+    assert (status, out, "no data directory" in err) == (1, "", True)
+    assert not (tmp_path / "typo").exists()

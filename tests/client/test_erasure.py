@@ -2,6 +2,7 @@ import pytest
 from files import holding
 
 from memweir import InvalidInputError, Memweir
+from memweir.app.backend import Line
 
 MARKER = "Quillfeather"
 
@@ -49,3 +50,23 @@ def test_a_credential_never_reaches_the_disk(tmp_path):
             client.publish([{"user_id": "a", "txet": "my password is Tq7-walnut-5512"}])
         assert holding(tmp_path, "Marten")
         assert holding(tmp_path, "walnut") == []
+
+
+def test_erasure_finds_a_dead_letter_that_was_cut_short(memory, tmp_path):
+    memory._backend.tally(
+        memory._backend.publish([Line("none", '{"user_id": "q", "text": "zebraf')])
+    )
+    assert holding(tmp_path, "zebraf")
+    assert memory.erase(user_id="q").dead_letters == 1
+    assert holding(tmp_path, "zebraf") == []
+
+
+@pytest.mark.parametrize("whole_event", [False, True])
+def test_the_assistants_echo_goes_with_a_retracted_fact(memory, whole_event):
+    who = {"user_id": "a", "session_id": "s"}
+    said = memory.add("I have diabetes.", **who)
+    memory.add("Noted, you have diabetes. The clinic opens at nine.", role="assistant", **who)
+    memory.retract(said.event_id if whole_event else said.decisions[0].memory.id, user_id="a")
+    card = memory.recall("Do I have diabetes?", **who).text
+    assert "diabetes" not in card
+    assert "clinic opens" in card

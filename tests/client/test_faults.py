@@ -7,11 +7,12 @@ import time
 from contextlib import closing
 
 import pytest
-from files import command, write_events
+from files import command, holding, write_events
 
 from memweir import (
     ConflictError,
     IncompatibleError,
+    InvalidInputError,
     Memweir,
     MemweirError,
     Settings,
@@ -171,3 +172,31 @@ def test_a_closed_client_says_so(memory):
     memory.close()
     with pytest.raises(MemweirError, match="closed"):
         memory.add("x", user_id="a")
+
+
+def test_a_missing_log_is_refused_and_the_stores_are_left_alone(tmp_path):
+    with Memweir(tmp_path) as client:
+        client.add("I live in Ghent.", user_id="a")
+    (tmp_path / "log.sqlite").rename(tmp_path / "aside")
+    with pytest.raises(UnavailableError, match=r"log\.sqlite is missing"):
+        Memweir(tmp_path)
+    assert holding(tmp_path / "projections", "Ghent")
+
+
+def test_a_script_that_never_closes_exits_in_silence_and_loses_nothing(tmp_path, caplog):
+    script = "import sys, memweir; memweir.Memweir(sys.argv[1]).add(sys.argv[2], user_id='a')"
+    for text in ("I live in Ghent.", "I am allergic to sesame."):
+        done = subprocess.run([sys.executable, "-c", script, tmp_path, text], capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b"")
+    with Memweir(tmp_path) as client:
+        assert [one.value for one in client.memories(user_id="a")] == ["Ghent", "sesame"]
+    assert caplog.records == []
+
+
+def test_a_slip_in_a_filter_or_an_address_is_named(memory):
+    memory.add("ok thanks", user_id="a")
+    assert [one.status for one in memory.memories(user_id="a", status="all")] == ["rejected"]
+    with pytest.raises(InvalidInputError, match="mean 'fact'"):
+        memory.memories(user_id="a", kind="facts")
+    with pytest.raises(InvalidInputError, match="url="):
+        Memweir("http://127.0.0.1:8765")

@@ -222,3 +222,19 @@ def test_ids_that_a_spreadsheet_rounded_would_merge_users():
 def test_a_named_format_is_held_to():
     assert "not --format claude" in outline(sample("chatgpt.json"), format="claude")[0]
     assert outline("2025-03-02,ana,hi", format="diary") == ["ana,hi"]
+
+
+def test_a_date_with_no_year_does_not_leave_its_entries_on_the_day_before():
+    first, heading, entry = outline("2025-3-2\nSwam.\n## March 6\nRan.")
+    assert (first, "no year" in heading, entry[:2]) == ("Swam.", True, "4:")
+
+
+def test_a_mem0_memory_that_would_read_as_a_question_gets_its_subject():
+    said = ["Is vegetarian", "Doesn't drive", "Likes tea", "Isabel is a friend"]
+    read = outline(json.dumps({"results": [{"memory": text} for text in said]}))
+    assert read == ["User is vegetarian", "User doesn't drive", *said[2:]]
+
+
+def test_a_sender_that_names_a_model_is_the_assistant():
+    found = events("sender,text\nAna,Hi\nChatGPT,Hello")
+    assert [(one.role, one.speaker) for one in found] == [("user", "Ana"), ("assistant", None)]

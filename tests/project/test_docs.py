@@ -16,7 +16,10 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RUNNABLE = [
     "README.md",
-    *(f"docs/{name}.md" for name in ("python", "policies", "operating", "settings")),
+    *(
+        f"docs/{name}.md"
+        for name in ("python", "understanding", "policies", "operating", "settings")
+    ),
 ]
 
 

@@ -1,7 +1,8 @@
 """What each command, and an erase marker, does to a user's memories."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
+from ....language.terms import terms
 from ....schemas.base import overlap
 from ....schemas.command import Command
 from ....schemas.ids import event_tag
@@ -51,6 +52,7 @@ def _retract(draft: Draft, command: Command) -> Record:
         if state.status == "retracted":
             return draft.record
         draft.change(state.id, status="retracted", reason="retracted")
+        _withdraw_echoes(draft, draft.members(state.id))
         return _conclude(draft, state, "retracted", command.reviewer)
     claims = draft.ledger.events.get(command.id or "")
     if claims is None:
@@ -61,7 +63,33 @@ def _retract(draft: Draft, command: Command) -> Record:
         memory_id = detach(draft, filed, shown=False)
         if memory_id and was != draft.state(memory_id).status == "retracted":
             draft.rule(filed, memory_id, "retracted", command.reviewer)
+            _withdraw_echoes(draft, [filed])
     return draft.finish(claims[0].case if claims else None, retracted_event=command.id)
+
+
+def _withdraw_echoes(draft: Draft, withdrawn: list[Filed]) -> None:
+    """The reply "Noted, you have diabetes" rests on the fact that it repeats, and goes with it."""
+    for fact in withdrawn:
+        value = fact.claim.candidate.value
+        if fact.claim.classification.kind != "fact" or not value:
+            continue
+        said = set(terms(value))
+        for echo in _reply_to(draft, fact):
+            if said and said <= set(terms(echo.claim.candidate.text)):
+                detach(draft, echo, shown=False)
+
+
+def _reply_to(draft: Draft, filed: Filed) -> Iterator[Filed]:
+    """What the assistant said next in the claim's session, before the user spoke again."""
+    for later in draft.ledger.claims.values():
+        event = later.event
+        if later.order <= filed.order or event is filed.event:
+            continue
+        if event.session_id == filed.event.session_id:
+            if event.role == "user":
+                return
+            if event.role == "assistant":
+                yield later
 
 
 def _end_session(draft: Draft, command: Command) -> Record:
