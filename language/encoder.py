@@ -131,7 +131,8 @@ def _in_parallel(
     if len(batches) == 1:
         yield run(batches[0])
         return
-    with ThreadPoolExecutor(workers, thread_name_prefix="memweir-encoder") as pool:
+    # Spare threads keep the model's own queue full while the others wait for the interpreter.
+    with ThreadPoolExecutor(2 * workers, thread_name_prefix="memweir-encoder") as pool:
         running: deque[Future[Floats]] = deque()
         for batch in batches:
             running.append(pool.submit(run, batch))

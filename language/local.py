@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from ..schemas.event import Proposal
 from ..schemas.findings import Candidate, Extraction
@@ -14,6 +15,7 @@ from .passages import answered, together
 from .reading import Reading
 
 _RULES_VERSION = 1
+_WORTH_DIVIDING = 150
 _CACHED_TEXTS, _CACHED_CHARS = 2048, 80
 
 
@@ -32,7 +34,13 @@ class LocalExtractor:
             Reading(job.event, self._encoder.fits).read(extra)
             for job, extra in zip(jobs, proposed or [()] * len(jobs), strict=True)
         ]
-        return answered(together(readers), self._score)
+        if len(readers) < _WORTH_DIVIDING:
+            return answered(together(readers), self._score)
+        # While one part is being split or read, the other keeps the encoder busy.
+        cut = len(readers) // 3
+        with ThreadPoolExecutor(1, thread_name_prefix="memweir-reader") as pool:
+            rest = pool.submit(answered, together(readers[cut:]), self._score)
+            return answered(together(readers[:cut]), self._score) + rest.result()
 
     def propose(self, reading: Reading, earlier: Sequence[Turn]) -> Extraction:
         candidates: list[Candidate] = []
@@ -65,8 +73,9 @@ class LocalExtractor:
         """Greetings and actions recur all day, and are encoded once."""
         with self._lock:
             known = {text: self._cache[text] for text in texts if text in self._cache}
-            new = [text for text in dict.fromkeys(texts) if text not in known]
-            known.update(zip(new, heads.shipped().read(self._encoder, new), strict=True))
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        known.update(zip(new, heads.shipped().read(self._encoder, new), strict=True))
+        with self._lock:
             for text, scored in known.items():
                 if len(text) <= _CACHED_CHARS:
                     self._cache[text] = scored

@@ -46,7 +46,11 @@ def memweir(plan: Plan) -> Figures:
     with tempfile.TemporaryDirectory() as folder, Memweir(folder) as client:
         client.add("I keep the model warm.", user_id="warm")
         client.recall("What do I keep?", user_id="warm")
+        # Half of the bare run on either side, so that a machine's drift falls on both rates alike.
+        model, texts = load_encoder(EmbedderSettings()), [event["text"] for event in events]
+        bare = seconds(partial(model.embed, texts[::2]))
         figures: Figures = {"events": len(events), "events_per_s": ingest(client, events)}
+        figures["bare_per_s"] = len(texts) / (bare + seconds(partial(model.embed, texts[1::2])))
         first = [(history, history.questions[0]) for history in histories]
         figures["cold_recall"] = spread(each(lambda one: ask(client, one), first)[1])
         marks, taken = _marked(client, asked)

@@ -42,7 +42,7 @@ ROWS = (
     Row("LoCoMo answer words", "memweir.quality.answer_words", at_least=73.4),
     Row("MemDaily evidence", "memdaily.quality.evidence", at_least=92),
     Row("MemDaily answer words", "memdaily.quality.answer_words", at_least=69.7),
-    Row("Text ingest / bare encoder", "memweir.events_per_s", "encoder.events_per_s", 0.7),
+    Row("Text ingest / bare encoder", "memweir.events_per_s", "memweir.bare_per_s", 0.7),
     Row("Text ingest / mem0", "memweir.events_per_s", "mem0.events_per_s", 3.5),
     Row("Sensor readings / text ingest", "memweir.readings_per_s", "memweir.events_per_s", 20),
     Row("One add / mem0's", "memweir.add.p50_ms", "mem0.add.p50_ms", at_most=1),
