@@ -48,6 +48,7 @@ def objections(claims: Sequence[Claim], policy: GatePolicy) -> list[str | None]:
     return [
         "promoted"
         if claim.classification.kind == "episode"
+        and reason != "ungrounded"
         and any(overlap(claim.candidate.span, span) for span in taken)
         else reason
         for claim, reason in zip(claims, reasons, strict=True)
