@@ -26,14 +26,17 @@ _LETTER = pa.schema(
     }
 )
 
-_EVENTS = """
-    SELECT event_id AS id, tenant_id, user_id, body ->> 'session_id' AS session_id,
-        coalesce(body ->> 'role', 'user') AS role, body ->> 'speaker' AS speaker,
-        body ->> 'text' AS text, time, timed, recorded_at, body ->> 'location' AS location,
-        body -> 'signals' AS signals, body -> 'action' AS action,
-        coalesce((body ->> 'share')::BOOLEAN, false) AS share, body -> 'metadata' AS metadata,
+# Every `->` parses its JSON anew, at many times its size, so an event's body is parsed once.
+_SENT = """'{"session_id": "VARCHAR", "role": "VARCHAR", "speaker": "VARCHAR", "text": "VARCHAR",
+    "location": "VARCHAR", "signals": "JSON", "action": "JSON", "share": "BOOLEAN",
+    "metadata": "JSON"}'"""
+_EVENTS = f"""
+    SELECT event_id AS id, tenant_id, user_id, sent.session_id,
+        coalesce(sent.role, 'user') AS role, sent.speaker, sent.text, time, timed, recorded_at,
+        sent.location, sent.signals, sent.action, coalesce(sent.share, false) AS share,
+        sent.metadata,
         (owner, event_id) IN (SELECT owner, id FROM ends WHERE what = 'event') AS retracted
-    FROM events"""
+    FROM (SELECT * EXCLUDE (body), from_json(body, {_SENT}) AS sent FROM events)"""
 
 # The same join as `schemas.assemble.memory_of`, in SQL because Python is too slow for whole tables.
 _MEMORIES = f"""
@@ -59,8 +62,10 @@ _MEMORIES = f"""
     FROM ({current()}) m
     JOIN states s ON s.owner = m.owner AND s.off = m.off AND s.seq = m.seq
     JOIN claims c ON c.owner = m.owner AND c.claim_id = m.claim_id
-    JOIN (SELECT owner, off, tenant_id, user_id, body ->> 'location' AS location,
-        body -> 'metadata' AS metadata FROM events) e ON e.owner = c.owner AND e.off = c.off"""
+    JOIN (SELECT owner, off, tenant_id, user_id, event_id AS id FROM events) keys
+        ON keys.owner = c.owner AND keys.off = c.off
+    JOIN snap.events e
+        ON e.tenant_id = keys.tenant_id AND e.user_id = keys.user_id AND e.id = keys.id"""
 
 _POLICIES = """
     SELECT id, tenant_id, user_id, status, tier, intent, condition,

@@ -1,7 +1,7 @@
 """The DuckDB store: events, claims, and every state that each memory has had."""
 
 from collections.abc import Collection, Generator, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,8 @@ CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
+ROOMY_LIMIT = "2GB"
+"""For work on whole tables. DuckDB parses JSON 2,048 rows at a time, and cannot spill that."""
 # A row group is rewritten at each checkpoint until it is full, so small ones keep writes cheap.
 _FILE_OPTIONS = "ROW_GROUP_SIZE 16384, STORAGE_VERSION 'latest'"
 
@@ -82,14 +84,27 @@ class TableStore:
         finally:
             self.db.unregister(name)
 
+    @contextmanager
+    def roomy(self) -> Generator[None]:
+        """Lift the memory limit for a while. At rest it is low, because the cache grows to it."""
+        self.db.execute(f"SET memory_limit = '{ROOMY_LIMIT}'")
+        try:
+            yield
+        finally:
+            with suppress(duckdb.Error):  # It may be closed, or hold more than it can let go of.
+                self.db.execute(f"SET memory_limit = '{CONFIG['memory_limit']}'")
+
     def fetch(self, sql: str, **params: object) -> list[Any]:
-        return self.db.execute(sql, params).fetchall()
+        with suppress(duckdb.OutOfMemoryException):
+            return self.db.execute(sql, params).fetchall()
+        with self.roomy():
+            return self.db.execute(sql, params).fetchall()
 
     def positions(self) -> Positions:
         return dict(self.fetch("SELECT part, off FROM positions"))
 
     def write(self, packed: Packed, positions: Positions) -> None:
-        with self._transaction():
+        with self.roomy(), self._transaction():
             for table in layout.TABLES:
                 if share := packed.get(table):
                     self.db.from_arrow(to_arrow(table, share)).insert_into(table)
@@ -139,7 +154,7 @@ class TableStore:
 
     def delete(self, owner: str, offsets: Collection[int]) -> None:
         gone = pa.table({"off": pa.array(list(offsets), pa.int64())})
-        with self.lent("gone", gone), self._transaction():
+        with self.roomy(), self.lent("gone", gone), self._transaction():
             for table in layout.TABLES:
                 sql = f"DELETE FROM {table} WHERE owner = $owner AND off IN (FROM gone)"
                 self.fetch(sql, owner=owner)
@@ -147,17 +162,22 @@ class TableStore:
     def scrub(self) -> None:
         """Deleted rows stay in their blocks, so the rest move to a fresh file."""
         fresh = self._path.with_name("fresh.duckdb")
-        self.db.execute("CHECKPOINT store")
         for leftover in self._path.parent.glob(f"{fresh.name}*"):
             leftover.unlink()
-        self.db.execute(f"ATTACH {quoted(fresh)} AS fresh ({_FILE_OPTIONS})")
-        self.db.execute("COPY FROM DATABASE store TO fresh; CHECKPOINT fresh")
-        self.db.close()
+        with self.roomy():
+            self.db.execute("CHECKPOINT store")
+            self.db.execute(f"ATTACH {quoted(fresh)} AS fresh ({_FILE_OPTIONS})")
+            self.db.execute("COPY FROM DATABASE store TO fresh; CHECKPOINT fresh")
+            self.db.close()
         fresh.replace(self._path)
         keep_only(self._path)
         self._connect()
 
     def tally(self, exact: bool) -> Iterator[Tally]:
+        with self.roomy():
+            yield from self._tallies(exact)
+
+    def _tallies(self, exact: bool) -> Iterator[Tally]:
         for table in layout.TABLES:
             source = f"SELECT * FROM {table}" if exact else layout.TIMELESS[table]
             key = layout.VERSIONS_OF.get(table)
@@ -177,4 +197,5 @@ class TableStore:
                 yield from (Tally(table, *row) for row in page)
 
     def close(self) -> None:
-        self.db.close()
+        with suppress(duckdb.ConnectionException), self.roomy():  # Closing writes a checkpoint.
+            self.db.close()

@@ -178,7 +178,9 @@ class Projector:
         def write(tables: TableStore) -> None:
             path.unlink(missing_ok=True)
             values = (entry.value for entry in self._journal.scan(DEAD_LETTER))
-            write_database(tables, (DeadLetter.decode(value) for value in values if value), path)
+            letters = (DeadLetter.decode(value) for value in values if value)
+            with tables.roomy():
+                write_database(tables, letters, path)
 
         self._ask(write)
 

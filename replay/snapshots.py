@@ -13,7 +13,7 @@ import duckdb
 from ..projections import sandbox
 from ..projections.analysts import TABLES
 from ..projections.files import explained
-from ..projections.tables import CONFIG, quoted
+from ..projections.tables import CONFIG, ROOMY_LIMIT, quoted
 from ..schemas.errors import InvalidInputError, UnavailableError
 
 _DATABASE_SUFFIXES = ".duckdb", ".db"
@@ -67,7 +67,8 @@ class Snapshots:
 
     def _write_parquet(self, folder: Path) -> None:
         folder.mkdir()
-        with duckdb.connect(self._path, read_only=True, config=CONFIG) as db:
+        roomy = CONFIG | {"memory_limit": ROOMY_LIMIT}
+        with duckdb.connect(self._path, read_only=True, config=roomy) as db:
             for table in TABLES:
                 target = quoted(folder / f"{table}.parquet")
                 db.execute(f"COPY {table} TO {target} (COMPRESSION zstd, ROW_GROUP_SIZE 16384)")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from journals import Bench, changed, episode, fact, owner, policy, record, said
+from journals import Bench, changed, episode, erasure, fact, owner, policy, record, said
 
 from memweir.projections import sandbox
 from memweir.projections.analysts import TABLES
@@ -162,3 +162,18 @@ def test_a_plain_client_opens_both_kinds_of_snapshot(bench, tmp_path):
     with pytest.raises(InvalidInputError, match="no folder"):
         bench.projector.snapshot(tmp_path / "absent" / "m.db")
     assert sorted(tmp_path.iterdir()) == [file, folder]
+
+
+def test_whole_tables_of_long_and_many_rows_are_copied_hashed_and_erased(tmp_path):
+    many = [said("ana", str(n), *(episode(f"Line {n}.{k}") for k in range(4))) for n in range(3000)]
+    long = [said("ben", str(n), episode("Pasted"), text=f"{n} words " * 4000) for n in range(2100)]
+    with Bench(tmp_path, [*many, *long]) as bench:
+        projector = bench.projector
+        assert projector.sql("SELECT count(*) AS n FROM memories") == [{"n": 14_100}]
+        assert len(projector.memories(owner("ben"))) == len(projector.load(owner("ben")).events)
+        projector.snapshot(tmp_path / "parquet")
+        before = projector.digest()
+        bench.add(erasure("ana"))
+        projector.scrub()
+        assert projector.counts()["events"] == 2100
+        assert projector.digest() != before
