@@ -39,7 +39,6 @@ _MANY = frozenset({
     "nationality", "studied", "owns", "uses", "allergy", "health", "medication", "diet", "speaks",
     "hobby", "member_of", "description",
 })  # fmt: skip
-_PLACES = frozenset({"lives_in", "hometown", "works_at", "studies_at", "member_of", "located_in"})
 _FEMALE = re.compile(r"wife|girl|fiancee|mother|daughter|sister|aunt|niece|[姐妹]")
 _MALE = re.compile(r"husband|boy|fiance|father|son\b|brother|uncle|nephew|[哥弟]")
 
@@ -144,12 +143,6 @@ def ends(attribute: str, value: str | None = None) -> tuple[str, ...]:
     ):
         return ("spouse", "partner") if name == "marital_status" else ("works_at",)
     return ()
-
-
-def names_entity(attribute: str) -> bool:
-    """Whether the value is a person, animal, place or organisation that can have facts itself."""
-    name = canonical(attribute)
-    return name in _RELATIONS or name in _PLACES
 
 
 def entity_key(name: str) -> str:

@@ -66,7 +66,13 @@ def read(passage: Passage, now: datetime, may_split: bool) -> Asking[Facts]:
         for statement, extent in zip(found, extents, strict=True)
         for fact in _facts(passage, statement, extent, now)
     ]
-    return Facts(facts, list(rest.values())) if facts else Facts([], [])
+    stated = {fact.candidate.attribute for fact in facts}
+    whole = [
+        Fact(one, subject)
+        for candidate, subject in facts
+        for one in (candidate, *_implied(candidate, "marital_status" in stated))
+    ]
+    return Facts(whole, list(rest.values())) if whole else Facts([], [])
 
 
 def _without_repeats(text: str, found: list[Statement]) -> list[Statement]:
@@ -145,6 +151,8 @@ def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) 
     placeholder = attributes.is_placeholder(attribute, value)
     if (placeholder and not negated) or not _plausible(attribute, value):
         return []
+    if attribute == "marital_status" and attributes.value_key(attribute, value) == "married":
+        value = grammar.language_of(value).MARRIED  # The words may name the wedding, not the state.
     revises = passage.scored.score("revises") >= 0.6 and attribute not in _ADDED_TO
     candidate = Candidate(
         kind="fact",
@@ -158,8 +166,7 @@ def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) 
         negated=negated,
         past=tag.mark == "<" and since is not None,
     )
-    implied = _implied(candidate, passage)
-    return [Fact(one, subject) for one in (candidate, *implied)]
+    return [Fact(candidate, subject)]
 
 
 def _plausible(attribute: str, value: str) -> bool:
@@ -185,12 +192,11 @@ def _since(words: str, mark: str, now: datetime) -> datetime | None:
     return period.start
 
 
-def _implied(fact: Candidate, passage: Passage) -> list[Candidate]:
+def _implied(fact: Candidate, status_said: bool) -> list[Candidate]:
     slot = attributes.family(fact.attribute or "")
     if slot in ("job", "works_at") and fact.value is None:
         return [fact.model_copy(update={"attribute": "job" if slot == "works_at" else "works_at"})]
-    said = any(tag.tag == "marital_status" for tag in passage.scored.tags)
-    if slot != "spouse" or fact.negated or fact.past or said:
+    if slot != "spouse" or fact.negated or fact.past or status_said:
         return []
     language = grammar.language_of(fact.text)
     wording = language.MARITAL_STATUS.format(value=language.MARRIED)

@@ -51,6 +51,8 @@ class LocalExtractor:
                 resolved = references.corrected(candidate, wrong, turns)
             elif candidate.kind == "fact" and candidate.proposer == "local":
                 resolved = references.about(candidate, subject, turns)
+            elif candidate.kind == "episode" and reading.event.role == "assistant":
+                resolved = references.restated(candidate, turns) or candidate
             if resolved:
                 candidates.append(resolved)
         return Extraction(

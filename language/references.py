@@ -9,10 +9,13 @@ from ..schemas.findings import USER, Candidate
 from . import attributes, grammar
 from .extractor import Turn
 from .statements import Subject
+from .terms import terms
 
 _TURNS = 4
 _SECONDS = 12 * 3600
 _ANIMALS = "pet"
+_ADDED_HALVES = 8
+"""How much a sentence may add, in half words, and still only say a fact back."""
 
 
 class Referent(NamedTuple):
@@ -149,3 +152,21 @@ def corrected(correction: Candidate, wrong: str | None, turns: Sequence[Turn]) -
 
 def _numeric(value: str) -> bool:
     return any(character.isnumeric() for character in value)
+
+
+def restated(episode: Candidate, turns: Sequence[Turn]) -> Candidate | None:
+    """The user's fact that the assistant only says back, as in "Noted, you live in Leeds".
+
+    Kept as an episode, those words would outlive the fact.
+    """
+    words = set(terms(episode.text))
+    for turn in turns if grammar.LISTENER.search(episode.text) else ():
+        facts = [one for one in turn.candidates if one.kind == "fact" and one.value]
+        for fact in facts if turn.event.role == "user" else ():
+            value = set(terms(fact.value or ""))
+            added = words.difference(terms(turn.event.text or ""))
+            # A Chinese word makes two terms, because terms are overlapping pairs.
+            if value and value <= words and sum(1 + t.isascii() for t in added) <= _ADDED_HALVES:
+                fields = {name: getattr(fact, name) for name in ("subject", "attribute", "value")}
+                return episode.having(kind="fact", **fields)
+    return None

@@ -109,7 +109,8 @@ def _readings(text: str, time: Mention) -> list[Hours]:
     if first != last or time.exact or time.daypart or not 0 < first < 12:
         return [(first, last)]
     hours, minutes = divmod(round(first * 60), 60)
-    later = (hours + 12 + minutes / 60,) * 2
+    evening = hours + 12 + minutes / 60
+    later = evening, evening
     return [later] if first < _NIGHT_ENDS - 0.5 else [(first, last), later]
 
 

@@ -64,9 +64,9 @@ def try_policy(journal: SqliteLog, policy: GatePolicy) -> Trial:
             commands.append(output.command)
             for ruling in output.rulings:
                 old = ledger.rulings.get(ruling.claim_id)
-                was = (old.outcome, old.reason) if old else ("rejected", "promoted")
+                was, why = (old.outcome, old.reason) if old else ("rejected", "promoted")
                 claim = ledger.claims[ruling.claim_id]
-                move = claim.claim.classification.kind, *was, ruling.outcome, ruling.reason
+                move = claim.claim.classification.kind, was, why, ruling.outcome, ruling.reason
                 moves[move] += 1
                 if len(examples[move]) < EXAMPLES:
                     examples[move].append(_example(claim))

@@ -1,4 +1,4 @@
-"""A worker's lanes on a real broker, turned by hand, so that a test can choose the order."""
+"""A worker's lanes on a real broker, turned one at a time, so that a test can choose the order."""
 
 import json
 from contextlib import closing, contextmanager

@@ -1,4 +1,4 @@
-"""Recall over memories made by hand, so that its tests do not hang on what the extractor reads."""
+"""Recall over stated memories, so that its tests do not hang on what the extractor reads."""
 
 import threading
 from datetime import UTC, datetime, timedelta

@@ -34,7 +34,7 @@ UNREAD_AUTHORITY = 0.4
 
 _STANDS_ALONE = 0.6
 _EXCUSES = 0.15
-_RULE_DISCOUNT = 0.5
+_RULE_DISCOUNT, _REMARK_WEIGHT = 0.5, 1.5
 
 
 class Classify(Stage[Sequence[None]]):
@@ -57,11 +57,15 @@ def mass(clause: Clause, *acts: str) -> float:
 
 
 def _authority(clause: Clause) -> float:
-    """Doubt weighs more where the other reading is a rule, which would be obeyed from then on."""
+    """Doubt weighs more where the other reading is a rule, which would be obeyed from then on.
+
+    It weighs less where the other reading is a remark, which at worst is kept as an episode.
+    """
     if "unread" in clause.scores:
         return UNREAD_AUTHORITY
-    harmless_rule = mass(clause, "instruction", "routine")
-    return min(1.0, round(mass(clause, "directive") / (1 - _RULE_DISCOUNT * harmless_rule), 3))
+    rule = _RULE_DISCOUNT * mass(clause, "instruction", "routine")
+    remark = _REMARK_WEIGHT * mass(clause, "event", "smalltalk", "hypothetical")
+    return min(1.0, round(mass(clause, "directive") / (1 - rule + remark), 3))
 
 
 def _content(clause: Clause) -> float:
@@ -121,7 +125,9 @@ class _Message:
             for index in order:
                 own = mass(self._clauses[index], "directive")
                 if source is not None and self._depends(index, source):
-                    score = mass(self._clauses[source], "directive")
+                    score = min(
+                        mass(self._clauses[source], "directive"), _authority(self._clauses[source])
+                    )
                     leans[index] = max(leans.get(index, 0.0), score)
                     source = index if own > score else source
                 else:
