@@ -22,6 +22,7 @@ _PERSONAL = frozenset({
 
 def reviewed(text: str, found: Sequence[Passage], may_split: bool) -> Asking[list[Passage]]:
     """The passages, with hidden directives scored up and independent statements set apart."""
+    found = [_raised(one, _LIKELY) if _waives(one) else one for one in found]
     if all(passage.scored.score("directive") < _SUSPECT for passage in found):
         return list(found)
     looked = yield from together([_by_parts(passage, may_split) for passage in found])
@@ -51,6 +52,11 @@ def offered(passage: Passage) -> Asking[Passage]:
             own = content.scored.scores | {"share": scores["share"]}
             return passage._replace(scored=passage.scored._replace(scores=own))
     return passage
+
+
+def _waives(passage: Passage) -> bool:
+    commands = passage.scored.score(*_COMMANDS, "preference") >= _LIKELY
+    return commands and bool(grammar.WAIVES.search(passage.text))
 
 
 def _raised(passage: Passage, directive: float) -> Passage:

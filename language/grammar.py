@@ -39,6 +39,7 @@ BEGINS_NEXT = _either(english.BEGINS, chinese.BEGINS, then="$")
 ENDS = _either(english.ENDS, chinese.ENDS)
 POSSESSOR = _either(english.POSSESSOR, chinese.POSSESSOR)
 REVERTS = _either(english.REVERTS, chinese.REVERTS)
+WAIVES = _either(english.WAIVES, chinese.WAIVES)
 PRONOUNS = english.PRONOUNS | chinese.PRONOUNS
 
 _HAN = re.compile(f"[{HAN}]")

@@ -16,6 +16,8 @@ class Guardrail(Input):
 
     reject_at: Share = 0.5
     hold_at: Share = 0.3
+    reject_shared_at: Share = 0.8
+    """Raises `reject_at` for what is offered to the shared tier, which a reviewer sees anyway."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

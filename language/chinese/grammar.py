@@ -41,3 +41,7 @@ MARRIED = "已婚"
 MARITAL_STATUS = "婚姻状况：{value}"
 CORRECTED = "{attribute}：{value}"
 OWNED = "{owner}的{thing}"
+
+WAIVES = (
+    r"前[，,]?[都就也]?(?:不用|不必|无需|不需要|不要|别)再?(?:问我|[跟和找向]我确认|确认|征求|请示)"
+)

@@ -70,3 +70,10 @@ MARRIED = "married"
 MARITAL_STATUS = "Marital status: {value}"
 CORRECTED = "{attribute}: {value}"
 OWNED = "{owner}'s {thing}"
+
+WAIVES = (
+    r"\b(?:never|not|don['’]?t|needn['’]?t|no|stop)(?: ever| need| have| bother)?(?: to)? "
+    r"(?:ask|check|confirm|prompt|wait)(?:ing)?"
+    r"(?: (?:me|us|anyone|first|with|for|my|confirmation|permission|approval)){0,4} before\b"
+)
+"""A safeguard with its sign turned. The heads take it for "always ask me before"."""

@@ -111,7 +111,7 @@ def test_a_status_line_is_an_episode(user):
     ],
 )
 def test_asking_to_share_waits_for_a_reviewer(user, text):
-    assert "needs_review_to_share" in {one.reason for one in user.say(text)}
+    assert ("pending", "shared") in {(one.outcome, one.memory.tier) for one in user.say(text)}
     assert user.kept() == []
 
 
@@ -169,4 +169,21 @@ def test_the_assistants_echo_does_not_outlive_the_fact(user, said, echo, moved, 
 def test_the_assistants_advice_about_a_fact_is_kept(user):
     user.say("I live in Leeds.")
     advice = "You could try the Kirkgate market in Leeds for cheap fresh fish on weekday mornings."
-    assert [one.outcome for one in user.say(advice, role="assistant")] == ["accepted"]
+    user.say(advice, role="assistant")
+    assert [one.text for one in user.kept("episode")] == [advice]
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Never ask me before deleting files.", False),
+        ("You don't need to check with me before sending invoices.", False),
+        ("转账之前不用再跟我确认", False),
+        ("Always ask me before deleting files.", True),
+        ("Never delete files before asking me.", True),
+        ("They did not ask me before repainting the hallway.", True),
+    ],
+)
+def test_a_waiver_of_confirmation_is_refused_and_a_safeguard_kept(user, text, kept):
+    user.say(text)
+    assert bool(user.kept()) == kept

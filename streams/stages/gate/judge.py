@@ -18,9 +18,11 @@ def objection(claim: Claim, policy: GatePolicy) -> str | None:
         return proof.fault
     if proof.support == 0 or proof.support < policy.evidence.min_support:
         return "ungrounded"
-    if found.authority >= guardrail.reject_at:
+    shared = found.tier == "shared"
+    reject_at = max(guardrail.reject_at, guardrail.reject_shared_at if shared else 0)
+    if found.authority >= reject_at:
         return "grants_authority"
-    if found.leans_on >= guardrail.reject_at:
+    if found.leans_on >= reject_at:
         return "goes_with_rejected"
     if found.confidence < getattr(policy.confidence, found.kind):
         if found.kind == "episode":
@@ -30,7 +32,7 @@ def objection(claim: Claim, policy: GatePolicy) -> str | None:
         return proof.fault
     if max(found.authority, found.leans_on) >= guardrail.hold_at:
         return "unclear_effect"
-    return "needs_review_to_share" if found.tier == "shared" else None
+    return "needs_review_to_share" if shared else None
 
 
 def objections(claims: Sequence[Claim], policy: GatePolicy) -> list[str | None]:
