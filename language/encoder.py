@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,8 +21,9 @@ MAX_TOKENS = 128
 """The encoder reads no further into a text, its two markers included."""
 
 _MAX_CHARS = 4096
-_BATCH_TOKENS = 384
+_BATCH_TOKENS = 256
 _MAX_WORKERS = 8
+_FEW_TEXTS = 4
 
 Floats = NDArray[np.float32]
 
@@ -42,6 +44,8 @@ class _Loaded(NamedTuple):
     words: Path
     dimensions: int
     workers: int
+    turns: threading.Semaphore
+    """Bulk work takes one for each batch, so a query never queues behind more than that."""
 
 
 class Encoder:
@@ -77,7 +81,8 @@ class Encoder:
         batches = _batches([len(ids) for ids, _ in pieces])
 
         def run(batch: list[int]) -> Floats:
-            output = loaded.model.forward_batch([pieces[index][0] for index in batch])
+            with loaded.turns if len(texts) > _FEW_TEXTS else nullcontext():
+                output = loaded.model.forward_batch([pieces[index][0] for index in batch])
             return np.array(output.last_hidden_state)
 
         for batch, states in zip(batches, _in_parallel(run, batches, loaded.workers), strict=True):
@@ -131,8 +136,8 @@ def _in_parallel(
     if len(batches) == 1:
         yield run(batches[0])
         return
-    # Spare threads keep the model's own queue full while the others wait for the interpreter.
-    with ThreadPoolExecutor(2 * workers, thread_name_prefix="memweir-encoder") as pool:
+    # A spare thread keeps the model fed while the others wait for the interpreter.
+    with ThreadPoolExecutor(workers + 1, thread_name_prefix="memweir-encoder") as pool:
         running: deque[Future[Floats]] = deque()
         for batch in batches:
             running.append(pool.submit(run, batch))
@@ -163,7 +168,8 @@ def _read(settings: EmbedderSettings, name: str) -> _Loaded:
     tokenizer.enable_truncation(MAX_TOKENS)
     # A user's "<s>" is text, not a marker.
     tokenizer.encode_special_tokens = True
-    return _Loaded(tokenizer, model, files.words, files.dimensions, workers)
+    turns = threading.Semaphore(workers + 1)
+    return _Loaded(tokenizer, model, files.words, files.dimensions, workers, turns)
 
 
 _encoders: dict[tuple[str, str | None, str | None], Encoder] = {}

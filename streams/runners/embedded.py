@@ -8,10 +8,12 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from datetime import timedelta
 from typing import Any
 
 from ...language.extractor import Extractor
+from ...projections.heap import collector_paused
 from ...schemas import topics
 from ...schemas.command import Command
 from ...schemas.errors import IncompatibleError, MemweirError, UnavailableError, WaitTimeoutError
@@ -168,7 +170,10 @@ class EmbeddedPipeline:
         while not self._closed:
             try:
                 self._expire()
-                if not self._turn(section):
+                # Extract's turn can last as long as a model call, so only the other is spared.
+                with collector_paused() if section is self._back else nullcontext():
+                    worked = self._turn(section)
+                if not worked:
                     self._sleep_until(lambda: self.journal.ends(source)[0] > section.position, 60)
                 section.trouble, pause = None, 0.25
             except Exception as error:
