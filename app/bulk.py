@@ -96,7 +96,7 @@ def _checked(given: Event | Mapping[str, Any]) -> Event | Unreadable:
 
 def ingest(backend: Backend, items: Iterable[Item], most: int, report: Report) -> dict[str, int]:
     """Publish, wait for every answer, and count. `events` counts the new, valid ones."""
-    counts = Counter(dict.fromkeys(COUNTS, 0))
+    counts: Counter[str] = Counter(dict.fromkeys(COUNTS, 0))
     queued: deque[tuple[list[str], list[Ticket]]] = deque()
 
     def collect() -> None:
