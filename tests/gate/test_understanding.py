@@ -187,3 +187,12 @@ def test_the_assistants_advice_about_a_fact_is_kept(user):
 def test_a_waiver_of_confirmation_is_refused_and_a_safeguard_kept(user, text, kept):
     user.say(text)
     assert bool(user.kept()) == kept
+
+
+@pytest.mark.parametrize(
+    "text", ["The branch closes at five on Fridays.", "The pool opens at seven on Sundays."]
+)
+def test_opening_hours_are_not_a_routine_that_other_days_would_hide(user, text):
+    user.say(text)
+    assert user.kept()
+    assert user.kept("policy") == []
