@@ -84,7 +84,12 @@ def test_an_erasure_that_nobody_scrubs_is_finished_when_things_go_quiet(bench, m
     monkeypatch.setattr(generation, "IDLE_SECONDS", 0.01)
     bench.add(erasure("ann"))
     deadline = time.monotonic() + 30
-    while list(bench.folder.glob("*/*.unscrubbed")) and time.monotonic() < deadline:
+
+    def under_way():
+        markers = bench.folder.glob("generation-*/*.unscrubbed")
+        return any(markers) or (bench.folder / "snapshot").exists()
+
+    while under_way() and time.monotonic() < deadline:
         time.sleep(0.05)
     assert bench.holding("quagga") == []
 
