@@ -70,10 +70,12 @@ COUPLE = re.compile(
 _TITLE = re.compile(f"^{english.TITLES}")
 # Words this short or common name an attribute only where one is expected, not in running text.
 _TOO_COMMON = frozenset(_listed("has, have, own, use, called, named, home, pay, 有, 用, 叫, 住"))
+_NAMING = sorted(_CANONICAL.keys() - _TOO_COMMON, key=lambda word: (-len(word), word))
+# The guards spare most places in a text from being tried against every word.
 _MENTION = re.compile(
-    "|".join(
-        rf"(?<![a-z]){re.escape(word)}(?![a-z])" if word[0].isascii() else word
-        for word in sorted(_CANONICAL.keys() - _TOO_COMMON, key=lambda word: (-len(word), word))
+    r"(?<![a-z])(?=[!-~])(?:{})(?![a-z])|(?![\x00-\x7f])(?:{})".format(
+        "|".join(re.escape(word) for word in _NAMING if word[0].isascii()),
+        "|".join(word for word in _NAMING if not word[0].isascii()),
     )
 )
 

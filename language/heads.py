@@ -92,6 +92,11 @@ class Heads:
             results.append(scored)
         return results
 
+    def asks(self, question: Sentence) -> dict[str, float]:
+        """The `asks` of `score`, without the cost of its labels and spans."""
+        found = net.forward(self._weights, batch([question])).by_sentence
+        return _named(net.ATTRIBUTES, net.sigmoid(found[0, net.ASKS]).tolist())
+
 
 def _named(names: Sequence[str], chances: Sequence[float]) -> dict[str, float]:
     pairs = zip(names, chances, strict=True)

@@ -8,6 +8,7 @@ from datetime import timedelta
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..schemas.memory import Message
 from .eligibility import Clock
@@ -28,16 +29,12 @@ class Live:
     def __init__(self, view: View, session_id: str | None, clock: Clock, idle: timedelta) -> None:
         self._view, self._clock = view, clock
         self._session = session = (session_id and view.sessions.get(session_id)) or Session()
-        times = np.array(session.times)
-        places = np.arange(session.begins, len(times))
-        if clock.as_of:
-            places = places[times[places] <= clock.as_of.timestamp()]
-        places = places[np.argsort(times[places], kind="stable")]
-        pauses = np.diff(times[places], append=clock.now.timestamp()) >= idle.total_seconds()
-        self._places = places[np.flatnonzero(pauses).max(initial=-1) + 1 :]
+        self._places = _live_places(session, clock, idle) if session.turns else np.arange(0)
 
     def instructions(self) -> list[Found]:
         """The session tier's memories, latest first."""
+        if not self._session.briefs:
+            return []
         briefs = self._places[np.isin(self._places, list(self._session.briefs))]
         return [
             Found(0.0, entry, self._view)
@@ -85,6 +82,16 @@ class Live:
     def _turns(self, places: Iterable[int]) -> Iterator[Turn]:
         turns = map(self._session.turns.__getitem__, places)
         return (turn for turn in turns if not turn.retracted and turn.event.role != "system")
+
+
+def _live_places(session: Session, clock: Clock, idle: timedelta) -> NDArray[np.intp]:
+    times = np.array(session.times)
+    places = np.arange(session.begins, len(times))
+    if clock.as_of:
+        places = places[times[places] <= clock.as_of.timestamp()]
+    places = places[np.argsort(times[places], kind="stable")]
+    pauses = np.diff(times[places], append=clock.now.timestamp()) >= idle.total_seconds()
+    return places[np.flatnonzero(pauses).max(initial=-1) + 1 :]
 
 
 def _message(turn: Turn) -> Message | None:

@@ -14,7 +14,7 @@ from .phrases import Phrases
 from .plain import plain, without
 from .ranking import Found
 from .times import day, named_period, written
-from .view import Entry
+from .view import Entry, Turn
 
 
 class Setting(NamedTuple):
@@ -42,8 +42,8 @@ class Line(NamedTuple):
         memory = memory_of(self.state, self.entry.claim, self.entry.turn.event)
         if self.reworded:
             # The words that were left out of the text must not come along in other fields.
-            return memory.model_copy(update={"text": self.text, "steps": [], "action": None})
-        return memory.model_copy(update={"text": self.text})
+            return memory.having(text=self.text, steps=[], action=None)
+        return memory if memory.text == self.text else memory.having(text=self.text)
 
 
 def line_of(found: Found, setting: Setting) -> Line | None:
@@ -58,13 +58,18 @@ def line_of(found: Found, setting: Setting) -> Line | None:
     notes = _notes(entry, state, setting, reworded) if text else None
     if notes is None:
         return None
-    turn, words = entry.turn, setting.words
-    event = turn.event
+    words, event = setting.words, entry.turn.event
     unsaid = event.role == "user" or entry.claim.observed
     who = event.speaker or ("" if unsaid else words.roles.get(event.role, ""))
-    heading = f"{day(turn.time, words)} {event.location or ''}"
+    heading = _heading(entry.turn, words)
     text = f"{text} ({'; '.join(notes)})" if notes else text
-    return Line(entry, state, plain(text), plain(heading), plain(who), found.answers, reworded)
+    return Line(entry, state, plain(text), heading, plain(who), found.answers, reworded)
+
+
+def _heading(turn: Turn, words: Phrases) -> str:
+    if turn.heading is None or turn.heading[0] is not words:
+        turn.heading = words, plain(f"{day(turn.time, words)} {turn.event.location or ''}")
+    return turn.heading[1]
 
 
 def _restates(matched: Entry, first: Entry, setting: Setting) -> bool:
