@@ -13,6 +13,8 @@ from .english import words as english
 
 _LETTERS = rf"[^\W_{HAN}]++"
 _TOKEN = re.compile(rf"([{HAN}]+)|({_LETTERS}(?:[-.']{_LETTERS})*+)")
+_ASCII_WORD = re.compile(r"[a-z0-9]++(?:[-.'][a-z0-9]++)*+")
+"""What `_TOKEN` finds in ASCII, in half the time."""
 _DECIMAL = re.compile(r"[\d.]+")
 _LONGEST_CACHED = 40
 
@@ -27,6 +29,10 @@ def terms(text: str) -> list[str]:
     still found by "pump 7".
     """
     found: list[str] = []
+    if text.isascii():
+        for word in _ASCII_WORD.findall(text.lower()):
+            found += _cached_terms(word) if len(word) <= _LONGEST_CACHED else _word_terms(word)
+        return found
     for han, word in _TOKEN.findall(folded(text)):
         if word:
             found += _cached_terms(word) if len(word) <= _LONGEST_CACHED else _word_terms(word)

@@ -89,11 +89,11 @@ class Buffered(Generic[S]):
                 self._release()
                 raise
 
-    def _release(self) -> None:
+    def _release(self, doomed: bool = False) -> None:
         store, self._store = self._store, None
         if store:
             with suppress(Exception):
-                store.close()
+                store.close(doomed)
 
     def flush(self, tidy: bool = True) -> None:
         if self._waiting:
@@ -143,7 +143,7 @@ class Buffered(Generic[S]):
                     self._unscrubbed.unlink()
             release_freed()
 
-    def close(self) -> None:
+    def close(self, doomed: bool = False) -> None:
         with self._lock:
             self._closed = True
-            self._release()
+            self._release(doomed)

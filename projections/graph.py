@@ -8,6 +8,7 @@ A link is a node, because the engine rewrites a relationship's properties at eac
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -258,5 +259,8 @@ class GraphStore:
             )
             yield from Tally.of("states", rows)
 
-    def close(self) -> None:
+    def close(self, doomed: bool = False) -> None:
+        if doomed:
+            with suppress(RuntimeError):
+                self.db.run("CALL force_checkpoint_on_close=false")
         self.db.close()

@@ -41,7 +41,7 @@ READERS: dict[str, tuple[str, Callable[..., Any]]] = {
 
 _UNDATED = """json_merge_patch(body, '{"valid_from": null, "valid_to": null}')"""
 
-TIMELESS = {
+_TIMELESS = {
     "events": """SELECT * EXCLUDE (recorded_at) REPLACE (
         if(timed, time, NULL) AS time,
         if(timed, body, json_merge_patch(body, '{"time": null}')::VARCHAR) AS body) FROM events""",
@@ -56,5 +56,21 @@ TIMELESS = {
 }
 """Each table less what depends on when or where a record arrived."""
 
-VERSIONS_OF = {"states": "memory_id", "supports": "claim_id", "rulings": "claim_id"}
+_VERSIONS_OF = {"states": "memory_id", "supports": "claim_id", "rulings": "claim_id"}
 """Rows that share this column follow one another, so their order is part of what is held."""
+
+
+def checksums(table: str, exact: bool) -> str:
+    """The query for each owner's count of rows, and the sum of their hashes."""
+    source = f"SELECT * FROM {table}" if exact else _TIMELESS[table]
+    key = _VERSIONS_OF.get(table)
+    place = "row_number() OVER (PARTITION BY owner, key ORDER BY off, seq)" if key else "0"
+    term = "md5_number_lower(concat(line, ':', place))" if key else "line"
+    left_out = "seq" if exact else "seq|off"
+    return f"""WITH hashed AS (
+        SELECT owner, off, seq, {key or "NULL"} AS key,
+            md5_number_lower(json_array(*COLUMNS(
+                lambda name: NOT regexp_full_match(name, '{left_out}')))) AS line
+        FROM ({source})),
+    placed AS (SELECT owner, line, {place} AS place FROM hashed)
+    SELECT owner, count(*), sum({term}) FROM placed GROUP BY owner"""

@@ -1,7 +1,8 @@
 """The DuckDB store: events, claims, and every state that each memory has had."""
 
 from collections.abc import Collection, Generator, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ ROOMY_LIMIT = "2GB"
 """For work on whole tables. DuckDB parses JSON 2,048 rows at a time, and cannot spill that."""
 # A row group is rewritten at each checkpoint until it is full, so small ones keep writes cheap.
 _FILE_OPTIONS = "ROW_GROUP_SIZE 16384, STORAGE_VERSION 'latest'"
+_SESSION = "SET TimeZone = 'UTC'; SET enable_progress_bar = false"
 
 _EVENTS_TO_RECALL = """owner = $owner AND (readings IS NULL OR off IN (
     SELECT unnest([max(off), arg_max(off, (time, off))])
@@ -62,7 +64,7 @@ class TableStore:
     def _connect(self) -> None:
         spill = str(self._path.with_name("spill").absolute())
         self.db = duckdb.connect(config={**CONFIG, "temp_directory": spill})
-        self.db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        self.db.execute(_SESSION)
         self.db.execute(f"ATTACH {quoted(self._path)} AS store ({_FILE_OPTIONS}); USE store")
 
     @contextmanager
@@ -174,28 +176,22 @@ class TableStore:
         self._connect()
 
     def tally(self, exact: bool) -> Iterator[Tally]:
-        with self.roomy():
-            yield from self._tallies(exact)
+        # A query runs on its caller's thread, without the interpreter.
+        with self.roomy(), ExitStack() as cursors, ThreadPoolExecutor(2) as pool:
+            running = {
+                table: pool.submit(
+                    cursors.enter_context(self.db.cursor()).execute,
+                    f"{_SESSION}; USE store; {layout.checksums(table, exact)}",
+                )
+                for table in layout.TABLES
+            }
+            for table, result in running.items():
+                while page := result.result().fetchmany(1000):
+                    yield from (Tally(table, *row) for row in page)
 
-    def _tallies(self, exact: bool) -> Iterator[Tally]:
-        for table in layout.TABLES:
-            source = f"SELECT * FROM {table}" if exact else layout.TIMELESS[table]
-            key = layout.VERSIONS_OF.get(table)
-            place = "row_number() OVER (PARTITION BY owner, key ORDER BY off, seq)" if key else "0"
-            term = "md5_number_lower(concat(line, ':', place))" if key else "line"
-            left_out = "seq" if exact else "seq|off"
-            result = self.db.execute(
-                f"""WITH hashed AS (
-                    SELECT owner, off, seq, {key or "NULL"} AS key,
-                        md5_number_lower(json_array(*COLUMNS(
-                            lambda name: NOT regexp_full_match(name, '{left_out}')))) AS line
-                    FROM ({source})),
-                placed AS (SELECT owner, line, {place} AS place FROM hashed)
-                SELECT owner, count(*), sum({term}) FROM placed GROUP BY owner"""
-            )
-            while page := result.fetchmany(1000):
-                yield from (Tally(table, *row) for row in page)
-
-    def close(self) -> None:
+    def close(self, doomed: bool = False) -> None:
+        if doomed:
+            with suppress(duckdb.Error):
+                self.db.execute("PRAGMA disable_checkpoint_on_shutdown")
         with suppress(duckdb.ConnectionException), self.roomy():  # Closing writes a checkpoint.
             self.db.close()

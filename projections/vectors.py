@@ -154,5 +154,5 @@ class VectorStore:
             rows = zip(*columns, strict=True)
             yield from Tally.of(_TABLE, (row for row in rows if row[0] != _MARK))
 
-    def close(self) -> None:
+    def close(self, doomed: bool = False) -> None:
         """LanceDB keeps no file open."""

@@ -6,6 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Collection, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -32,7 +33,7 @@ log = logging.getLogger(__name__)
 
 BATCH_RECORDS = 250
 FLUSH_BYTES = 4 << 20
-"""Of journal records. The buffer holds twice this at most, and then the feeder waits."""
+"""Of journal records. The feeder waits at twice this, or in a rebuild at four times."""
 IDLE_SECONDS = 2.0
 
 
@@ -192,12 +193,23 @@ class Generation:
         for store in self.stores.values():
             store.flush(tidy=self.serving)
 
+    def complete(self) -> None:
+        """Write all that is buffered and do the upkeep that was put off, in the stores at once."""
+
+        def finish(store: Buffered[Any]) -> None:
+            with store.current() as opened:
+                opened.tidy()
+
+        with ThreadPoolExecutor(len(self.stores)) as pool:
+            deque(pool.map(finish, self.stores.values()), maxlen=0)
+
     def make_room(self) -> None:
         """Have a full buffer written behind the feeder, and wait only if that falls behind."""
         for store in self.stores.values():
-            if (waiting := store.waiting) >= 2 * FLUSH_BYTES:
+            if (waiting := store.waiting) >= (2 if self.serving else 4) * FLUSH_BYTES:
                 store.flush(tidy=self.serving)
-            elif waiting >= FLUSH_BYTES:
+            # A rebuild's first write creates the stores, which is best done while it reads on.
+            elif waiting >= FLUSH_BYTES or not (self.serving or self.tables.positions):
                 self._full.set()
 
     def _write_behind(self) -> None:
@@ -218,13 +230,13 @@ class Generation:
                 # The rows stay buffered, and the next reader or feeder meets the error itself.
                 log.warning("%s", error)
 
-    def release(self) -> None:
+    def release(self, doomed: bool = False) -> None:
         """Stop writing and close the stores, dropping whatever is buffered."""
         for signal in (self._stop, self._wake, self._full):
             signal.set()
         self._writer.join()
         for store in self.stores.values():
-            store.close()
+            store.close(doomed)
 
     def close(self) -> None:
         try:
@@ -242,5 +254,5 @@ class Generation:
         self._record(seals=seals)
 
     def destroy(self) -> None:
-        self.release()
+        self.release(doomed=True)
         shutil.rmtree(self.folder, ignore_errors=True)

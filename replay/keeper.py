@@ -208,9 +208,7 @@ class Keeper:
             with self.lock:
                 self._beside = fresh
             self._feed(fresh, progress)
-            for store in fresh.stores.values():
-                with store.current() as opened:
-                    opened.tidy()
+            fresh.complete()
             # Each round takes what came during the last. A writer that outruns it is held up.
             for _ in range(3):
                 if fresh.behind(self._journal.ends(DECISIONS)) > _NEARLY:

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from memweir.language.terms import terms
 
@@ -23,3 +25,8 @@ def test_an_identifier_is_distinct_and_still_found_by_its_parts():
 
 def test_chinese_gives_bigrams_and_lone_characters():
     assert terms("备用钥匙，猫wifi") == ["备用", "用钥", "钥匙", "猫", "wifi"]
+
+
+@given(st.text("abeST019 -.'_,\n", max_size=30))
+def test_ascii_gives_the_same_terms_beside_other_scripts(text):
+    assert terms(f"{text} 猫") == [*terms(text), "猫"]
