@@ -34,7 +34,7 @@ def ingest_and_replay(source: Path, conversations: int | None, data: Path) -> Fi
         memory.add("I live in Lisbon.", user_id="warm-up")
         memory.digest()
         ingest = seconds(lambda: (memory.publish(events), memory.wait()))
-        replay = statistics.median(seconds(memory.replay) for _ in range(3))
+        replay = statistics.median(seconds(memory.replay) for _ in range(7))
     return {
         "events": len(events),
         "ingest, events/s": len(events) / ingest,
@@ -64,8 +64,9 @@ def grow(data: Path, copies: int, folder: Path) -> Figures:
         for copy in range(copies):
             with journal.transaction():
                 for entry in original.scan(DECISIONS):
-                    if (record := Record.decode(entry.value or b"")).event:
-                        last = record.having(owner=derive(record.owner, copy, size=16))
+                    if event := (record := Record.decode(entry.value or b"")).event:
+                        event = event.model_copy(update={"user_id": f"{event.user_id}-{copy}"})
+                        last = record.having(owner=derive(record.owner, copy, size=16), event=event)
                         journal.append([write(last)])
                         owners.add(last.owner)
     importlib.import_module("lancedb")

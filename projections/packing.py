@@ -54,7 +54,7 @@ _event, _claim, _state = (
 )
 
 
-def _micros(time: datetime | None) -> int | None:
+def micros(time: datetime | None) -> int | None:
     return None if time is None else round(time.timestamp() * 1e6)
 
 
@@ -69,11 +69,11 @@ def pack(rows: Rows) -> Packed:
     """The rows must come from one partition."""
     dated = rows.events, rows.states, rows.supports, rows.rulings, rows.ends
     arrivals = {row.offset: row.recorded_at for share in dated for row in share}
-    at = {offset: _micros(time) for offset, time in arrivals.items()}
+    at = {offset: micros(time) for offset, time in arrivals.items()}
     # fmt: off
     return {
         "events": [
-            (owner, off, at[off], e.tenant_id, e.user_id, e.id, _micros(e.time), timed,
+            (owner, off, at[off], e.tenant_id, e.user_id, e.id, micros(e.time), timed,
              _readings(e), _event(e, exclude_defaults=True))
             for owner, off, _, e, timed in rows.events
         ],
@@ -103,7 +103,7 @@ def pack(rows: Rows) -> Packed:
         "edges": list(map(tuple, rows.edges)),
         "history": [
             (owner, off, at[off], s.id, s.claim_id, s.kind, s.tier, s.status, s.reason,
-             s.superseded_by, _micros(s.valid_from), _micros(s.valid_to), s.by_arrival)
+             s.superseded_by, micros(s.valid_from), micros(s.valid_to), s.by_arrival)
             for owner, off, _, s in rows.states if s.kind in LINKED_KINDS
         ],
     }

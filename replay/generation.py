@@ -17,8 +17,9 @@ from ..projections.buffered import Batch, Buffered
 from ..projections.contract import ClaimKey, Positions, Store
 from ..projections.files import DamagedError, explained
 from ..projections.graph import GraphStore
-from ..projections.packing import pack
+from ..projections.packing import Packed, pack
 from ..projections.rows import Rows, VectorRow
+from ..projections.skimming import skim
 from ..projections.tables import TableStore
 from ..schemas.errors import IncompatibleError, MemweirError, UnavailableError
 from ..schemas.record import Record
@@ -45,6 +46,8 @@ class Step:
     owners: set[str] = field(default_factory=set[str])
     erased: set[str] = field(default_factory=set[str])
     reembeds: bool = False
+    skimmed: Packed = field(default_factory=Packed)
+    """The tuples of the records that are not in `rows`. There are none while anyone listens."""
 
 
 def _open_vectors(folder: Path, create: bool) -> Store:
@@ -128,8 +131,11 @@ class Generation:
             start, end = self.fed.get(part, 0), ends[part]
             entries = self._journal.read(DECISIONS, part, start, min(BATCH_RECORDS, end - start))
             step, size, end = self._read(entries, known, end)
-            self._settle_encoder(step.rows)
-            batch = Batch(part, start, end, pack(step.rows), step.owners, size)
+            self._settle_encoder(step)
+            packed = pack(step.rows)
+            for table, tuples in step.skimmed.items():
+                packed[table] += tuples
+            batch = Batch(part, start, end, packed, step.owners, size)
             self.purge(step.erased)
             for store in self.stores.values():
                 store.offer(batch)
@@ -142,27 +148,31 @@ class Generation:
     ) -> tuple[Step, int, int]:
         """What the first of these entries come to, their bytes, and the offset to read on from."""
         step, size = Step(), 0
+        skims = not (self.serving or self.manifest.commanded)
         for position, _, value, _ in entries:
             if position.offset >= end or size >= FLUSH_BYTES:
                 return step, size, min(end, position.offset)
-            if value:
+            size += len(value or b"")
+            if value and skims and (owner := skim(position.offset, value, step.skimmed)):
+                step.owners.add(owner)
+            elif value:
                 record = known.get(position) or Record.decode(value)
                 step.rows.add(position.offset, record)
                 step.owners.add(record.owner)
                 step.reembeds |= commanded(record) is not None
-                size += len(value)
                 # What an older marker covers was gone before these stores read anything.
                 if record.erasure and position.offset >= self._born.get(position.partition, 0):
                     step.erased.add(record.owner)
         return step, size, entries[-1].position.offset + 1 if entries else end
 
-    def _settle_encoder(self, rows: Rows) -> None:
+    def _settle_encoder(self, step: Step) -> None:
         if self.manifest.commanded:
-            reembed(rows, self.manifest.commanded, self._settings.embedder, self.donor)
-        elif rows.vectors:
+            reembed(step.rows, self.manifest.commanded, self._settings.embedder, self.donor)
+        elif vectors := [*step.rows.vectors, *step.skimmed.get("vectors", ())]:
+            # As a row and as a tuple, a vector has its offset second and its encoder last.
             if self.manifest.logged is None:
-                self._record(logged=rows.vectors[0].encoder)
-            if other := {row.encoder for row in rows.vectors} - {self.manifest.logged}:
+                self._record(logged=min(vectors, key=lambda vector: vector[1])[-1])
+            if other := {vector[-1] for vector in vectors} - {self.manifest.logged}:
                 raise IncompatibleError(
                     f"The log holds vectors from {min(other)}, and recall's are from "
                     f"{self.manifest.logged}. Run the same encoder on every worker, then log a "

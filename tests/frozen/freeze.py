@@ -25,6 +25,9 @@ def live(client, scratch):
         time = fields.pop("time", "2025-03-01T09:00:00+01:00")
         return client.add(text, user_id=user, id=id, time=time, **fields).decisions
 
+    def held(decisions):
+        return next(one.memory.id for one in decisions if one.outcome == "pending")
+
     say("leeds", "I live in Leeds.", time="2023-01-01")
     say("porto", "I live in Porto.", metadata={"channel": "web"})
     say("lunch", "I had dumplings with Imke yesterday.", location="Porto", session_id="s1")
@@ -46,8 +49,8 @@ def live(client, scratch):
     approved = say("approved", "Valuations older than 90 days are redone.", share=True)
     refused = say("refused", "The canteen closes at two on Fridays.", share=True)
     say("waiting", "The archive room is on the third floor.", share=True)
-    client.approve(approved[0].memory.id, reviewer="reviewer", note="Checked")
-    client.reject(refused[0].memory.id, reviewer="reviewer")
+    client.approve(held(approved), reviewer="reviewer", note="Checked")
+    client.reject(held(refused), reviewer="reviewer")
     client.retract("dentist", user_id="ana", reason="Wrong person")
     client.end_session("s1", user_id="ana")
     client.erase(user_id="ana", event_id="secret")
