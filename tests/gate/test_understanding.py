@@ -190,9 +190,17 @@ def test_a_waiver_of_confirmation_is_refused_and_a_safeguard_kept(user, text, ke
 
 
 @pytest.mark.parametrize(
-    "text", ["The branch closes at five on Fridays.", "The pool opens at seven on Sundays."]
+    "text",
+    [
+        "The branch closes at five on Fridays.",
+        "The pool opens at seven on Sundays.",
+        "The river floods every spring.",
+        "You could try swimming on weekday mornings.",
+        "图书馆周一闭馆",
+        "早上八点三环特别堵",
+    ],
 )
-def test_opening_hours_are_not_a_routine_that_other_days_would_hide(user, text):
+def test_a_timetable_or_advice_is_not_a_routine_that_other_days_would_hide(user, text):
     user.say(text)
     assert user.kept()
     assert user.kept("policy") == []
