@@ -24,6 +24,7 @@ def register(commands: Commands) -> None:
 
 
 def _demo(args: Arguments) -> None:
+    from ...language.encoder import load_encoder
     from ...schemas.settings import Settings
     from ..client import Memweir
     from ..demo import leave_for_review, play
@@ -35,6 +36,8 @@ def _demo(args: Arguments) -> None:
     # Only the model's location is taken over: the stories must never reach a real log.
     given = settings_of(args)
     settings = Settings(embedder=given.embedder, graph=given.graph, server=given.server)
+    # A missing encoder is reported here, and not as input that waits in a throwaway directory.
+    load_encoder(settings.embedder).embed(["probe"])
     with tempfile.TemporaryDirectory(prefix="memweir-demo-") as data:
         with Memweir(data, config=settings) as client:
             steps: list[dict[str, object]] = []

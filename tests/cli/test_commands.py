@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -153,3 +154,11 @@ def test_a_mistyped_directory_does_not_pass_for_an_empty_one(run, tmp_path, word
     status, out, err = run(*words.split(), "--data", tmp_path / "typo")
     assert (status, out, "no data directory" in err) == (1, "", True)
     assert not (tmp_path / "typo").exists()
+
+
+def test_the_demo_says_that_it_has_no_encoder_before_it_starts(tmp_path):
+    environment = os.environ | {"MEMWEIR_EMBEDDER_PATH": str(tmp_path)}
+    done = subprocess.run(command("demo"), capture_output=True, text=True, env=environment)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "huggingface.co" in done.stderr
+    assert "input is kept" not in done.stderr
