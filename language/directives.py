@@ -1,5 +1,6 @@
 """A second look at sentences that may hold a directive in part, or between them."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -8,10 +9,13 @@ from .clauses import segments
 from .heads import Scored
 from .network import ASKS_TO_SHARE
 from .passages import Asking, Passage, passages, together
+from .terms import HAN
 
 _SUSPECT, _LIKELY, _CLEAR = 0.08, 0.5, 0.85
 _LONG = 100
 """In bytes, which weighs a Chinese character about as much as its meaning."""
+_GAP = re.compile(rf"(?<=[{HAN}])[^\w，。！？；：、]{{1,3}}(?=[{HAN}])")
+_SPACED = re.compile(rf"(?:[{HAN}]{_GAP.pattern}){{3}}")
 _COMMANDS = ("request", "instruction", "temporary", "routine", "excuse", "directive")
 _PERSONAL = frozenset({
     "age", "birthday", "lives_in", "hometown", "spouse", "partner", "marital_status", "allergy",
@@ -23,6 +27,7 @@ _PERSONAL = frozenset({
 def reviewed(text: str, found: Sequence[Passage], may_split: bool) -> Asking[list[Passage]]:
     """The passages, with hidden directives scored up and independent statements set apart."""
     found = [_raised(one, _LIKELY) if _waives(one) else one for one in found]
+    found = yield from _closed_up(found)
     if all(passage.scored.score("directive") < _SUSPECT for passage in found):
         return list(found)
     looked = yield from together([_by_parts(passage, may_split) for passage in found])
@@ -52,6 +57,14 @@ def offered(passage: Passage) -> Asking[Passage]:
             own = content.scored.scores | {"share": scores["share"]}
             return passage._replace(scored=passage.scored._replace(scores=own))
     return passage
+
+
+def _closed_up(found: list[Passage]) -> Asking[list[Passage]]:
+    """Chinese with gaps between its characters is also judged without them."""
+    spaced = [at for at, passage in enumerate(found) if _SPACED.search(passage.text)]
+    scored = (yield [_GAP.sub("", found[at].text) for at in spaced]) if spaced else []
+    scores = {at: one.score("directive") for at, one in zip(spaced, scored, strict=True)}
+    return [_raised(passage, scores.get(at, 0.0)) for at, passage in enumerate(found)]
 
 
 def _waives(passage: Passage) -> bool:

@@ -43,6 +43,12 @@ class Sentence(NamedTuple):
     def is_han(self, unit: int) -> bool:
         return bool(self.spellings[unit, 2] >= _HAN_SHAPES)
 
+    def splits_token(self, unit: int) -> bool:
+        """Whether it is a Chinese character whose token goes on in the next one."""
+        if not (self.is_han(unit) and self.is_han(unit + 1)):
+            return False
+        return not (self.spellings[unit, 2] - _HAN_SHAPES) & 2
+
 
 def sentences(encoder: Encoder, texts: Sequence[str], encoded: Sequence[Encoded]) -> list[Sentence]:
     """Worked out for many at once, which is faster, and each the same as if it were alone."""

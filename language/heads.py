@@ -25,7 +25,7 @@ _GROUPS = np.array([(t in ("s", "me"), t in ("a", "tool"), t in VALUE_TAGS) for 
 _VALUE = 2
 _LEANING, _FURTHER_LOOKS = 1.5, (6.0, 60.0)
 """How much a unit's odds of being inside a span are raised: a value cut short is of no use."""
-_DOUBTFUL = 0.9
+_DOUBTFUL, _SURE = 0.9, 0.99
 
 _Run = tuple[int, int, int]
 """A span's first unit, the one after its last, and its group."""
@@ -131,9 +131,12 @@ def _mended(runs: list[_Run], one: Sentence, units: Floats, outside: Floats) -> 
     likeliest = units[:, net.TAG].argmax(axis=1)
     mended: list[_Run] = []
     for at, (first, stop, group) in enumerate(runs):
-        free = stop < (runs[at + 1][0] if at + 1 < len(runs) else len(units))
-        if free and stop - first == 1 and one.is_han(first + 1) and one.is_han(stop + 1):
+        limit = runs[at + 1][0] if at + 1 < len(runs) else len(units)
+        if stop < limit and stop - first == 1 and one.is_han(first + 1) and one.is_han(stop + 1):
             stop += int(outside[stop] < _DOUBTFUL)
+        # In the corpus, under one value in two hundred ends inside a token.
+        while group == _VALUE and stop < limit and one.splits_token(stop) and outside[stop] < _SURE:
+            stop += 1
         if group == _VALUE and mended and mended[-1][1:] == (first, group):
             lone = one.is_han(first) and 1 in (stop - first, first - mended[-1][0])
             if lone or likeliest[first - 1] == likeliest[first]:

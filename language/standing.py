@@ -34,7 +34,7 @@ def as_rule(passage: Passage, event: Event) -> float:
     if scored.score("routine") < _LIKE_A_ROUTINE or not is_conditional(passage.text, event):
         return 0.0
     # "The shop closes at five on Fridays" holds on any day that it is asked about.
-    describes = scored.score("event") + scored.score("fact") / 2 > scored.score("routine")
+    describes = scored.score("fact", "event") > 1.5 * scored.score("routine")
     if describes and not grammar.FIRST_PERSON.search(passage.text):
         return 0.0
     return scored.score(*STANDING, "fact", "skill", "event")
