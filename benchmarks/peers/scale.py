@@ -86,15 +86,19 @@ def _recalls(client: Memweir, histories: list[History]) -> Figures:
 
 
 def users(plan: Plan, settings: Settings | None = None) -> Figures:
-    """The rate is that of the last few users, so both sizes time the same amount of work."""
+    """The larger size's rate is that of its last third.
+
+    A full garbage collection takes up to a second there, and a few users may or may not meet one.
+    """
     figures: Figures = {}
     histories: list[History] = []
     with _warmed(plan, settings) as (client, talk):
         for size, count in (("small", FEW_USERS), ("large", 10 * FEW_USERS)):
             copies = [_copy(talk, f"user-{at}") for at in range(len(histories), count)]
-            if filling := [event for copy in copies[:-FEW_USERS] for event in copy]:
+            timed = max(FEW_USERS, count // 3)
+            if filling := [event for copy in copies[:-timed] for event in copy]:
                 _ingest(client, filling)
-            rate = _ingest(client, [event for copy in copies[-FEW_USERS:] for event in copy])
+            rate = _ingest(client, [event for copy in copies[-timed:] for event in copy])
             histories += [data.history(copy, talk.questions) for copy in copies]
             figures[size] = {"users": count, "events_per_s": rate, **_recalls(client, histories)}
     return figures

@@ -170,8 +170,9 @@ class EmbeddedPipeline:
         while not self._closed:
             try:
                 self._expire()
-                # Extract's turn can last as long as a model call, so only the other is spared.
-                with collector_paused() if section is self._back else nullcontext():
+                # A turn that waits for an LLM can last minutes, which is too long to pause for.
+                waits = self._patience and section is self._front
+                with nullcontext() if waits else collector_paused():
                     worked = self._turn(section)
                 if not worked:
                     self._sleep_until(lambda: self.journal.ends(source)[0] > section.position, 60)
