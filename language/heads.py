@@ -51,7 +51,6 @@ class Scored(NamedTuple):
     vector: Floats
     scores: dict[str, float]
     tags: list[Tagged]
-    asks: dict[str, float]
 
     def score(self, *labels: str) -> float:
         total = 0.0
@@ -85,7 +84,7 @@ class Heads:
         results: list[Scored] = []
         for one, row, start in zip(read, chances.tolist(), packed.starts, strict=True):
             scores = _named(_SCORED, row[: net.FLAG.stop])
-            scored = Scored(one.vector, scores, [], _named(net.ATTRIBUTES, row[net.ASKS]))
+            scored = Scored(one.vector, scores, [])
             if scored.score(*_TAGGED_LABELS) >= 0.05:
                 units = found.by_unit[start : start + len(one.spans)]
                 scored.tags.extend(_spans(one, units, scored.score("fact", "correction")))
@@ -93,7 +92,7 @@ class Heads:
         return results
 
     def asks(self, question: Sentence) -> dict[str, float]:
-        """The `asks` of `score`, without the cost of its labels and spans."""
+        """The attributes that a question needs, each with its chance."""
         found = net.forward(self._weights, batch([question])).by_sentence
         return _named(net.ATTRIBUTES, net.sigmoid(found[0, net.ASKS]).tolist())
 

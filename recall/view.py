@@ -42,8 +42,6 @@ class Turn:
     number: int = NO_TURN
     retracted: bool = False
     entries: list["Entry"] = field(default_factory=list["Entry"])
-    heading: tuple[object, str] | None = None
-    """The language of the last card that showed it, and its day and place as written there."""
 
     def hidden_spans(self) -> list[Span]:
         return [e.claim.span for e in self.entries if e.claim.span and e.hidden]

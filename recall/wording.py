@@ -14,7 +14,7 @@ from .phrases import Phrases
 from .plain import plain, without
 from .ranking import Found
 from .times import day, named_period, written
-from .view import Entry, Turn
+from .view import Entry
 
 
 class Setting(NamedTuple):
@@ -58,18 +58,13 @@ def line_of(found: Found, setting: Setting) -> Line | None:
     notes = _notes(entry, state, setting, reworded) if text else None
     if notes is None:
         return None
-    words, event = setting.words, entry.turn.event
+    turn, words = entry.turn, setting.words
+    event = turn.event
     unsaid = event.role == "user" or entry.claim.observed
     who = event.speaker or ("" if unsaid else words.roles.get(event.role, ""))
-    heading = _heading(entry.turn, words)
+    heading = f"{day(turn.time, words)} {event.location or ''}"
     text = f"{text} ({'; '.join(notes)})" if notes else text
-    return Line(entry, state, plain(text), heading, plain(who), found.answers, reworded)
-
-
-def _heading(turn: Turn, words: Phrases) -> str:
-    if turn.heading is None or turn.heading[0] is not words:
-        turn.heading = words, plain(f"{day(turn.time, words)} {turn.event.location or ''}")
-    return turn.heading[1]
+    return Line(entry, state, plain(text), plain(heading), plain(who), found.answers, reworded)
 
 
 def _restates(matched: Entry, first: Entry, setting: Setting) -> bool:

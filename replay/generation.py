@@ -131,11 +131,7 @@ class Generation:
             start, end = self.fed.get(part, 0), ends[part]
             entries = self._journal.read(DECISIONS, part, start, min(BATCH_RECORDS, end - start))
             step, size, end = self._read(entries, known, end)
-            self._settle_encoder(step)
-            packed = pack(step.rows)
-            for table, tuples in step.skimmed.items():
-                packed[table] += tuples
-            batch = Batch(part, start, end, packed, step.owners, size)
+            batch = Batch(part, start, end, self._packed(step), step.owners, size)
             self.purge(step.erased)
             for store in self.stores.values():
                 store.offer(batch)
@@ -165,19 +161,27 @@ class Generation:
                     step.erased.add(record.owner)
         return step, size, entries[-1].position.offset + 1 if entries else end
 
-    def _settle_encoder(self, step: Step) -> None:
-        if self.manifest.commanded:
-            reembed(step.rows, self.manifest.commanded, self._settings.embedder, self.donor)
-        elif vectors := [*step.rows.vectors, *step.skimmed.get("vectors", ())]:
-            # As a row and as a tuple, a vector has its offset second and its encoder last.
-            if self.manifest.logged is None:
-                self._record(logged=min(vectors, key=lambda vector: vector[1])[-1])
-            if other := {vector[-1] for vector in vectors} - {self.manifest.logged}:
-                raise IncompatibleError(
-                    f"The log holds vectors from {min(other)}, and recall's are from "
-                    f"{self.manifest.logged}. Run the same encoder on every worker, then log a "
-                    "`reembed` command that names the one for recall."
-                )
+    def _packed(self, step: Step) -> Packed:
+        """All of a step's tuples, with the vectors of recall's encoder."""
+        if chosen := self.manifest.commanded:
+            reembed(step.rows, chosen, self._settings.embedder, self.donor)
+        packed = pack(step.rows)
+        for table, tuples in step.skimmed.items():
+            packed[table] += tuples
+        if packed["vectors"] and not chosen:
+            self._settle_encoder([(off, encoder) for _, off, *_, encoder in packed["vectors"]])
+        return packed
+
+    def _settle_encoder(self, used: list[tuple[int, str]]) -> None:
+        """`used` has the offset and the encoder of each vector. The log's first sets the rule."""
+        if self.manifest.logged is None:
+            self._record(logged=min(used)[1])
+        if other := {encoder for _, encoder in used} - {self.manifest.logged}:
+            raise IncompatibleError(
+                f"The log holds vectors from {min(other)}, and recall's are from "
+                f"{self.manifest.logged}. Run the same encoder on every worker, then log a "
+                "`reembed` command that names the one for recall."
+            )
 
     def lend(self, claims: Collection[ClaimKey]) -> list[VectorRow]:
         """The vectors held for these claims, or none if the store cannot say."""

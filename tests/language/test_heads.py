@@ -39,7 +39,7 @@ def training(monkeypatch):
 
 
 def exactly(scored):
-    return scored.vector.tobytes(), scored.scores, scored.tags, scored.asks
+    return scored.vector.tobytes(), scored.scores, scored.tags
 
 
 def test_a_text_scores_the_same_in_any_batch(encoder):
