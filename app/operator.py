@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..language.encoder import load_encoder
+from ..language.model.encoder import load_encoder
 from ..replay import audit
 from ..replay.backup import back_up
 from ..replay.rejudge import distinctly_named, logged_policies, try_policy

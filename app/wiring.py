@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..language.encoder import load_encoder
-from ..language.extractor import Extractor
-from ..language.local import LocalExtractor
+from ..language.extract.contract import Extractor
+from ..language.extract.local import LocalExtractor
+from ..language.model.encoder import load_encoder
 from ..schemas.errors import UnavailableError
 from ..schemas.settings import Settings
 from ..streams.log.sqlite import SqliteLog
@@ -34,7 +34,7 @@ def build_extractor(settings: Settings) -> Extractor[Any]:
     local = LocalExtractor(load_encoder(settings.embedder))
     if settings.extractor.base_url is None:
         return local
-    from ..language.llm import LlmExtractor
+    from ..language.llm.extractor import LlmExtractor
 
     return LlmExtractor(local, settings.extractor)
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from ..language.situation import intents_in
-from ..language.terms import terms
-from ..language.vectors import Vector, unpack
+from ..language.model.vectors import Vector, unpack
+from ..language.policies.situation import intents_in
+from ..language.text.terms import terms
 from ..schemas.conditions import signals_in
 from ..schemas.event import Event
 from ..schemas.findings import Candidate, Claim

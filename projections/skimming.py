@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from ..language.terms import terms
+from ..language.text.terms import terms
 from ..schemas.base import DEFAULT_TENANT, FORMAT_VERSION
 from .packing import LINKED_KINDS, Packed, micros
 

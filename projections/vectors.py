@@ -13,7 +13,7 @@ import pyarrow as pa
 from lancedb.expr import Expr, col, lit
 from lancedb.index import BTree
 
-from ..language.vectors import Vector
+from ..language.model.vectors import Vector
 from ..schemas.errors import IncompatibleError
 from .contract import ClaimKey, Positions, Tally
 from .packing import Packed, to_arrow

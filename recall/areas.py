@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..language.encoder import Encoder
-from ..language.terms import terms
+from ..language.model.encoder import Encoder
+from ..language.text.terms import terms
 from .area_words import AREAS
 from .index import Floats
 

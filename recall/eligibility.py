@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..language.terms import terms
+from ..language.text.terms import terms
 from .index import EPISODE, PREFERENCE, Standing
 from .question import Question
 from .view import Entry, View

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..language.terms import HAN
-from ..language.tools import family_of
+from ..language.skills.tools import family_of
+from ..language.text.terms import HAN
 
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]

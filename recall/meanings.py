@@ -7,7 +7,7 @@ all of them, which is most of its cost in a long history: claims may share one, 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..language.vectors import Vector, quantize
+from ..language.model.vectors import Vector, quantize
 from .index import Floats, Table
 
 Claims = NDArray[np.intp] | list[int]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..language.terms import folded
+from ..language.text.terms import folded
 from ..schemas.base import Span
 from .phrases import LANGUAGES
 

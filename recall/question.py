@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from ..language import attributes
-from ..language.dates import Period, resolve
-from ..language.encoder import Encoder
-from ..language.query import understand_query
-from ..language.terms import HAN, terms
+from ..language.facts import attributes
+from ..language.model.encoder import Encoder
+from ..language.model.query import understand_query
+from ..language.text.terms import HAN, terms
+from ..language.time.dates import Period, resolve
 from . import areas, phrases
 from .index import Floats
 from .search import weighed

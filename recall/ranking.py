@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..language.terms import HAN, terms
-from ..language.tools import known_tools
+from ..language.skills.tools import known_tools
+from ..language.text.terms import HAN, terms
 from ..schemas.findings import USER
 from . import areas
 from .eligibility import Clock, Eligible

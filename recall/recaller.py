@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from ..language.encoder import Encoder, load_encoder
+from ..language.model.encoder import Encoder, load_encoder
 from ..schemas.event import Event
 from ..schemas.ids import owner_of
 from ..schemas.memory import Card

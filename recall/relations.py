@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from ..language import attributes
-from ..language.terms import terms
+from ..language.facts import attributes
+from ..language.text.terms import terms
 from ..projections.rows import EdgeRow
 from ..schemas.findings import USER, Candidate
 from .index import Mask

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..language.encoder import Encoder
-from ..language.terms import terms
+from ..language.model.encoder import Encoder
+from ..language.text.terms import terms
 from ..schemas.findings import USER
 from . import areas
 from .area_words import CONSTRAINTS

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from ..language.dates import Period, resolve
+from ..language.time.dates import Period, resolve
 from .phrases import Phrases
 
 _YEAR = re.compile(r"\d{4}")

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 
-from ..language.english.words import BASE_FORMS
-from ..language.terms import HAN, terms
+from ..language.languages import english
+from ..language.text.terms import HAN, terms
 from . import areas, phrases
 
 MOST_TOPICS = 3
@@ -68,7 +68,7 @@ def _noun_phrases(text: str) -> Iterator[str]:
         # Every sentence opens with a capital, so there it takes two to make a name.
         capital = word[0].isupper() and (before not in ".!?:" or following[0].isupper())
         name = telling and (capital or any(map(str.isdigit, word)))
-        verb = not name and (lowered in BASE_FORMS or lowered.endswith("ed"))
+        verb = not name and (lowered in english.words.BASE_FORMS or lowered.endswith("ed"))
         if run and (verb or not telling or name != run[-1][0].isupper()):
             # A longer run has gone on into its verb.
             yield _POSSESSIVE.sub("", " ".join(run if len(run) <= _MOST_WORDS else run[:2]))

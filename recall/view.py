@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from ..language.dates import Period
-from ..language.terms import terms
-from ..language.vectors import Vector
+from ..language.model.vectors import Vector
+from ..language.text.terms import terms
+from ..language.time.dates import Period
 from ..projections.rows import ClaimRow, EventRow, Rows, VectorRow
 from ..schemas.base import Signal, Span, overlap
 from ..schemas.event import Event

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ..language.situation import applies
-from ..language.skills import transfer
+from ..language.policies.situation import applies
+from ..language.skills.procedures import transfer
 from ..schemas.assemble import memory_of
 from ..schemas.base import Signal
 from ..schemas.findings import USER, Candidate

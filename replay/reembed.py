@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection
 
-from ..language.encoder import load_encoder
-from ..language.vectors import quantize
+from ..language.model.encoder import load_encoder
+from ..language.model.vectors import quantize
 from ..projections.contract import ClaimKey
 from ..projections.rows import Rows, VectorRow
 from ..schemas.ids import EVERYONE

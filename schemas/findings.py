@@ -44,6 +44,8 @@ class Candidate(Model):
     valid_to: datetime | None = None
     revises: bool = False
     """The wording says that it replaces something earlier."""
+    draws_on: list[str] = []
+    """Earlier events that lent it words: a pronoun's name, or the question that it answers."""
 
     subject: str | None = None
     """USER, a speaker or a name; or a relation word, when `subject_of` is set."""
@@ -79,7 +81,7 @@ class Extraction(Model):
     clauses: list[Clause] = []
     candidates: list[Candidate] = []
     vectors: list[str] = []
-    """Packed by `language.vectors`."""
+    """Packed by `language.model.vectors`."""
     readings: dict[str, Signal] = {}
     """The user's fresh sensor readings at the time, the event's own included."""
     note: str | None = None

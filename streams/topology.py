@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..language.extractor import Extractor
+from ..language.extract.contract import Extractor
 from ..schemas import topics
 from .stages.classify import Classify
 from .stages.contract import Stage

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from memweir.language.vectors import pack
+from memweir.language.model.vectors import pack
 from memweir.projections.rows import Rows
 from memweir.replay.projector import Projector
 from memweir.schemas.command import Command

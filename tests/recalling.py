@@ -4,9 +4,9 @@ import threading
 from datetime import UTC, datetime, timedelta
 from itertools import count, product
 
-from memweir.language.encoder import load_encoder
-from memweir.language.terms import terms
-from memweir.language.vectors import quantize
+from memweir.language.model.encoder import load_encoder
+from memweir.language.model.vectors import quantize
+from memweir.language.text.terms import terms
 from memweir.projections.rows import (
     ClaimRow,
     EdgeRow,

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from memweir.language.encoder import load_encoder
-from memweir.language.heads import WEIGHTS, Heads
+from memweir.language.model.encoder import load_encoder
+from memweir.language.model.heads import WEIGHTS, Heads
 from memweir.schemas.settings import EmbedderSettings
 
 from . import descent, encodings, lines, report

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from zlib import crc32
 
-from memweir.language.attributes import is_relation
+from memweir.language.facts.attributes import is_relation
 
 from .lines import SPAN, Line
 from .patterns import values

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from tqdm import trange
 
-from memweir.language import network as net
-from memweir.language.encoder import Floats
-from memweir.language.features import SHAPES, SPELLINGS, Batch, Ints, Sentence, batch
+from memweir.language.model import network as net
+from memweir.language.model.encoder import Floats
+from memweir.language.model.features import SHAPES, SPELLINGS, Batch, Ints, Sentence, batch
 
 from .lines import Line
 

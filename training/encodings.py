@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from memweir.language import features
-from memweir.language.encoder import Encoded, Encoder
-from memweir.language.features import Sentence
+from memweir.language.model import features
+from memweir.language.model.encoder import Encoded, Encoder
+from memweir.language.model.features import Sentence
 
 _AT_ONCE = 32
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from memweir.language.network import FLAGS, LABELS, TAGS
+from memweir.language.model.network import FLAGS, LABELS, TAGS
 
 from .patterns import expand, values
 

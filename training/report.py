@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from memweir.language.heads import VALUE_TAGS, Scored
+from memweir.language.model.heads import VALUE_TAGS, Scored
 
 from .lines import Line
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...language.credentials import mask
+from ...language.secrets.credentials import mask
 from ...recall.plain import CLOSING, OPENING, clipped
 from ...schemas.errors import InvalidInputError
 from ..async_client import AsyncMemweir

@@ -24,7 +24,7 @@ def register(commands: Commands) -> None:
 
 
 def _demo(args: Arguments) -> None:
-    from ...language.encoder import load_encoder
+    from ...language.model.encoder import load_encoder
     from ...schemas.settings import Settings
     from ..client import Memweir
     from ..demo import leave_for_review, play

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fastapi import Request, Response
 
-from ...language.chinese.attributes import ATTRIBUTES, RELATIONS
+from ...language.languages import chinese
 
 Page = Callable[[Request], Awaitable[Response]]
 
@@ -28,7 +28,10 @@ def pages() -> dict[str, Page]:
     }
     found["/"] = found.pop("/console/index.html")
     # The extractor's own vocabulary, so that the console keeps no second list.
-    names = {name: words.partition(",")[0] for name, words in (ATTRIBUTES | RELATIONS).items()}
+    names = {
+        name: words.partition(",")[0]
+        for name, words in (chinese.attributes.ATTRIBUTES | chinese.attributes.RELATIONS).items()
+    }
     module = f"export default {json.dumps({name: word for name, word in names.items() if word})};"
     found["/console/attributes-zh.js"] = _page(module.encode(), _MEDIA[".js"])
     return found

@@ -1,4 +1,4 @@
-"""Timestamps as files write them. Dates inside what people say are `language.dates`' job."""
+"""Timestamps as files write them. Dates inside what people say are `language.time.dates`' job."""
 
 import re
 import unicodedata

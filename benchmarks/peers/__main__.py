@@ -17,7 +17,7 @@ import time
 import venv
 from pathlib import Path
 
-from memweir.language.encoder_files import prepare
+from memweir.language.model.download import prepare
 from memweir.schemas.settings import DEFAULT_ENCODER, EmbedderSettings
 
 from . import report

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from memweir import Memweir
-from memweir.language.encoder import load_encoder
+from memweir.language.model.encoder import load_encoder
 from memweir.recall.tokens import count_tokens
 from memweir.schemas.memory import Card
 from memweir.schemas.settings import EmbedderSettings

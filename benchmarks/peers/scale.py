@@ -15,7 +15,7 @@ from typing import Any
 from unittest.mock import patch
 
 from memweir import Memweir
-from memweir.language.encoder import Encoded, load_encoder
+from memweir.language.model.encoder import Encoded, load_encoder
 from memweir.schemas.settings import EmbedderSettings, LimitSettings, Settings
 
 from . import data

@@ -1,1 +1,15 @@
-"""Chinese vocabulary, as data."""
+"""Chinese vocabulary, as data. The rest of the code reaches it through `language.languages`."""
+
+from . import attributes, calendar, grammar, routines, secrets, signals, skills, tastes, words
+
+__all__ = [
+    "attributes",
+    "calendar",
+    "grammar",
+    "routines",
+    "secrets",
+    "signals",
+    "skills",
+    "tastes",
+    "words",
+]

@@ -1,6 +1,6 @@
-"""How Chinese names times. `language.time_words` explains the groups in PATTERNS."""
+"""How Chinese names times. `language.time.words` explains the groups in PATTERNS."""
 
-from ..numerals import CHINESE
+from .words import NUMERAL
 
 WEEKDAYS: dict[str, tuple[int, ...]] = {day: (n,) for n, day in enumerate("一二三四五六日")}
 WEEKDAYS |= {str(n + 1): (n,) for n in range(7)} | {"天": (6,)}
@@ -62,9 +62,9 @@ HOLIDAYS = {
     "圣诞": (12, 25),
 }
 
-_START = rf"(?<![\d.])(?:(?<!{CHINESE})|(?<=[周期拜][一二三四五六]))"
-_SMALL = rf"(?:\d{{1,2}}|{CHINESE}{{1,3}})"
-_COUNT = rf"(?P<count>\d{{1,4}}|{CHINESE}{{1,4}}|半|[好十]几|[几俩仨])"
+_START = rf"(?<![\d.])(?:(?<!{NUMERAL})|(?<=[周期拜][一二三四五六]))"
+_SMALL = rf"(?:\d{{1,2}}|{NUMERAL}{{1,3}})"
+_COUNT = rf"(?P<count>\d{{1,4}}|{NUMERAL}{{1,4}}|半|[好十]几|[几俩仨])"
 _UNIT = (
     r" ?[来多]?个?(?P<half>半)?多?(?P<unit>分钟|小时|钟头|天|周|星期|礼拜|(?<=[个多半俩仨])月|年)"
     r"(?P<last_half>半)?多?"
@@ -104,7 +104,7 @@ PATTERNS = [
     rf"{_START}(?P<weak>)(?P<day>{_SMALL})[日号](?![楼线门床房院机位店馆厅])",
     rf"(?<![年的])(?P<unit>[月年])(?=[初底末]){_EDGE}",
     rf"(?<=年)(?P<weak>)(?:的?年)?{_EDGE}",
-    rf"{_START}(?P<holiday>{'|'.join(HOLIDAYS)})节?(?!{CHINESE}|[路街广])",
+    rf"{_START}(?P<holiday>{'|'.join(HOLIDAYS)})节?(?!{NUMERAL}|[路街广])",
     r"(?P<every>)(?P<season>[春夏秋冬])(?:天|季|日|(?P<daypart>夜))",
     rf"(?P<every>)(?P<season>{'|'.join(name for name in SEASONS if name[1:])})(?:期间)?",
     r"(?<=年)(?P<weak>)的?(?P<season>[春夏秋冬])[天季]?(?![节晚运])",

@@ -15,3 +15,5 @@ STOP_WORDS = listed(
 
 DIGITS = {digit: number for number, digit in enumerate("零一二三四五六七八九")} | {"〇": 0, "两": 2}
 MULTIPLES = {"十": 10, "百": 100, "千": 1000}
+NUMERAL = f"[{''.join(DIGITS)}{''.join(MULTIPLES)}]"
+"""One character of a numeral."""

@@ -1,9 +1,8 @@
-"""How English names times. `language.time_words` explains the groups in PATTERNS."""
+"""How English names times. `language.time.words` explains the groups in PATTERNS."""
 
 from collections.abc import Iterable
 
-from ..numerals import ENGLISH
-from .words import NUMERALS
+from .words import NUMERAL, NUMERALS
 
 _MONTH_NAMES = """january february march april may june july august september october november
     december"""
@@ -94,12 +93,12 @@ def _any(words: Iterable[str]) -> str:
 _MONTH = rf"(?P<month>{_any(MONTHS)})\b"
 _NTH = rf"(?:the )?(?P<day>[0-3]?\d|{_any(ORDINALS)})(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?![\w%]|[.,:-]\d)"
-_COUNT = rf"(?P<count>\d{{1,4}}(?:\.5)?|{_any(COUNTS)}|{ENGLISH})"
+_COUNT = rf"(?P<count>\d{{1,4}}(?:\.5)?|{_any(COUNTS)}|{NUMERAL})"
 _UNIT = rf"(?P<unit>{_any(UNITS)})s?"
 _LENGTH = rf"{_COUNT}(?P<half> and a half)? {_UNIT}(?P<last_half> and a half)?"
 _SHIFT = r"(?<!the )(?<!my )(?<!our )(?P<shift>last|this past|this coming|this|next|previous)"
 _SEASON = rf"(?P<season>{_any(SEASONS)})(?: ?time| months)?"
-_HOUR = rf"(?:[0-2]?\d|{ENGLISH}|{_any(CLOCK_NAMES)})"
+_HOUR = rf"(?:[0-2]?\d|{NUMERAL}|{_any(CLOCK_NAMES)})"
 _MERIDIEM = r"[ap]\.m\.?|[ap]m\b"
 _NO_MEASURE = r"(?![\w%°]|[.,:]\d| ?(?:degree|percent|per cent|min|hour|day|week|month|year|%|°))"
 _BEFORE_HOUR = "|".join(

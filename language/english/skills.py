@@ -1,6 +1,6 @@
 """How English words a procedure, and the tools that it commonly names."""
 
-from ..numerals import ENGLISH
+from .words import NUMERAL
 
 TOOLS = {
     "version control": "git, svn, subversion, mercurial, hg, perforce, p4, fossil, cvs, jj",
@@ -37,7 +37,7 @@ GOALS = [
     r" (?P<goal>[^,:;\n]{2,120}?)"
     r"(?:[,:;\n]|\.\s| (?:is|are)\b| (?=(?:you|we|i|first|just|run|use)\b))",
     r"^(?P<goal>[^,:;.\n`]{2,80}?)(?: (?:steps|procedure|checklist|process|workflow))?:\s",
-    rf"\b(?:to|for) (?P<goal>(?!the |an? |{ENGLISH})[a-z]{{3,20}} [^,:;.\n`]{{2,60}}?)"
+    rf"\b(?:to|for) (?P<goal>(?!the |an? |{NUMERAL})[a-z]{{3,20}} [^,:;.\n`]{{2,60}}?)"
     r"(?:[,:;.\n]|$| (?:use|run|with|from now|because|instead|rather|since))",
 ]
 """Where the task is named. All but the last stand before the steps."""

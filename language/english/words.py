@@ -47,3 +47,8 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 NUMERALS = {word: number for number, word in enumerate(_SMALL.split())} | {
     word: 20 + 10 * place for place, word in enumerate(_TENS.split())
 }
+_UNITS = "|".join(word for word, number in NUMERALS.items() if 0 < number < 10)
+_TENS = "|".join(word for word, number in NUMERALS.items() if number >= 20)
+_BELOW_TWENTY = "|".join(sorted((w for w, n in NUMERALS.items() if n < 20), key=len, reverse=True))
+NUMERAL = rf"\b(?:(?:{_TENS})(?:[ -](?:{_UNITS}))?|{_BELOW_TWENTY})\b"
+"""A pattern for a number in words, up to ninety-nine."""

@@ -12,7 +12,7 @@ from contextlib import nullcontext
 from datetime import timedelta
 from typing import Any
 
-from ...language.extractor import Extractor
+from ...language.extract.contract import Extractor
 from ...projections.heap import collector_paused
 from ...schemas import topics
 from ...schemas.command import Command

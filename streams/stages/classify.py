@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ...language import grammar
-from ...language.network import ASKS_TO_SHARE
-from ...language.terms import terms
+from ...language.model.network import ASKS_TO_SHARE
+from ...language.text import grammar
+from ...language.text.terms import terms
 from ...schemas.event import Event
 from ...schemas.findings import Candidate, Classification, Clause
 from ...schemas.record import Record

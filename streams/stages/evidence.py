@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from ...language import attributes
-from ...language.credentials import MASK
-from ...language.terms import terms
+from ...language.facts import attributes
+from ...language.secrets.credentials import MASK
+from ...language.text.terms import terms
 from ...schemas.base import overlap
 from ...schemas.event import Event
 from ...schemas.findings import Candidate, Classification, Clause, Extraction, Proof

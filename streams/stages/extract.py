@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from ...language.extractor import Extractor, Job, Turn
+from ...language.extract.contract import Extractor, Job, Turn
 from ...schemas.base import Signal
 from ...schemas.errors import MemweirError
 from ...schemas.event import Event

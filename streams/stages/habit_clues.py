@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...language.signal_names import is_housekeeping, is_weather, meaning, usual_range
+from ...language.policies.signal_names import is_housekeeping, is_weather, meaning, usual_range
 from ...schemas.base import Signal
 from ...schemas.conditions import WEEKDAYS, Test
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 
 from pydantic import ValidationError
 
-from ...language.credentials import mask, mask_event
+from ...language.secrets.credentials import mask, mask_event
 from ...schemas import topics
 from ...schemas.base import DEFAULT_TENANT, FORMAT_VERSION
 from ...schemas.command import Command

@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ...language import attributes
-from ...language.terms import terms
+from ...language.facts import attributes
+from ...language.text.terms import terms
 from ...schemas.findings import USER, Candidate, Classification, Match
 from ...schemas.ids import derive
 from ...schemas.record import Record

@@ -4,7 +4,8 @@ from collections import ChainMap
 from collections.abc import MutableMapping
 from typing import NamedTuple
 
-from ...language import attributes, grammar
+from ...language.facts import attributes
+from ...language.text import grammar
 from ...schemas.findings import USER, Candidate, Match
 from ...schemas.ids import derive
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...language import attributes, tastes
-from ...language.terms import terms
-from ...language.vectors import cosine, unpack
+from ...language.facts import attributes, tastes
+from ...language.model.vectors import cosine, unpack
+from ...language.text.terms import terms
 from ...schemas.findings import Candidate, Classification, Match
 from ...schemas.ids import derive
 from .match_routines import Earlier

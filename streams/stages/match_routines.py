@@ -4,13 +4,13 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ...language.english.routines import INTENTS, UNRIVALLED
-from ...language.routines import LONGEST, intent_of, params_of, target_of
-from ...language.signal_names import meaning
-from ...language.situation import tests_in
-from ...language.skills import goal_of
-from ...language.terms import terms
-from ...language.tools import introduced_tools, is_given_up
+from ...language.languages import english
+from ...language.policies.routines import LONGEST, intent_of, params_of, target_of
+from ...language.policies.signal_names import meaning
+from ...language.policies.situation import tests_in
+from ...language.skills.procedures import goal_of
+from ...language.skills.tools import introduced_tools, is_given_up
+from ...language.text.terms import terms
 from ...schemas.conditions import Test
 from ...schemas.findings import Candidate, Match
 from ...schemas.ids import derive
@@ -84,12 +84,14 @@ def _deed(candidate: Candidate) -> _Deed:
     action = candidate.action or {}
     words = str(action.get("text") or (action and json.dumps(action, ensure_ascii=False)) or "")
     words = (words or candidate.text)[:LONGEST]
-    intent = candidate.intent if candidate.intent in INTENTS else None
+    intent = candidate.intent if candidate.intent in english.routines.INTENTS else None
     intent = intent or intent_of(f"{words} {candidate.intent or ''}".replace("_", " "))
     params = params_of(words, intent)
     levels = [_plain(level) for name, level in params.items() if name != "state"]
     said = sorted(set(terms(words)))
-    competes = intent not in UNRIVALLED and (intent in INTENTS or levels)
+    competes = intent not in english.routines.UNRIVALLED and (
+        intent in english.routines.INTENTS or levels
+    )
     return _Deed(intent, target_of(words) if competes else said, levels or (said, params))
 
 
@@ -108,7 +110,11 @@ def _is_revised(old: Candidate, deed: _Deed, tests: Sequence[Test]) -> bool:
     keys, old_keys = {_test_key(test) for test in tests}, {_test_key(test) for test in was}
     if before.intent != deed.intent:
         # "Make it 18 in summer instead" names no device.
-        return deed.intent not in INTENTS and before.intent not in UNRIVALLED and keys == old_keys
+        return (
+            deed.intent not in english.routines.INTENTS
+            and before.intent not in english.routines.UNRIVALLED
+            and keys == old_keys
+        )
     if deed.target and before.target != deed.target:
         return False
     bounds = {(test.name, test.op[0]) for test in tests if test.op[0] in "<>"}

@@ -7,7 +7,7 @@ from pydantic_core import to_json
 
 from memweir import ConflictError, IncompatibleError, InvalidInputError, Memweir, Settings
 from memweir.app.restore import restore
-from memweir.language.encoder import Encoder
+from memweir.language.model.encoder import Encoder
 
 
 @pytest.fixture(scope="module")

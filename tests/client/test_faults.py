@@ -18,7 +18,7 @@ from memweir import (
     Settings,
     UnavailableError,
 )
-from memweir.language.local import LocalExtractor
+from memweir.language.extract.local import LocalExtractor
 
 
 def decided(directory):

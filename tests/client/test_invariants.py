@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from memweir import Memweir, Settings
 from memweir.app import wiring
-from memweir.language.encoder import Encoder
+from memweir.language.model.encoder import Encoder
 from memweir.streams.runners.embedded import EmbeddedPipeline
 
 TEXTS = [

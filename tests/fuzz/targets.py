@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 from memweir.app.importers.messages import events_for
 from memweir.app.importers.options import Options
 from memweir.app.importers.reading import read
-from memweir.language.clauses import segments, split
-from memweir.language.credentials import MASK, mask, mask_event
-from memweir.language.dates import resolve
+from memweir.language.secrets.credentials import MASK, mask, mask_event
+from memweir.language.text.sentences import segments, split
+from memweir.language.time.dates import resolve
 from memweir.schemas import conditions as grammar
 from memweir.schemas.errors import InvalidInputError
 from memweir.schemas.event import Event

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memweir.language import clauses
-from memweir.language.heads import Tagged
-from memweir.language.statements import statements
+from memweir.language.facts.statements import statements
+from memweir.language.model.heads import Tagged
+from memweir.language.text import sentences as clauses
 
 
 def fits(text):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memweir.language.credentials import MASK, mask, mask_event
+from memweir.language.secrets.credentials import MASK, mask, mask_event
 from memweir.schemas.event import MAX_PROPOSAL_CHARS, Event
 
 # The secret stands between « and ». Keys are built here so that no scanner takes them for real.

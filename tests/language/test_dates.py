@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memweir.language.dates import resolve
+from memweir.language.time.dates import resolve
 
 NOW = datetime(2021, 3, 10, 10, 20, tzinfo=timezone(timedelta(hours=8)))  # A Wednesday.
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)

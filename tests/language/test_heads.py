@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from memweir.language import heads, network
-from memweir.language.encoder import load_encoder
-from memweir.language.features import batch, sentences
-from memweir.language.query import understand_query
+from memweir.language.model import heads, network
+from memweir.language.model.encoder import load_encoder
+from memweir.language.model.features import batch, sentences
+from memweir.language.model.query import understand_query
 from memweir.schemas.settings import EmbedderSettings
 
 TEXTS = [

@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from memweir import Memweir
-from memweir.language import llm_endpoint
-from memweir.language.llm_prompt import UnusableError
+from memweir.language.llm import endpoint as llm_endpoint
+from memweir.language.llm.prompt import UnusableError
 from memweir.schemas.errors import InvalidInputError, UnavailableError
 from memweir.schemas.settings import ExtractorSettings, Settings
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memweir.language.routines import is_conditional, policy_candidate, policy_candidates
-from memweir.language.situation import applies, intents_in
+from memweir.language.policies.routines import is_conditional, policy_candidate, policy_candidates
+from memweir.language.policies.situation import applies, intents_in
 from memweir.schemas.conditions import parse
 from memweir.schemas.event import Event
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memweir.language.actions import observed_candidates
-from memweir.language.skills import skill_candidate, skill_spans, transfer
+from memweir.language.extract.actions import observed_candidates
+from memweir.language.skills.procedures import skill_candidate, skill_spans, transfer
 from memweir.schemas.event import Event
 
 GIT = (

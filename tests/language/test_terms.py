@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memweir.language.terms import terms
+from memweir.language.text.terms import terms
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from recalling import NOW, Remembered, asking, claim, fact, on
 
-from memweir.language.terms import terms
+from memweir.language.text.terms import terms
 from memweir.recall.area_words import AREAS, CONSTRAINTS
 
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memweir.language.situation import applies
+from memweir.language.policies.situation import applies
 from memweir.schemas.conditions import parse, signals_in
 from memweir.streams.stages.habits import Sighting, learn, overrides
 

@@ -1,7 +1,7 @@
 import pytest
 
-from memweir.language.skills import skill_candidate
-from memweir.language.terms import terms
+from memweir.language.skills.procedures import skill_candidate
+from memweir.language.text.terms import terms
 from memweir.schemas.event import Event
 from memweir.streams.stages.match_routines import Earlier, match_skill
 

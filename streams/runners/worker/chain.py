@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
-from ....language.extractor import Extractor
+from ....language.extract.contract import Extractor
 from ....schemas import topics
 from ....schemas.errors import UnavailableError
 from ....schemas.record import Record, Refusal

@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlite3 import DatabaseError
 from typing import Any, Protocol, TypeVar
 
-from ....language.extractor import Extractor
+from ....language.extract.contract import Extractor
 from ....schemas.errors import UnavailableError
 from ....schemas.settings import Settings
 from ...log.kafka import KafkaLog

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ....language.extractor import Extractor
+from ....language.extract.contract import Extractor
 from ....schemas.base import FORMAT_VERSION
 from ....schemas.errors import MemweirError, UnavailableError
 from ....schemas.settings import Settings

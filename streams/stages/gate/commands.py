@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from ....language.terms import terms
+from ....language.text.terms import terms
 from ....schemas.base import overlap
 from ....schemas.command import Command
 from ....schemas.ids import event_tag

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from ....language.actions import outcome_of
+from ....language.extract.actions import outcome_of
 from ....schemas.ids import derive
 from ....schemas.reasons import REASONS
 from ....schemas.record import Record

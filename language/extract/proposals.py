@@ -1,0 +1,116 @@
+"""Candidates from another model. The gate checks each against its quote."""
+
+import json
+import re
+from typing import Any
+
+from ...schemas.base import Span
+from ...schemas.conditions import from_proposal
+from ...schemas.event import Event, Proposal
+from ...schemas.findings import USER, Candidate
+from ..facts import attributes
+from ..policies.routines import policy_candidate
+from ..skills.procedures import skill_candidate
+from ..text import grammar
+from ..time import dates
+
+_EDGES = " \t\n\"'“”‘’.。!！,，…"
+_SAME = str.maketrans("’‘“”，：；", "''\"\",:;")
+_WORDS = re.compile(r"\S+")
+
+
+class Quotes:
+    """Finds quotations in a text, whatever their case, spacing and kind of quotation mark."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._places: list[int] = []
+        self._bare: str | None = None
+
+    def find(self, quote: str) -> Span | None:
+        if not (core := quote.strip(_EDGES)):
+            return None
+        for words in (quote.strip(), core):
+            if (start := self._text.find(words)) >= 0:
+                return start, start + len(words)
+        if self._bare is None:
+            self._places = [
+                at for word in _WORDS.finditer(self._text) for at in range(*word.span())
+            ]
+            self._bare = _bare(self._text)
+        wanted = _bare(core)
+        start = self._bare.find(wanted) if wanted else -1
+        return (
+            (self._places[start], self._places[start + len(wanted) - 1] + 1) if start >= 0 else None
+        )
+
+
+def _bare(text: str) -> str:
+    """One character for each that is not white space."""
+    return "".join(
+        letter.lower()[0] for word in _WORDS.findall(text.translate(_SAME)) for letter in word
+    )
+
+
+def wording(proposal: Proposal) -> str:
+    """All that the proposal could put on a card, so that no field escapes the guardrail."""
+    said = proposal.text
+    fields = proposal.value, proposal.action, *(proposal.steps or ())
+    for field in fields:
+        words = json.dumps(field, ensure_ascii=False) if isinstance(field, dict) else field
+        if words and words.casefold() not in said.casefold():
+            said = f"{said} {words}"
+    return said
+
+
+def candidate(proposal: Proposal, proposer: str, event: Event, quotes: Quotes) -> Candidate:
+    kind, subject = proposal.kind.casefold(), proposal.subject
+    owner = None
+    if kind == "fact":
+        speaker = event.speaker or USER
+        if not subject or grammar.SPEAKER_NAMES.fullmatch(subject):
+            subject = speaker
+        elif attributes.is_relation(subject):
+            subject, owner = attributes.canonical(subject), speaker
+    span = quotes.find(proposal.quote or proposal.text)
+    period = None
+    if kind == "episode" and span and event.text and event.time:
+        period = dates.resolve(event.text[slice(*span)], event.time)
+    action: Any = proposal.action
+    return Candidate(
+        kind=kind,
+        proposer=proposer,
+        text=proposal.text,
+        span=span,
+        confidence=1.0 if proposal.confidence is None else proposal.confidence,
+        valid_from=period.start if period else None,
+        subject=subject,
+        subject_of=owner,
+        attribute=attributes.canonical(proposal.attribute) if proposal.attribute else None,
+        value=proposal.value,
+        negated=proposal.negated,
+        intent=proposal.intent,
+        condition=from_proposal(proposal.condition) if proposal.condition else None,
+        action={"text": action} if isinstance(action, str) else action,
+        tool=proposal.tool,
+        steps=proposal.steps or [],
+    )
+
+
+def completed(proposed: Candidate, event: Event, is_routine: bool) -> Candidate:
+    """Fill in what the proposer left out, so that a policy is never a bare value."""
+    if proposed.span is None or not (is_routine or proposed.kind in ("policy", "skill")):
+        return proposed
+    quote = (event.text or "")[slice(*proposed.span)]
+    if proposed.kind == "skill":
+        read, fields = (
+            skill_candidate(quote, event, []),
+            ("intent", "tool", "steps", "lesson", "revises"),
+        )
+    else:
+        read, fields = (
+            policy_candidate(quote, event),
+            ("intent", "condition", "action", "valid_from", "valid_to"),
+        )
+    gaps = {name: getattr(read, name) for name in fields if not getattr(proposed, name)}
+    return proposed.model_copy(update=gaps)

@@ -1,0 +1,1 @@
+"""Facts and tastes: their vocabulary, their wording and whom they are about."""

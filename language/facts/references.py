@@ -1,0 +1,178 @@
+"""Whom a pronoun means, and what a correction corrects, going by what was said just before."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...schemas.event import Event
+from ...schemas.findings import USER, Candidate
+from ..extract.contract import Turn
+from ..text import grammar
+from ..text.terms import terms
+from . import attributes
+from .statements import Subject
+
+_TURNS = 4
+_SECONDS = 12 * 3600
+_ANIMALS = "pet"
+_ADDED_HALVES = 8
+"""How much a sentence may add, in half words, and still only say a fact back."""
+
+
+class Referent(NamedTuple):
+    name: str
+    owner: str | None
+    sort: str
+    """`m`, `f`, `person`, `thing`, or `any` when the words do not say."""
+
+
+def speaker_of(event: Event) -> str:
+    """Who "I" is."""
+    return event.speaker or (USER if event.role == "user" else event.role)
+
+
+def recent(event: Event, earlier: Sequence[Turn]) -> list[Turn]:
+    """The turns that the event can refer to, latest first."""
+
+    def close(turn: Turn) -> bool:
+        then, now = turn.event.time, event.time
+        return not (then and now) or abs((now - then).total_seconds()) <= _SECONDS
+
+    return [turn for turn in reversed(earlier[-_TURNS:]) if close(turn)]
+
+
+def about(fact: Candidate, subject: Subject | None, turns: Sequence[Turn]) -> Candidate | None:
+    """The fact with its subject. The first turn is the fact's own event, as far as it is read."""
+    speaker = speaker_of(turns[0].event)
+    if subject is None and speaker in ("tool", "sensor"):
+        # A tool has no self to speak of, and a status line is not about the user.
+        said = grammar.THE_USER.search(fact.text)
+        return fact.model_copy(update={"subject": USER}) if said else None
+    if subject is None:
+        return fact.model_copy(update={"subject": speaker})
+    name, owner, text = subject.name, speaker if subject.owner == "" else subject.owner, fact.text
+    pronoun = next((word for word in (name, owner) if (word or "").lower() in grammar.PRONOUNS), "")
+    if pronoun:
+        sort = grammar.PRONOUNS[pronoun.lower()]
+        naming = fact.attribute == "name"
+        found = ((one, turn) for turn in turns for one in _referents([turn]))
+        meant, turn = next(
+            (pair for pair in found if _can_be(pair[0], sort, naming)), (None, turns[0])
+        )
+        if turn is not turns[0]:
+            fact = fact.having(draws_on=[turn.event.id])
+        if meant is None and (naming or sort == "thing"):
+            return None
+        if meant:
+            text = _named(text, pronoun, meant.name)
+            name, owner = (meant.name, meant.owner) if pronoun == name else (name, meant.name)
+    if fact.attribute == "marital_status" and name not in text:
+        text = grammar.language_of(text).OWNED.format(owner=name, thing=text)
+    return fact.model_copy(update={"subject": name, "subject_of": owner, "text": text})
+
+
+def _can_be(referent: Referent, pronoun: str, naming: bool) -> bool:
+    """Only what has no name yet is given one, and an animal that was a thing becomes a she."""
+    if naming and referent.sort == "thing":
+        return not referent.name.istitle()
+    return _agrees(pronoun, referent.sort) and not (naming and referent.owner is None)
+
+
+def _agrees(pronoun: str, sort: str) -> bool:
+    return "any" in (pronoun, sort) or pronoun == sort or (sort == "person" and pronoun != "thing")
+
+
+def _named(text: str, pronoun: str, name: str) -> str:
+    """The text says whom it means, because a card shows it without the turns before."""
+    if not pronoun.isascii():
+        return text.replace(pronoun, f"{name}的" if pronoun == "其" else name, 1)
+    owns = pronoun.lower() in ("his", "her", "its", "their")
+    return re.sub(rf"\b{pronoun}\b", lambda _: name + "'s" * owns, text, count=1)
+
+
+def _sort(relation: str) -> str:
+    if not attributes.is_relation(relation):
+        return "any"
+    return attributes.gender(relation) or (
+        "any" if _ANIMALS in attributes.wider(relation) else "person"
+    )
+
+
+def _referents(turns: Sequence[Turn]) -> Iterator[Referent]:
+    for turn in turns:
+        speaker = speaker_of(turn.event)
+        stated = {one.span for one in turn.candidates if one.kind == "fact"}
+        for one in reversed(turn.candidates[-12:]):
+            if one.kind == "fact":
+                yield from _in_fact(one, speaker)
+            elif one.kind == "episode" and one.vector is not None and one.span not in stated:
+                yield from _in_words(one.text, speaker)
+
+
+def _in_fact(fact: Candidate, speaker: str) -> Iterator[Referent]:
+    attribute, subject = fact.attribute or "", fact.subject or speaker
+    if fact.value and attributes.is_relation(attribute):
+        yield Referent(fact.value, None, _sort(attribute))
+    if subject not in (speaker, USER) and subject.lower() not in grammar.PRONOUNS:
+        thing = fact.subject_of and not attributes.is_relation(subject)
+        yield Referent(subject, fact.subject_of, "thing" if thing else _sort(subject))
+    elif fact.value and not attributes.is_relation(attribute) and attribute != "marital_status":
+        yield Referent(fact.value, None, "thing")
+
+
+def _in_words(text: str, speaker: str) -> Iterator[Referent]:
+    for start, end in attributes.relation_words(text):
+        if grammar.OWN_BEFORE.search(text, max(0, start - 40), start):
+            yield Referent(text[start:end], speaker, _sort(text[start:end]))
+    for name in grammar.NAME.finditer(text):
+        if not grammar.NOT_A_PERSON.search(text, max(0, name.start() - 8), name.start()):
+            yield Referent(name[0], None, "person")
+
+
+def corrected(correction: Candidate, wrong: str | None, turns: Sequence[Turn]) -> Candidate | None:
+    """The speaker's last claim with the new value, if it is one that this value could replace."""
+    speaker, value = speaker_of(turns[0].event), correction.value or ""
+    own = [turn for turn in turns if speaker_of(turn.event) == speaker][:2]
+    claims = [
+        one
+        for turn in own
+        for one in reversed(turn.candidates)
+        if one.kind in ("fact", "preference") and one.value and one.attribute != "marital_status"
+    ]
+    named = [one for one in claims if wrong and wrong.casefold() in (one.value or "").casefold()]
+    alike = [one for one in claims if _numeric(one.value or "") == _numeric(value)]
+    if (old := next(iter(named + alike), None)) is None:
+        return None
+    language = grammar.language_of(old.text)
+    # Only the slot's name carries over: a record holds the words of one event.
+    attribute = attributes.spoken(old.attribute or "", in_chinese=language is grammar.zh)
+    if old.subject not in (None, speaker):
+        attribute = language.OWNED.format(owner=old.subject, thing=attribute)
+    text = language.CORRECTED.format(attribute=attribute, value=value) if attribute else None
+    kept = {
+        name: getattr(old, name)
+        for name in ("kind", "subject", "subject_of", "attribute", "negated")
+    }
+    return correction.model_copy(update=kept | {"text": text or correction.text})
+
+
+def _numeric(value: str) -> bool:
+    return any(character.isnumeric() for character in value)
+
+
+def restated(episode: Candidate, turns: Sequence[Turn]) -> Candidate | None:
+    """The user's fact that the assistant only says back, as in "Noted, you live in Leeds".
+
+    Kept as an episode, those words would outlive the fact.
+    """
+    words = set(terms(episode.text))
+    for turn in turns if grammar.LISTENER.search(episode.text) else ():
+        facts = [one for one in turn.candidates if one.kind == "fact" and one.value]
+        for fact in facts if turn.event.role == "user" else ():
+            value = set(terms(fact.value or ""))
+            added = words.difference(terms(turn.event.text or ""))
+            # A Chinese word makes two terms, because terms are overlapping pairs.
+            if value and value <= words and sum(1 + t.isascii() for t in added) <= _ADDED_HALVES:
+                fields = {name: getattr(fact, name) for name in ("subject", "attribute", "value")}
+                return episode.having(kind="fact", **fields)
+    return None

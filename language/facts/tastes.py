@@ -1,0 +1,49 @@
+"""What a preference is about, apart from how it is put."""
+
+import re
+
+from ..languages import chinese, english
+from ..text.terms import folded, terms
+
+en, zh = english.tastes, chinese.tastes
+
+_LANGUAGES = (en, zh)
+_MANNER = re.compile("|".join(language.MANNER for language in _LANGUAGES))
+_FORBIDS = re.compile("|".join(language.FORBIDS for language in _LANGUAGES))
+_RANKS = re.compile("|".join(language.RANKS for language in _LANGUAGES))
+_SIDES = {
+    word: (choice, side)
+    for language in _LANGUAGES
+    for choice, sides in enumerate(language.CHOICES)
+    for side, words in enumerate(sides.split(" | "))
+    for word in words.split(", ")
+}
+_OPTION = re.compile(
+    "|".join(
+        rf"(?<![a-z]){re.escape(word)}(?![a-z])" if word.isascii() else word
+        for word in sorted(_SIDES, key=lambda word: (-len(word), word))
+    )
+)
+OPTION_TERMS = frozenset(term for word in _SIDES for term in terms(word))
+
+
+def gist(text: str) -> frozenset[str]:
+    return frozenset(terms(_MANNER.sub(" ", folded(text))))
+
+
+def forbids(text: str) -> bool:
+    return bool(_FORBIDS.search(folded(text)))
+
+
+def ranks(text: str) -> bool:
+    """Whether it puts one thing above the rest, as "prefer" does and "like" does not."""
+    return bool(_RANKS.search(folded(text)))
+
+
+def options(text: str) -> dict[int, frozenset[int]]:
+    """For each either-or choice that the text touches, the sides that it names."""
+    found: dict[int, frozenset[int]] = {}
+    for word in _OPTION.findall(folded(text)):
+        choice, side = _SIDES[word]
+        found[choice] = found.get(choice, frozenset()) | {side}
+    return found

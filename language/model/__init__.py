@@ -1,0 +1,1 @@
+"""The encoder, and the trained networks that read its vectors."""

@@ -1,0 +1,180 @@
+"""The sentence encoder: int8, on the CPU, with the same answer for a text in any batch."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...schemas.errors import UnavailableError
+from ...schemas.settings import DEFAULT_ENCODER, EmbedderSettings
+from .download import prepare
+
+MAX_TOKENS = 128
+"""The encoder reads no further into a text, its two markers included."""
+
+_MAX_CHARS = 4096
+_BATCH_TOKENS = 256
+_MAX_WORKERS = 8
+_FEW_TEXTS = 4
+
+Floats = NDArray[np.float32]
+
+
+class Encoded(NamedTuple):
+    vector: Floats
+    """The mean of `tokens`, at unit length."""
+    tokens: Floats
+    """One row a token. The first and the last are markers."""
+    ids: list[int]
+    offsets: list[tuple[int, int]]
+    """Each token's characters in the text; empty for the markers."""
+
+
+class _Loaded(NamedTuple):
+    tokenizer: Any
+    model: Any
+    words: Path
+    dimensions: int
+    workers: int
+    turns: threading.Semaphore
+    """Bulk work takes one for each batch, so a query never queues behind more than that."""
+
+
+class Encoder:
+    """Safe across threads. Nothing is read or downloaded until a text needs it."""
+
+    def __init__(self, settings: EmbedderSettings, name: str) -> None:
+        self.name = name
+        self._settings = settings
+        self._lock = threading.Lock()
+        self._loaded: _Loaded | None = None
+
+    @property
+    def dimensions(self) -> int:
+        return self._load().dimensions
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """One unit vector a text."""
+        vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
+        for index, encoded in self.stream(texts):
+            vectors[index] = encoded.vector
+        return vectors
+
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        found = dict(self.stream(texts))
+        return [found[index] for index in range(len(texts))]
+
+    def stream(self, texts: Sequence[str]) -> Iterator[tuple[int, Encoded]]:
+        """Each text's index and encoding, in no set order, with few held in memory at once."""
+        if not texts:
+            return
+        loaded = self._load()
+        pieces = [self._tokenize(text) for text in texts]
+        batches = _batches([len(ids) for ids, _ in pieces])
+
+        def run(batch: list[int]) -> Floats:
+            with loaded.turns if len(texts) > _FEW_TEXTS else nullcontext():
+                output = loaded.model.forward_batch([pieces[index][0] for index in batch])
+            return np.array(output.last_hidden_state)
+
+        for batch, states in zip(batches, _in_parallel(run, batches, loaded.workers), strict=True):
+            for index, tokens in zip(batch, states, strict=True):
+                total = tokens.sum(axis=0, dtype=np.float64)
+                vector = (total / np.sqrt((total * total).sum())).astype(np.float32)
+                yield index, Encoded(vector, tokens, *pieces[index])
+
+    def words(self, ids: Sequence[int]) -> Floats:
+        """Each token's vector out of context, at unit length. Read from disk, to save memory."""
+        loaded = self._load()
+        distinct, places = np.unique(ids, return_inverse=True)
+        rows = np.empty((len(distinct), loaded.dimensions), dtype=np.int8)
+        with loaded.words.open("rb", buffering=0) as file:
+            for token, row in zip(distinct.tolist(), rows, strict=True):
+                file.seek(token * loaded.dimensions)
+                file.readinto(row.data)
+        found = rows.astype(np.float32)
+        return (found / np.sqrt((found * found).sum(axis=1, keepdims=True) + 1))[places]
+
+    def fits(self, text: str) -> bool:
+        """Whether the encoder reads the text to its end."""
+        return len(text) <= _MAX_CHARS and len(self._tokenize(text)[0]) < MAX_TOKENS
+
+    def _tokenize(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+        # A lone surrogate becomes one question mark, which keeps the offsets true.
+        found = self._load().tokenizer.encode(text[:_MAX_CHARS].encode(errors="replace").decode())
+        return found.ids, found.offsets
+
+    def _load(self) -> _Loaded:
+        with self._lock:
+            if self._loaded is None:
+                self._loaded = _read(self._settings, self.name)
+            return self._loaded
+
+
+def _batches(lengths: list[int]) -> list[list[int]]:
+    """Only texts of one length share a batch: padding would change the last bits."""
+    batches: list[list[int]] = []
+    ordered = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    for length, group in groupby(ordered, key=lengths.__getitem__):
+        members, size = list(group), max(1, _BATCH_TOKENS // length)
+        batches += [members[start : start + size] for start in range(0, len(members), size)]
+    return batches
+
+
+def _in_parallel(
+    run: Callable[[list[int]], Floats], batches: list[list[int]], workers: int
+) -> Iterator[Floats]:
+    """Results in order. The workers stay a few batches ahead of the consumer, and no more."""
+    if len(batches) == 1:
+        yield run(batches[0])
+        return
+    # A spare thread keeps the model fed while the others wait for the interpreter.
+    with ThreadPoolExecutor(workers + 1, thread_name_prefix="memweir-encoder") as pool:
+        running: deque[Future[Floats]] = deque()
+        for batch in batches:
+            running.append(pool.submit(run, batch))
+            if len(running) > 4 * workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def _read(settings: EmbedderSettings, name: str) -> _Loaded:
+    import ctranslate2
+    from tokenizers import Tokenizer
+
+    files = prepare(settings, name)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    workers = min(cores or 1, _MAX_WORKERS)
+    try:
+        model = ctranslate2.Encoder(
+            str(files.model), compute_type="int8", inter_threads=workers, intra_threads=1
+        )
+        tokenizer = Tokenizer.from_file(str(files.tokenizer))
+    except Exception as error:  # The tokenizer raises a bare Exception.
+        raise UnavailableError(
+            f"Cannot load the encoder from {files.model}: {error}. Delete that folder, and it "
+            "will be made again."
+        ) from error
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MAX_TOKENS)
+    # A user's "<s>" is text, not a marker.
+    tokenizer.encode_special_tokens = True
+    turns = threading.Semaphore(workers + 1)
+    return _Loaded(tokenizer, model, files.words, files.dimensions, workers, turns)
+
+
+_encoders: dict[tuple[str, str | None, str | None], Encoder] = {}
+
+
+def load_encoder(settings: EmbedderSettings, name: str = DEFAULT_ENCODER) -> Encoder:
+    """The process's one instance of a BERT-style model, named as on the hub or by its folder."""
+    return _encoders.setdefault((name, settings.path, settings.cache_dir), Encoder(settings, name))

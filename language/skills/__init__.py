@@ -1,0 +1,1 @@
+"""Procedures, lessons and tools."""
