@@ -257,7 +257,10 @@ class Engine:
         self.decided(self.submit(Command(command="erase", **who._asdict(), event_id=event_id)))
         gone = [len(was - left) for was, left in zip(before, self._holdings(who), strict=True)]
         now, deadlines = datetime.now(UTC), self.pipeline.erasure_deadlines()
-        remains = [Remainder(where=where, until=now + wait) for where, wait in deadlines.items()]
+        remains = [
+            Remainder(where=at, until=now + wait if wait else None)
+            for at, wait in deadlines.items()
+        ]
         remains.append(Remainder(where="backups, snapshots and exports made before now"))
         return Erased(events=gone[0], memories=gone[1], dead_letters=gone[2], remains=remains)
 

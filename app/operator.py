@@ -149,7 +149,7 @@ def _reread(letter: DeadLetter) -> Event | Command:
     if letter.truncated:
         raise InvalidInputError(f"Only the start of dead letter {letter.id} was kept. {advice}")
     try:
-        kind = Command if letter.origin.topic == topics.COMMANDS else Event
+        kind = Command if letter.origin.topic in topics.COMMAND_INPUTS else Event
         return kind.model_validate_json(letter.payload)
     except ValidationError as error:
         cause = f"Dead letter {letter.id} is still invalid ({explain(error)})."

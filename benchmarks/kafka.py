@@ -124,7 +124,6 @@ def on_kafka(load: Load, folder: Path, broker: Broker, idle_seconds: float) -> F
                 "data directory": folder_bytes(folder / "client"),
                 "worker's copies": folder_bytes(folder / "worker"),
                 "permanent topics": held(*topics.PERMANENT),
-                "inbox": held(topics.INBOX),
             }
 
         worker = workers.add().pid

@@ -27,7 +27,7 @@ Verb = Literal[
 
 
 class Command(Sparse):
-    """One message on the `commands` topic."""
+    """One message on `operations`, or a verdict on `commands`."""
 
     command: Verb
     version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)

@@ -74,7 +74,7 @@ class Record(Versioned):
     """
 
     origin: Position
-    """Where the submission arrived, on `inbox` or `commands`."""
+    """Where the submission arrived, on `inbox`, `commands` or `operations`."""
     source: Position
     """The input this answers. Readers take the first record per source."""
     owner: str

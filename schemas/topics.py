@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 INBOX = "inbox"
 COMMANDS = "commands"
+OPERATIONS = "operations"
 EVENTS = "events"
 CANDIDATES = "candidates"
 CLASSIFIED = "classified"
@@ -21,7 +22,10 @@ IN_PASSING = (CLASSIFIED, VERIFIED)
 """Their stages keep no state, so the embedded runner hands these on without storing them."""
 OUTCOMES = (ACCEPTED, REJECTED, PENDING)
 PERMANENT = (*CHAIN, *OUTCOMES)
-EXPIRING = (INBOX, COMMANDS, DEAD_LETTER)
+COMMAND_INPUTS = (COMMANDS, OPERATIONS)
+"""Reviewers answer on the first, which takes verdicts only. Clients write to the second."""
+INPUTS = (INBOX, *COMMAND_INPUTS)
+EXPIRING = (*INPUTS, DEAD_LETTER)
 
 _nonces = random.SystemRandom()
 

@@ -153,13 +153,20 @@ class DockerBroker(Broker):
 
 
 class JarBroker(Broker):
-    """`properties` add to the broker's settings, and `formatting` to the storage tool's flags."""
+    """`properties` add to the broker's settings, and `formatting` to the storage tool's flags.
 
-    def __init__(self, port, properties=None, formatting=()):
+    `plugin` is a Java source file, whose class the settings can name.
+    """
+
+    def __init__(self, port, properties=None, formatting=(), plugin=None):
         super().__init__(f"127.0.0.1:{port}")
         self._java = ["java", "-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
-        self._java += ["-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", f"{_jars()}/*"]
+        jars = f"{_jars()}/*"
         self._home, self._process = Path(tempfile.mkdtemp(prefix="memweir-kafka-")), None
+        classes = ["-cp", f"{jars}{os.pathsep}{self._home}"]
+        self._java += ["-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", *classes]
+        if plugin:
+            _run(["javac", "-proc:none", *classes, "-d", self._home, plugin], "javac failed")
         controller = f"127.0.0.1:{free_port()}"
         settings = ONE_NODE | {"log.dirs": self._home / "data"} | (properties or {})
         listeners = [f"PLAINTEXT://{self.address}", f"CONTROLLER://{controller}"]

@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+import os
 import shlex
 from contextlib import suppress
 from importlib import import_module
@@ -62,6 +63,8 @@ def run_worker(args: Arguments) -> None:
         args.parser.error(f"there is no stage {unknown[0]!r}: choose from {', '.join(STAGES)}")
     settings = settings_of(args)
     _require_broker(args.parser, settings.kafka.bootstrap)
+    for name in ("FAUST_LOOP", "F_LOOP"):  # Faust would switch event loops as it is imported.
+        os.environ.pop(name, None)
     with needs_extra("kafka"):
         from ...streams.runners.worker.main import run_worker
 

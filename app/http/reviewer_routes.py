@@ -124,7 +124,7 @@ async def retry(token: Admin, service: Serving, body: shapes.Retry) -> list[Deci
 
 def _reread(token: Token, letter: DeadLetter) -> Event | None:
     """The sender chose the payload, so it may go to no one but whom the letter is filed under."""
-    if letter.origin.topic == topics.COMMANDS:
+    if letter.origin.topic in topics.COMMAND_INPUTS:
         token.require("admin", everyone=True)
         return None
     if letter.truncated:

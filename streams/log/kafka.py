@@ -109,6 +109,14 @@ class KafkaLog:
     def ends_of(self, parts: Iterable[Part]) -> dict[Part, int]:
         return self._loop.call(self._reader.offsets(parts, END))
 
+    def stable_ends_of(self, parts: Iterable[Part]) -> dict[Part, int]:
+        """How far each partition can be read: up to its first open transaction."""
+        return self._loop.call(self._reader.offsets(parts, END, stable=True))
+
+    def trim(self, starts: Mapping[Part, int]) -> None:
+        """Delete every message before these offsets."""
+        self._loop.call(self._reader.trim(starts))
+
     def starts_of(self, parts: Iterable[Part]) -> dict[Part, int]:
         """Each partition's first offset that has not expired."""
         return self._loop.call(self._reader.offsets(parts, FIRST))

@@ -1,7 +1,7 @@
 """Creates the topics that are missing, and refuses those that would lose history."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
 from aiokafka import errors
@@ -11,10 +11,17 @@ from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from ...schemas import topics
 from ...schemas.errors import IncompatibleError, InvalidInputError
 from ...schemas.settings import KafkaSettings
-from .kafka_topics import ALL, Config, faults, needs
+from .kafka_topics import ALL, ESSENTIAL, Config, choices, fault, needs
 
 InUse = Callable[[dict[str, int]], Awaitable[bool]]
 """Given topics and their partition counts, whether any has ever held a message."""
+Setting = tuple[str, str]
+
+_REFUSED_SETTING = (
+    errors.PolicyViolationError,
+    errors.InvalidConfigurationError,
+    errors.InvalidRequestError,
+)
 
 
 class Topics:
@@ -40,9 +47,7 @@ class Topics:
                 "kafka.prefix."
             )
         configs = await self._configs()
-        found = [faults(self._names[t], self._needs[t], configs[t]) for t in ALL]
-        if any(found):
-            raise IncompatibleError("\n".join(fault for some in found for fault in some))
+        await self._refuse_wrong_settings(configs)
         return counts[topics.DECISIONS], configs
 
     async def _counts(self) -> dict[str, int]:
@@ -51,7 +56,7 @@ class Topics:
         return {topic: listed[name] for topic, name in self._names.items() if listed.get(name)}
 
     async def _refuse_lost_history(self, counts: dict[str, int], in_use: InUse) -> None:
-        written = {t: n for t, n in counts.items() if t not in (topics.INBOX, topics.COMMANDS)}
+        written = {t: n for t, n in counts.items() if t not in topics.INPUTS}
         if not (written and await in_use(written)):
             return
         counts = await self._counts()  # Another process may have been creating them.
@@ -61,29 +66,83 @@ class Topics:
                 f"kafka.prefix, or delete every {self._settings.prefix}* topic to start afresh."
             )
 
-    async def _create(self, missing: Sequence[str], partitions: int) -> None:
-        brokers = len((await self._admin.describe_cluster())["brokers"])
-        replicas = self._settings.replication or min(3, brokers)
-        safety = {"min.insync.replicas": "2"} if replicas > 2 else {}
-        wanted = [
-            NewTopic(
-                self._names[topic],
-                partitions,
-                replicas,
-                topic_configs={k: str(n.value) for k, n in self._needs[topic].items()} | safety,
-            )
-            for topic in missing
+    async def _refuse_wrong_settings(self, configs: dict[str, Config]) -> None:
+        """A setting passes if the cluster would not allow the right one, unless it is essential."""
+        unmet = [
+            (topic, setting, need)
+            for topic in ALL
+            for setting, need in self._needs[topic].items()
+            if setting in configs[topic] and not need.met_by(configs[topic][setting])
         ]
-        response: Any = await self._admin.create_topics(wanted)
-        for name, code, *message in response.topic_errors:
-            kind = errors.for_code(code)
+        optional = {(s, str(need.value)) for _, s, need in unmet if s not in ESSENTIAL}
+        allowed = await self._allowed(optional)
+        if found := [
+            fault(self._names[topic], setting, need, configs[topic][setting])
+            for topic, setting, need in unmet
+            if setting in ESSENTIAL or (setting, str(need.value)) in allowed
+        ]:
+            raise IncompatibleError("\n".join(found))
+
+    async def _replicas(self) -> int:
+        brokers = len((await self._admin.describe_cluster())["brokers"])
+        return self._settings.replication or min(3, brokers)
+
+    async def _create(self, missing: Sequence[str], partitions: int) -> None:
+        safety = {"min.insync.replicas": "2"} if await self._replicas() > 2 else {}
+        wanted = {
+            self._names[topic]: {k: str(n.value) for k, n in self._needs[topic].items()} | safety
+            for topic in missing
+        }
+        failures = await self._ask_to_create(wanted, partitions)
+        if refused := [name for name, (kind, _) in failures.items() if kind in _REFUSED_SETTING]:
+            settled = await self._nearest_allowed({name: wanted[name] for name in refused})
+            failures = {name: why for name, why in failures.items() if name not in refused}
+            failures |= await self._ask_to_create(settled, partitions)
+        for name, (kind, message) in failures.items():
             if kind is errors.TopicAuthorizationFailedError:
                 raise kind(f"{name} is missing or hidden, and may not be created")
-            if kind not in (errors.NoError, errors.TopicAlreadyExistsError):
+            if kind is not errors.TopicAlreadyExistsError:
                 raise InvalidInputError(
-                    f"Kafka would not create {name}: {message[0] if message else kind.__name__} "
+                    f"Kafka would not create {name}: {message} "
                     "Check the kafka settings, or create the topics as `memweir topics` shows."
                 )
+
+    async def _nearest_allowed(self, wanted: Mapping[str, Config]) -> dict[str, Config]:
+        """Each topic's settings, with those that the cluster refuses loosened or left out."""
+        pairs = {pair for config in wanted.values() for pair in config.items()}
+        allowed = await self._allowed({(k, v) for k, value in pairs for v in choices(k, value)})
+        nearest = {
+            (k, value): next((v for v in choices(k, value) if (k, v) in allowed), None)
+            for k, value in pairs
+        }
+        return {
+            name: {
+                k: nearest[k, value] or value
+                for k, value in config.items()
+                if nearest[k, value] or k in ESSENTIAL
+            }
+            for name, config in wanted.items()
+        }
+
+    async def _allowed(self, pairs: set[Setting]) -> set[Setting]:
+        """Those that the cluster would take for a new topic. None, if we may not create topics."""
+        trials = {f"{self._settings.prefix}trial-{n}": pair for n, pair in enumerate(pairs)}
+        configs = {name: dict([pair]) for name, pair in trials.items()}
+        failures = await self._ask_to_create(configs, 1, validate_only=True) if trials else {}
+        return {pair for name, pair in trials.items() if name not in failures}
+
+    async def _ask_to_create(
+        self, configs: Mapping[str, Config], partitions: int, validate_only: bool = False
+    ) -> dict[str, tuple[type[errors.KafkaError], str]]:
+        """Return the error and the broker's message for each topic that failed."""
+        replicas = await self._replicas()
+        new = [NewTopic(n, partitions, replicas, topic_configs=dict(c)) for n, c in configs.items()]
+        response: Any = await self._admin.create_topics(new, validate_only=validate_only)
+        return {
+            name: (errors.for_code(code), (said and said[0]) or errors.for_code(code).__name__)
+            for name, code, *said in response.topic_errors
+            if code
+        }
 
     async def _configs(self) -> dict[str, Config]:
         asked = [ConfigResource(ConfigResourceType.TOPIC, name) for name in self._names.values()]
@@ -93,7 +152,7 @@ class Topics:
             for code, _, _, name, entries in responses[0].resources:
                 kind = errors.for_code(code)
                 if kind is errors.NoError:
-                    found[name] = {entry[0]: entry[1] for entry in entries}
+                    found[name] = {entry[0]: entry[1] for entry in entries if entry[1]}
                 elif not kind.retriable:
                     raise kind(name)
             if len(found) == len(ALL):

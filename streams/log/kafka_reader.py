@@ -1,4 +1,4 @@
-"""Reads partitions at given offsets.
+"""Reads partitions at given offsets, leaving out transactions that are open or were aborted.
 
 A consumer prefetches from a position of its own, so each seek would wait out its long poll. These
 are plain fetch requests instead, which any number of callers can make at once.
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from aiokafka import TopicPartition, errors
 from aiokafka.client import AIOKafkaClient, ConnectionGroup, CoordinationType
+from aiokafka.protocol.admin import DeleteRecordsRequest
 from aiokafka.protocol.fetch import FetchRequest
 from aiokafka.protocol.offset import OffsetRequest
 from aiokafka.record.memory_records import MemoryRecords
@@ -27,6 +28,8 @@ Part = tuple[str, int]
 FIRST, END = -2, -1
 PAGE_BYTES = 1024**2
 POLL_MS = 1000
+_READ_COMMITTED = 1
+_DELETE_MS = 5000
 
 
 class Page(NamedTuple):
@@ -49,14 +52,17 @@ class Reader:
         self._client, self._prefix = client, prefix
         self._polls: dict[int, tuple[dict[Part, int], asyncio.Task[dict[Part, Page]]]] = {}
 
-    async def offsets(self, parts: Iterable[Part], which: int) -> dict[Part, int]:
-        """Each partition's FIRST offset, or its END."""
+    async def offsets(
+        self, parts: Iterable[Part], which: int, stable: bool = False
+    ) -> dict[Part, int]:
+        """Each partition's FIRST offset, or its END: if `stable`, before any open transaction."""
         asked = dict.fromkeys(parts, which)
 
         async def attempt() -> dict[Part, int]:
             found: dict[Part, int] = {}
             for node, some in self._by_leader(asked).items():
-                response = await self._send(node, OffsetRequest(-1, 0, self._listed(some)))
+                request = OffsetRequest(-1, _READ_COMMITTED if stable else 0, self._listed(some))
+                response = await self._send(node, request)
                 for name, partitions in response.topics:
                     for partition, code, _, offset, *_ in partitions:
                         _check(code, name)
@@ -91,6 +97,18 @@ class Reader:
             }
 
         return await self._retried(attempt)
+
+    async def trim(self, starts: Mapping[Part, int]) -> None:
+        """Make these offsets the partitions' first."""
+
+        async def attempt() -> None:
+            for node, some in self._by_leader(starts).items():
+                request = DeleteRecordsRequest(self._listed(some), _DELETE_MS)
+                for name, partitions, *_ in (await self._send(node, request)).topics:
+                    for _, _, code, *_ in partitions:
+                        _check(code, name)
+
+        await self._retried(attempt)
 
     async def find_group(self, name: str) -> None:
         await self._retried(lambda: self._client.coordinator_lookup(CoordinationType.GROUP, name))
@@ -129,16 +147,19 @@ class Reader:
         return await self._client.send(node, request, group=group)
 
     async def _fetch(self, node: int, starts: dict[Part, int], wait_ms: int) -> dict[Part, Page]:
-        request = FetchRequest(wait_ms, 1, 2 * MESSAGE_BYTES, 0, self._listed(starts, PAGE_BYTES))
+        listed = self._listed(starts, PAGE_BYTES)
+        request = FetchRequest(wait_ms, 1, 2 * MESSAGE_BYTES, _READ_COMMITTED, listed)
         pages: dict[Part, Page] = {}
         for name, partitions in (await self._send(node, request, wait_ms > 0)).topics:
-            for partition, code, end, *_, data in partitions:
+            for partition, code, end, *between, data in partitions:
                 part = name.removeprefix(self._prefix), partition
                 if errors.for_code(code) is errors.OffsetOutOfRangeError:
                     pages[part] = await self._outside(part, starts[part])
                 else:
                     _check(code, name)
-                    pages[part] = _parse(part, starts[part], end, data or b"")
+                    # The aborted transactions are the only list, wherever a version puts them.
+                    aborted: list[Any] = next((f for f in between if isinstance(f, list)), [])
+                    pages[part] = _parse(part, starts[part], end, data or b"", aborted)
         return pages
 
     async def _outside(self, part: Part, start: int) -> Page:
@@ -152,7 +173,10 @@ def _check(code: int, topic: str) -> None:
         raise errors.for_code(code)(topic)
 
 
-def _parse(part: Part, start: int, end: int, data: bytes) -> Page:
+def _parse(part: Part, start: int, end: int, data: bytes, aborted: list[tuple[int, int]]) -> Page:
+    """`aborted` has the producer and the first offset of each aborted transaction in `data`."""
+    ahead = sorted(aborted, key=lambda transaction: -transaction[1])
+    aborting: set[int] = set()
     entries: list[Entry] = []
     records: Any = MemoryRecords(data)
     following = start
@@ -160,7 +184,11 @@ def _parse(part: Part, start: int, end: int, data: bytes) -> Page:
         batch = records.next_batch()
         if not batch.validate_crc():
             raise UnavailableError(f"Kafka sent a damaged batch at {Position(*part, following)}.")
-        if not batch.is_control_batch:
+        while ahead and ahead[-1][1] < batch.next_offset:
+            aborting.add(ahead.pop()[0])
+        if batch.is_control_batch:
+            aborting.discard(batch.producer_id)
+        elif not (batch.is_transactional and batch.producer_id in aborting):
             entries += (
                 Entry(Position(*part, r.offset), key_text(r.key), r.value, r.timestamp / 1000)
                 for r in batch

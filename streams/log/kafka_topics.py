@@ -1,6 +1,6 @@
 """The settings that each topic needs, and the ACLs of each role. No I/O."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -9,7 +9,10 @@ from ...schemas.settings import KafkaSettings
 
 PROGRESS = "progress"
 """Where workers say how far each stage has read, and what holds it up. It holds no user's words."""
-ALL = (topics.INBOX, topics.COMMANDS, *topics.PERMANENT, topics.DEAD_LETTER, PROGRESS)
+ALL = (*topics.INPUTS, *topics.PERMANENT, topics.DEAD_LETTER, PROGRESS)
+
+NUDGE = "nudge"
+"""The key of a message with no value, written so that a quiet partition starts a new segment."""
 
 MESSAGE_BYTES = 8 * 1024**2
 RECORD_BYTES = MESSAGE_BYTES - 4096
@@ -22,6 +25,16 @@ RETENTION_MARGIN = timedelta(minutes=10)
 
 _HOUR, _DAY = 3_600_000, 86_400_000
 _FOR_EVER = 365_000 * _DAY
+_DEFAULTS = {
+    "segment.ms": 7 * _DAY,
+    "retention.ms": 7 * _DAY,
+    "max.compaction.lag.ms": _FOR_EVER,
+    "file.delete.delay.ms": 60_000,
+}
+
+ESSENTIAL = ("cleanup.policy", "message.timestamp.type", "max.message.bytes")
+"""The other settings mostly decide how soon bytes go, and a hosted cluster may limit them."""
+_LAXER = (_HOUR, 4 * _HOUR, 6 * _HOUR, _DAY, 7 * _DAY)
 
 Config = Mapping[str, str]
 
@@ -49,19 +62,20 @@ def needs(topic: str, settings: KafkaSettings, dead_letter_days: int) -> dict[st
         ),
         "max.message.bytes": Need(MESSAGE_BYTES, "at least", "a large record would be refused"),
     }
+    lag, late = settings.erase_within_seconds * 1000, "erased bytes would outlast the stated time"
     if topic in topics.EXPIRING:
         days = dead_letter_days if topic == topics.DEAD_LETTER else settings.inbox_days
         return common | {
             "cleanup.policy": Need("delete", "equal", "messages that share a key would be lost"),
             "retention.ms": Need(days * _DAY),
-            "segment.ms": Need(6 * _HOUR),
+            "segment.ms": Need(lag // 2 if topic in topics.INPUTS else 6 * _HOUR),
+            "file.delete.delay.ms": Need(1000),
         }
     common["cleanup.policy"] = Need(
         "compact", "equal", "history would expire, or erasure could not remove it"
     )
     if topic == PROGRESS:
         return common | {"segment.ms": Need(_HOUR // 6), "delete.retention.ms": Need(_HOUR)}
-    lag, late = settings.erase_within_seconds * 1000, "erased bytes would outlast the stated time"
     return common | {
         "max.compaction.lag.ms": Need(lag, "at most", late),
         "segment.ms": Need(lag // 2, "at most", late),
@@ -72,32 +86,52 @@ def needs(topic: str, settings: KafkaSettings, dead_letter_days: int) -> dict[st
     }
 
 
-def faults(name: str, wanted: Mapping[str, Need], actual: Config) -> list[str]:
-    """What is wrong with an existing topic, each with the command that mends it."""
-    return [
-        f"{name} has {setting}={actual[setting]}, so {need.otherwise}. Fix it with: "
+def choices(setting: str, value: str) -> list[str]:
+    """The value that is wanted, then those to settle for if the cluster refuses it."""
+    timed = setting in ("segment.ms", "max.compaction.lag.ms")
+    return [value, *(str(laxer) for laxer in _LAXER if timed and laxer > int(value))]
+
+
+def fault(name: str, setting: str, need: Need, actual: str) -> str:
+    """What is wrong with an existing topic, and the command that mends it."""
+    return (
+        f"{name} has {setting}={actual}, so {need.otherwise}. Fix it with: "
         f"kafka-configs.sh --bootstrap-server HOST:PORT --alter --topic {name} "
         f"--add-config {setting}={need.value}"
-        for setting, need in wanted.items()
-        if setting in actual and not need.met_by(actual[setting])
-    ]
+    )
+
+
+def _milliseconds(config: Config, setting: str) -> int:
+    """A setting that the cluster does not show counts as Kafka's default."""
+    value = int(config.get(setting, _DEFAULTS[setting]))
+    return value if 0 <= value < _FOR_EVER else _FOR_EVER
+
+
+def _bounded(milliseconds: float, margin: timedelta) -> timedelta | None:
+    return timedelta(milliseconds=milliseconds) + margin if milliseconds < _FOR_EVER else None
 
 
 def roll_seconds(config: Config) -> float:
     """How long after a write the next one is sure to start a new segment."""
-    return min(int(config["segment.ms"]), int(config["max.compaction.lag.ms"])) / 1000
+    compacted = config.get("cleanup.policy") == "compact"
+    lag = _milliseconds(config, "max.compaction.lag.ms") if compacted else _FOR_EVER
+    return min(_milliseconds(config, "segment.ms"), lag) / 1000
 
 
-def erased_within(config: Config) -> timedelta:
-    """How long a topic with these settings may keep an erased user's bytes."""
-    if config["cleanup.policy"] == "compact":
-        lag = max(int(config["max.compaction.lag.ms"]) / 1000, 2 * roll_seconds(config))
-        delay = int(config.get("file.delete.delay.ms", 0)) // 1000
-        return timedelta(seconds=lag + delay) + CLEANER_MARGIN
-    kept = int(config["retention.ms"]) + int(config["segment.ms"])
-    if int(config["retention.ms"]) < 0:
-        kept = _FOR_EVER
-    return timedelta(milliseconds=min(kept, _FOR_EVER)) + RETENTION_MARGIN
+def compacted_within(configs: Iterable[Config]) -> timedelta | None:
+    """How long permanent topics with these settings may keep erased bytes. None for no limit."""
+    kept = max(
+        max(_milliseconds(config, "max.compaction.lag.ms"), 2000 * roll_seconds(config))
+        + _milliseconds(config, "file.delete.delay.ms")
+        for config in configs
+    )
+    return _bounded(kept, CLEANER_MARGIN)
+
+
+def deleted_within(config: Config, trimmed: bool) -> timedelta | None:
+    """The same for a topic that expires, and that workers may trim before then."""
+    segment, retention = (_milliseconds(config, name) for name in ("segment.ms", "retention.ms"))
+    return _bounded(segment + (min(segment, retention) if trimmed else retention), RETENTION_MARGIN)
 
 
 def group(settings: KafkaSettings) -> str:
@@ -116,15 +150,17 @@ class Grant(NamedTuple):
 def grants(settings: KafkaSettings) -> list[Grant]:
     """The least that each role needs. Create can be left out once the topics exist."""
     prefix = settings.prefix
+    read = (*topics.CHAIN, topics.DEAD_LETTER, PROGRESS)
+    written = (topics.INBOX, topics.OPERATIONS, topics.DEAD_LETTER)
     return [
         Grant("producer", ("Write",), "topic", prefix + topics.INBOX),
         Grant("reviewer", ("Read",), "topic", prefix + topics.PENDING),
         Grant("reviewer", ("Write",), "topic", prefix + topics.COMMANDS),
         Grant("reviewer", ("Read",), "group", f"{prefix}reviewers"),
-        Grant("client", ("Read", "DescribeConfigs", "Create"), "topic", prefix, True),
-        Grant("client", ("Write",), "topic", prefix + topics.INBOX),
-        Grant("client", ("Write",), "topic", prefix + topics.COMMANDS),
-        Grant("client", ("Write",), "topic", prefix + topics.DEAD_LETTER),
+        Grant("client", ("Describe", "DescribeConfigs", "Create"), "topic", prefix, True),
+        *(Grant("client", ("Read",), "topic", prefix + topic) for topic in read),
+        *(Grant("client", ("Write",), "topic", prefix + topic) for topic in written),
         Grant("worker", ("Read", "Write", "DescribeConfigs", "Create"), "topic", prefix, True),
+        *(Grant("worker", ("Delete",), "topic", prefix + topic) for topic in topics.INPUTS),
         Grant("worker", ("Read",), "group", group(settings)),
     ]

@@ -60,8 +60,8 @@ class Pipeline(Protocol):
 
     def health(self) -> Health: ...
 
-    def erasure_deadlines(self) -> dict[str, timedelta]:
-        """Where erased bytes can remain after the marker is decided, and for how long."""
+    def erasure_deadlines(self) -> dict[str, timedelta | None]:
+        """Where erased bytes can remain after the marker is decided, and how long, if bounded."""
         ...
 
     def close(self) -> None:

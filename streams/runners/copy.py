@@ -36,7 +36,7 @@ class Bookmark(BaseModel):
     answered: int = -1
     """The highest source offset seen. An answer to that or an earlier one is a double."""
     origins: dict[str, int] = {}
-    """For each partition of `inbox` and `commands`, the highest offset seen in a key."""
+    """For each partition of the input topics, the highest offset seen in a key."""
     unrolled: tuple[float, float] | None = None
     """The times of the first and last tombstones that may still be in the active segment."""
 

@@ -86,7 +86,7 @@ class EmbeddedPipeline:
 
     def command(self, command: Command) -> Position:
         value = command.model_dump_json(exclude_defaults=True).encode()
-        return self._submit(topics.COMMANDS, [value])[0]
+        return self._submit(topics.OPERATIONS, [value])[0]
 
     def _submit(self, topic: str, values: Sequence[bytes]) -> list[Position]:
         log = self.journal
@@ -154,7 +154,7 @@ class EmbeddedPipeline:
         self._extractor.close()
         self.journal.close()
 
-    def erasure_deadlines(self) -> dict[str, timedelta]:
+    def erasure_deadlines(self) -> dict[str, timedelta | None]:
         return {}
 
     def _notify(self) -> None:

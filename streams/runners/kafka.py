@@ -16,7 +16,7 @@ from ...schemas.topics import Position
 from ..log.contract import Entry, Write
 from ..log.kafka import KafkaLog, Tombstone
 from ..log.kafka_access import within
-from ..log.kafka_topics import RECORD_BYTES, erased_within
+from ..log.kafka_topics import RECORD_BYTES, compacted_within, deleted_within
 from ..log.sqlite import SqliteLog
 from ..topology import STAGES
 from .contract import Health, Listener, Submission
@@ -78,7 +78,7 @@ class KafkaPipeline:
             command = command.model_copy(update={"after": self.log.ends(topics.INBOX)})
         value = command.model_dump_json(exclude_defaults=True).encode()
         # One partition keeps commands in the order in which they were given.
-        return self._append([Write(topics.COMMANDS, 0, command.command, value)])[0]
+        return self._append([Write(topics.OPERATIONS, 0, command.command, value)])[0]
 
     def _append(self, writes: list[Write]) -> list[Position]:
         read = {write[:2]: self._progress.position(write[:2]) for write in writes}
@@ -183,12 +183,14 @@ class KafkaPipeline:
             health.problems.append(f"The journal is not following the decisions: {trouble}")
         return health
 
-    def erasure_deadlines(self) -> dict[str, timedelta]:
+    def erasure_deadlines(self) -> dict[str, timedelta | None]:
         configs, prefix = self.log.configs, self.log.settings.prefix
-        permanent = max(erased_within(configs[topic]) for topic in topics.PERMANENT)
+        permanent = compacted_within(configs[topic] for topic in topics.PERMANENT)
         deadlines = {"the broker's files for the permanent topics": permanent}
+        trims = any(beat.trims for beat in self._progress.heartbeats())
         for topic in topics.EXPIRING:
-            deadlines[f"the Kafka topic {prefix}{topic}"] = erased_within(configs[topic])
+            trimmed = trims and topic in topics.INPUTS
+            deadlines[f"the Kafka topic {prefix}{topic}"] = deleted_within(configs[topic], trimmed)
         return deadlines
 
     def close(self) -> None:

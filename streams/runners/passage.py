@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 
 from ...schemas import topics
-from ...schemas.topics import Position
+from ...schemas.topics import INPUTS, Position
 from ..log.kafka import KafkaLog
 from ..log.kafka_reader import Part
 from ..topology import CHAIN, STAGES
@@ -12,7 +12,6 @@ from .contract import Health
 from .copy import Head
 from .progress import READER, REPORT_SECONDS, Progress, loss_sentence
 
-INPUTS = (topics.INBOX, topics.COMMANDS)
 JOURNAL = (topics.DECISIONS, topics.DEAD_LETTER)
 
 
@@ -59,7 +58,7 @@ class Passage:
 def stage_problems(progress: Progress, stages: list[str]) -> list[str]:
     """What the workers report, and which of these stages has no worker."""
     beats = progress.heartbeats()
-    troubles = {sentence: None for beat in beats for sentence in beat.troubles}
+    troubles = {sentence: None for beat in beats for sentence in (*beat.troubles, *beat.notices)}
     if not beats:
         return ["No worker is running. Start one with `memweir worker`."]
     if idle := unstaffed(progress, stages):

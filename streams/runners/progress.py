@@ -22,8 +22,7 @@ from ..log.kafka_topics import PROGRESS
 from ..topology import CHAIN
 
 READER = {
-    topics.INBOX: "intake",
-    topics.COMMANDS: "intake",
+    **dict.fromkeys(topics.INPUTS, "intake"),
     **{link.source: link.name for link in CHAIN},
     topics.DECISIONS: "route",
 }
@@ -50,6 +49,10 @@ class Heartbeat(Versioned):
     troubles: list[str]
     lasts: float
     """For how many seconds this is a sign of life."""
+    notices: tuple[str, ...] = ()
+    """What is wrong outside the worker, which a restart would not mend."""
+    trims: bool = False
+    """Whether it deletes input that has been taken in."""
 
 
 class Loss(Versioned):
@@ -143,8 +146,13 @@ class Progress:
         self.changed.set()
 
     def report_loss(self, first: Position, count: int) -> None:
-        loss = Loss(version=FORMAT_VERSION, kind="loss", first=first, count=count)
-        self._log.append([Write(PROGRESS, 0, f"loss/{first}", loss.encode())])
+        """Note offsets that are gone, less those that another worker has read and trimmed."""
+        self.refresh()
+        end = first.offset + count
+        first = first._replace(offset=max(first.offset, self.position(first[:2])))
+        if first.offset < end:
+            loss = Loss(version=FORMAT_VERSION, kind="loss", first=first, count=end - first.offset)
+            self._log.append([Write(PROGRESS, 0, f"loss/{first}", loss.encode())])
 
     def flush(self) -> None:
         with self._lock:

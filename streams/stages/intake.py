@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from ...language.secrets.credentials import mask, mask_event
 from ...schemas import topics
 from ...schemas.base import DEFAULT_TENANT, FORMAT_VERSION
-from ...schemas.command import Command
+from ...schemas.command import VERDICTS, Command
 from ...schemas.errors import explain
 from ...schemas.event import MAX_NAME_CHARS, Event
 from ...schemas.ids import EVERYONE, NOBODY, derive, event_tag, owner_of, partition_of
@@ -68,7 +68,7 @@ class Intake:
             return Refusal(reason="too_large", detail=f"the message has {size}")
         value = entry.value.removeprefix(b"\xef\xbb\xbf")
         try:
-            if entry.position.topic == topics.COMMANDS:
+            if entry.position.topic in topics.COMMAND_INPUTS:
                 return self._command(entry, Command.model_validate_json(value))
             return self._event(entry, Event.model_validate_json(value))
         except ValidationError as error:
@@ -91,7 +91,10 @@ class Intake:
         owner = owner_of(event.tenant_id, event.user_id)
         return _record(entry, owner, event=stamped, timed=event.time is not None)
 
-    def _command(self, entry: Entry, command: Command) -> Record:
+    def _command(self, entry: Entry, command: Command) -> Record | Refusal:
+        if entry.position.topic == topics.COMMANDS and command.command not in VERDICTS:
+            detail = f"the commands topic takes verdicts only: send {command.command} by a client"
+            return Refusal(reason="not_allowed", detail=detail)
         if command.for_everyone:
             return _record(entry, EVERYONE, command=command)
         owner = owner_of(command.tenant_id, command.user_id or "")

@@ -48,6 +48,8 @@ def test_the_partition_hash_never_changes():
         ),
         ({"command": "approve", "user_id": "a"}, "commands", "invalid", "memory_id and reviewer"),
         ({"command": "erase", "user_id": "a", "event_id": ""}, "commands", "invalid", "event_id"),
+        ({"command": "erase", "user_id": "a"}, "commands", "not_allowed", "verdicts only"),
+        ({"command": "policy", "policy": {"version": "v"}}, "commands", "not_allowed", "policy"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -59,13 +61,13 @@ def test_bad_input_is_a_dead_letter_with_its_cause(value, topic, reason, cause):
 
 
 def test_an_erase_marker_holds_no_names():
-    [write] = step({"command": "erase", "user_id": "zebedee", "event_id": "quill"}, "commands")
+    [write] = step({"command": "erase", "user_id": "zebedee", "event_id": "quill"}, "operations")
     assert b"zebedee" not in write.value
     assert b"quill" not in write.value
 
 
 def test_a_policy_goes_whole_to_every_partition():
-    writes = step({"command": "policy", "policy": {"version": "v"}}, "commands")
+    writes = step({"command": "policy", "policy": {"version": "v"}}, "operations")
     assert [write.partition for write in writes] == list(range(6))
     assert json.loads(writes[0].value)["command"]["policy"]["evidence"]["min_occasions"] == 3
 

@@ -133,4 +133,4 @@ def test_a_client_names_a_broker_that_is_down_and_all_recover(broker, tmp_path):
             broker.start()
         rig.say("I moved to Porto.")
         rig.pipeline.wait(120)
-        assert len(rig.decided()) == len(list(entries(rig.log, "inbox"))) == 2
+        assert len(rig.decided()) == rig.log.ends("inbox")[0] == 2

@@ -14,7 +14,7 @@ from memweir.schemas import topics
 from memweir.schemas.command import Command
 from memweir.schemas.ids import owner_of
 from memweir.schemas.record import DeadLetter, Record
-from memweir.schemas.topics import CANDIDATES, COMMANDS, DEAD_LETTER, DECISIONS, EVENTS, INBOX
+from memweir.schemas.topics import CANDIDATES, DEAD_LETTER, DECISIONS, EVENTS, INBOX, OPERATIONS
 from memweir.streams.log.contract import Write
 from memweir.streams.log.kafka import KafkaLog
 from memweir.streams.runners.worker import chain
@@ -111,8 +111,8 @@ def test_a_command_waits_for_earlier_events_and_for_no_others(rig, after):
     hand = rig.hand("hand")
     rig.say("I live in Ghent.")
     command = {"command": "erase", "user_id": "ana", "after": after}
-    rig.log.append([Write(COMMANDS, 0, "any", json.dumps(command).encode())])
-    lane = hand.look(COMMANDS)
+    rig.log.append([Write(OPERATIONS, 0, "any", json.dumps(command).encode())])
+    lane = hand.look(OPERATIONS)
     assert not lane.turn()
     assert lane.blocked
     hand.run()
@@ -291,8 +291,8 @@ def test_an_inbox_that_was_made_anew_is_refused_not_skipped(rig, broker):
 
 def test_a_feed_reads_from_the_log_what_the_agent_missed(rig):
     owner = owner_of("default", "ana")
-    rig.log.append([Write(INBOX, 0, owner, b"%d" % number) for number in range(6)])
-    stored, feed = list(entries(rig.log, INBOX)), Feed(rig.log, (INBOX, 0), 1)
+    rig.log.append([Write(EVENTS, 0, owner, b"%d" % number) for number in range(6)])
+    stored, feed = list(entries(rig.log, EVENTS)), Feed(rig.log, (EVENTS, 0), 1)
     for offset in (0, 1, 1, 3):
         feed.offer(stored[offset])
     assert feed.peek(10) == stored[1:2]

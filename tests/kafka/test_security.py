@@ -1,8 +1,10 @@
-"""SASL, TLS and the listed ACLs, on a broker of this module's own."""
+"""SASL, TLS, the listed ACLs and a hosted service's limits, on a broker of this module's own."""
 
 import json
 import subprocess
 from contextlib import closing
+from datetime import timedelta
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -12,9 +14,12 @@ from confluent_kafka.admin import AclBinding, AdminClient
 from kafka_rig import Rig
 
 from memweir import AccessError, InvalidInputError, UnavailableError
+from memweir.schemas.command import Command
+from memweir.schemas.record import DeadLetter
 from memweir.streams.log.contract import Write
 from memweir.streams.log.kafka import KafkaLog
 from memweir.streams.log.kafka_topics import grants
+from memweir.streams.runners.kafka import KafkaPipeline
 
 PREFIX, PASSWORD, VARIABLE = "safe.", "only-for-this-test", "MEMWEIR_SECRET_KAFKA"
 SECURITY = "org.apache.kafka.common.security"
@@ -50,6 +55,7 @@ def cluster(tmp_path_factory):
         "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "super.users": "User:ANONYMOUS",
+        "create.topic.policy.class.name": "HostedPolicy",
     }
     for mechanism, module in [
         ("plain", f"plain.PlainLoginModule required {users}"),
@@ -59,7 +65,8 @@ def cluster(tmp_path_factory):
         properties[f"listener.name.sasl_ssl.{mechanism}.sasl.jaas.config"] = f"{SECURITY}.{module};"
     scram = ["--add-scram", f"SCRAM-SHA-512=[name=worker,password={PASSWORD}]"]
     scram += ["--add-scram", f"SCRAM-SHA-256=[name=client,password={PASSWORD}]"]
-    with running(or_skip(lambda: JarBroker(free_port(), properties, scram))) as broker:
+    policy = Path(__file__).with_name("HostedPolicy.java")
+    with running(or_skip(lambda: JarBroker(free_port(), properties, scram, policy))) as broker:
         allow(broker, grants(kafka_settings(broker, prefix=PREFIX).kafka))
         yield SimpleNamespace(broker=broker, sasl=sasl, mutual=mutual, ca=authority, own=own)
 
@@ -143,19 +150,64 @@ def test_each_role_can_do_its_part_and_no_other(cluster, tmp_path):
                 rig.log.append([Write("decisions", 0, "key", b"forged")])
             assert send(cluster, "reviewer", "commands", verdict) is None
             assert rig.decided()[-1].rulings[0].reason == "approved"
+
+            erase = {"command": "erase", "user_id": "ana"}
+            for command in erase, {"command": "policy", "policy": {"version": "mine"}}:
+                assert send(cluster, "reviewer", "operations", command) == denied
+                assert send(cluster, "reviewer", "commands", command) is None
+            assert len(rig.decided()) == 2
+            letters = map(DeadLetter.decode, rig.standing("dead-letter"))
+            assert [letter.reason for letter in letters] == ["not_allowed"] * 2
+            with pytest.raises(AccessError, match="memweir topics"):
+                rig.log.read("inbox", 0, 0, 1)
+            rig.pipeline.command(Command(**erase))
+            assert [record.erasure is not None for record in rig.decided()] == [True]
+            inputs = rig.log.parts("inbox", "commands", "operations")
+            until(lambda: list(rig.log.starts_of(inputs).values()) == [1, 3, 1], what="trimming")
+            assert rig.pipeline.health().problems == []
         assert PASSWORD not in workers.output()
 
 
-def test_a_worker_that_may_not_join_its_group_says_so_and_joins_once_it_may(cluster, tmp_path):
+def test_a_worker_says_what_it_is_denied_and_goes_on_once_it_is_allowed(cluster, tmp_path):
     settings = login(cluster, "worker", "SCRAM-SHA-512", prefix="late.")
     needed = [grant for grant in grants(settings.kafka) if grant.role == "worker"]
-    allow(cluster.broker, [grant for grant in needed if grant.resource == "topic"])
+    allow(cluster.broker, [grant for grant in needed if grant.prefixed])
     with closing(Rig(settings, tmp_path)) as rig, Workers(settings, tmp_path) as workers:
         workers.add("intake")
         rig.say("I live in Ghent.")
-        until(lambda: any("denied access" in one for one in rig.pipeline.health().problems))
+
+        def said(words):
+            return any(words in one for one in rig.pipeline.health().problems)
+
+        until(lambda: said("out of its group") and said("denied access"))
         allow(cluster.broker, [grant for grant in needed if grant.resource == "group"])
         until(lambda: rig.pipeline.health().lag["extract"] == 1)
+        assert said("Input is kept, unmasked")
+        assert rig.pipeline.erasure_deadlines()["the Kafka topic late.inbox"].days == 7
+        allow(cluster.broker, [grant for grant in needed if grant.operations == ("Delete",)])
+        until(lambda: not said("Input is kept, unmasked"))
+        inbox = rig.pipeline.erasure_deadlines()["the Kafka topic late.inbox"]
+        assert inbox == timedelta(minutes=70)
+
+
+@pytest.mark.parametrize(
+    "prefix, stated", [("limited.", timedelta(hours=8, minutes=2)), ("serverless.", None)]
+)
+def test_a_hosted_cluster_gets_the_nearest_settings_and_erasure_states_their_time(
+    cluster, tmp_path, prefix, stated
+):
+    settings = kafka_settings(cluster.broker, prefix=prefix, partitions=1)
+    KafkaLog(settings.kafka).close()
+    with closing(KafkaPipeline(tmp_path, settings)) as pipeline:
+        assert next(iter(pipeline.erasure_deadlines().values())) == stated
+        assert pipeline.log.configs["events"]["cleanup.policy"] == "compact"
+    names = AdminClient({"bootstrap.servers": cluster.broker.address}).list_topics().topics
+    assert not any("trial" in name for name in names)
+
+
+def test_an_essential_setting_is_never_left_out(cluster):
+    with pytest.raises(InvalidInputError, match=r"max\.message\.bytes is not allowed"):
+        KafkaLog(kafka_settings(cluster.broker, prefix="small.").kafka)
 
 
 def test_a_client_certificate_is_a_login(cluster):

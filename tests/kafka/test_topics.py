@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 from broker import kafka_settings, until, write_config
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
+from kafka_rig import Rig
 
 from memweir import IncompatibleError, InvalidInputError
 from memweir.app.cli.kafka import SCHEMAS
@@ -123,10 +124,31 @@ def test_erasure_deadlines_come_from_the_topics_as_they_are(broker, tmp_path):
     KafkaLog(settings.kafka, 5).close()
     laxer = kafka_settings(broker, prefix=settings.kafka.prefix, inbox_days=1)
     with closing(KafkaPipeline(tmp_path, laxer)) as pipeline:
-        permanent, inbox, commands, letters = pipeline.erasure_deadlines().values()
+        permanent, inbox, commands, operations, letters = pipeline.erasure_deadlines().values()
     assert permanent == timedelta(seconds=661)
-    assert inbox == commands == timedelta(days=2, hours=6, minutes=10)
+    assert inbox == commands == operations == timedelta(days=2, minutes=15)
     assert letters == timedelta(days=5, hours=6, minutes=10)
+
+
+def test_a_cluster_that_hides_its_settings_works_and_no_time_is_promised(settings, tmp_path):
+    with closing(Rig(settings, tmp_path)) as rig:
+        for config in rig.log.configs.values():
+            config.clear()
+        rig.say("I live in Ghent.")
+        rig.hand("hand").settle()
+        assert len(rig.decided()) == 1
+        permanent, inbox, *_ = rig.pipeline.erasure_deadlines().values()
+    assert (permanent, inbox.days) == (None, 14)
+
+
+def test_an_input_topic_that_a_log_in_use_lacks_is_added(admin, settings):
+    with closing(KafkaLog(settings.kafka)) as log:
+        log.append([Write(DECISIONS, 0, "key", b"value")])
+    name = settings.kafka.prefix + "operations"
+    done(admin.delete_topics([name]))
+    until(lambda: name not in admin.list_topics().topics)
+    with closing(KafkaLog(settings.kafka.model_copy(update={"partitions": 9}))) as log:
+        assert (log.ends("operations"), log.ends(DECISIONS)) == ({0: 0}, {0: 1})
 
 
 @pytest.mark.parametrize("name", SCHEMAS)

@@ -27,6 +27,14 @@ from memweir.streams.log.kafka import KafkaLog
 from memweir.streams.runners.kafka import has_workers
 
 ROOT = Path(__file__).parents[2]
+FOREIGN = {
+    "BROKER_URL": "redis://127.0.0.1:1/0",
+    "APP_VERSION": "1.4.2",
+    "WEB_PORT": "tcp://127.0.0.1:1",
+    "DJANGO_SETTINGS_MODULE": "shop.settings",
+    "FAUST_LOOP": "eventlet",
+}
+"""What other software puts in the environment, under names that Faust reads."""
 
 
 @pytest.fixture(scope="class")
@@ -35,7 +43,10 @@ def site(broker, tmp_path_factory):
     settings = kafka_settings(broker, erase_within_seconds=2)
     directory = tmp_path_factory.mktemp("data")
     with Workers(settings, directory) as workers:
-        workers.add("intake", "extract", "match", "route")
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in FOREIGN.items():
+                patch.setenv(name, value)
+            workers.add("intake", "extract", "match", "route")
         workers.add("intake", "classify", "evidence", "decide", "route")
         with (
             Memweir(directory, config=settings) as client,
@@ -67,6 +78,11 @@ def outcomes(site, topic, user):
 
 
 class TestOneSite:
+    def test_other_softwares_variables_do_not_reach_faust(self, site):
+        said = (site.directory / "worker-0.log").read_text()
+        assert "Running intake, extract" in said
+        assert "Django" not in said
+
     def test_the_examples_publish_and_review(self, site):
         for _ in range(2):
             example(site, "producer.py")
@@ -149,13 +165,13 @@ class TestOneSite:
         client.add("I live in Quuxborough.", user_id="stays")
         client.wait(60)
         card = client.recall("Where do I live?", user_id="stays").text
-        assert site.broker.holds(word, prefix) == {"inbox", *topics.PERMANENT}
+        assert site.broker.holds(word, prefix) >= set(topics.PERMANENT)
         assert any("workers" in file for file in holding(site.directory, word))
         erased = client.erase(user_id="gone")
         assert holding(site.directory, word) == []
         left = erased.remains[0].until.timestamp() - time.time()
-        until(lambda: site.broker.holds(word, prefix) == {"inbox"}, left, "compaction", 0.5)
-        assert site.broker.holds("Quuxborough", prefix) == {"inbox", *topics.CHAIN, "accepted"}
+        until(lambda: not site.broker.holds(word, prefix), left, "compaction", 0.5)
+        assert site.broker.holds("Quuxborough", prefix) >= {*topics.CHAIN, "accepted"}
         assert client.recall("Where do I live?", user_id="stays").text == card
 
     def test_a_server_on_an_empty_directory_rebuilds_the_digest_and_follows(self, site, tmp_path):

@@ -42,6 +42,10 @@ class App(faust.App):
         enable_kafka_producer = False
         enable_web = False
 
+    def _init_fixups(self) -> list[Any]:
+        """Do not set up the Django project that the environment may name."""
+        return []
+
     async def on_first_start(self) -> None:
         """Make no folders: there are no tables."""
 
@@ -50,6 +54,7 @@ def build_app(settings: KafkaSettings, stations: Sequence[Station], joined: Join
     session = settings.session_timeout_seconds
     app = App(
         group(settings),
+        env={},  # Faust would let BROKER_URL, APP_VERSION and the like override what is given here.
         broker=[f"kafka://{f'[{h}]' if ':' in h else h}:{port}" for h, port in hosts(settings)],
         broker_client_id="memweir-worker",
         broker_credentials=_credentials(settings),

@@ -11,12 +11,9 @@ from ....schemas.topics import Position
 from ...log.contract import Entry, Write
 from ...log.kafka import KafkaLog, Tombstone
 from ...log.kafka_reader import Page, Part
-from ...log.kafka_topics import roll_seconds
+from ...log.kafka_topics import NUDGE, roll_seconds
 from ...log.sqlite import SqliteLog
 from ..copy import Copy, Marker, key_of
-
-NUDGE = "nudge"
-"""The key of a tombstone that deletes nothing. A quiet partition compacts only after a write."""
 
 _PAGE = 5000
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from itertools import islice
 
+from ....schemas import topics
 from ....schemas.errors import IncompatibleError
 from ....schemas.topics import Position
 from ...log.contract import Entry
@@ -23,7 +24,8 @@ class Feed:
 
     Faust drops messages during a rebalance and knows nothing of the stage's true position, so an
     offer counts only if it is the very next offset. An offer never blocks: a slow stage would
-    hold up every other agent, and then the group's rebalance.
+    hold up every other agent, and then the group's rebalance. Faust also delivers aborted
+    transactions, so on a topic that others write to, an offer only says that there is more.
     """
 
     def __init__(
@@ -42,10 +44,11 @@ class Feed:
         """Everything before this offset has been dealt with."""
 
     def offer(self, entry: Entry) -> None:
-        """The one method that is called from another thread."""
+        """Like `reach`, this can be called from another thread."""
         with self._lock:
             self._end = max(self._end, entry.position.offset + 1)
-            if entry.position.offset == self._next and self._bytes < QUEUE_BYTES:
+            fits = entry.position.offset == self._next and self._bytes < QUEUE_BYTES
+            if fits and self.part[0] not in topics.INPUTS:
                 self._add([entry], self._next + 1)
 
     def _add(self, entries: list[Entry], following: int) -> None:
@@ -66,14 +69,9 @@ class Feed:
         with self._lock:
             self._end = max(self._end, end)
 
-    @property
-    def complete(self) -> bool:
-        """Whether the queue holds all that is known to be there."""
-        return self._next >= self._end
-
     def peek(self, limit: int) -> list[Entry]:
         """The next entries. They stay until `done` is called."""
-        while not (self._queue or self.complete) and self._read():
+        while not self._queue and self._next < self._end and self._read():
             pass
         with self._lock:
             return list(islice(self._queue, limit))

@@ -14,6 +14,7 @@ from ....schemas.command import VERDICTS, Command
 from ....schemas.errors import IncompatibleError
 from ...log.contract import Entry
 from ...log.kafka_reader import Part
+from ...log.kafka_topics import NUDGE
 from ...stages.intake import Intake
 from .feed import Feed
 from .lane import BATCH, Lane, Shop
@@ -22,7 +23,7 @@ _CLOCK_SKEW_SECONDS = 2
 
 
 class InboxLane(Lane):
-    """Reads all its partitions in order of arrival, for producers that give no key."""
+    """Reads the whole inbox in order of arrival, since a user's events can be on any partition."""
 
     def __init__(self, shop: Shop, parts: Sequence[Part]) -> None:
         self._log, self._progress = shop.log, shop.progress
@@ -44,7 +45,8 @@ class InboxLane(Lane):
 
     def turn(self) -> bool:
         entries = self._next()
-        self._log.append([write for entry in entries for write in self._intake.step(entry)])
+        sent = (entry for entry in entries if (entry.key, entry.value) != (NUDGE, None))
+        self._log.append([write for entry in sent for write in self._intake.step(entry)])
         counts = Counter(entry.position[:2] for entry in entries)
         self._arrivals |= {entry.position[:2]: entry.timestamp for entry in entries}
         for feed in self.feeds:
@@ -53,13 +55,19 @@ class InboxLane(Lane):
         return bool(entries)
 
     def _next(self) -> list[Entry]:
-        runs = {feed: feed.peek(BATCH) for feed in self.feeds}
+        if not any(feed.peek(1) for feed in self.feeds):
+            return []
+        # Only what is below the ends of one moment is sure to have no unseen entry before it.
+        self.sweep(ends := self._log.ends_of(self.watched))
+        runs = [
+            [entry for entry in feed.peek(BATCH) if entry.position.offset < ends[feed.part]]
+            for feed in self.feeds
+        ]
         # Stop where a partition that holds more runs out, since its next entry may come first.
-        cuts = {
-            r[-1].position for f, r in runs.items() if r and (len(r) == BATCH or not f.complete)
-        }
+        lasts = (run[-1].position for run in runs if run)
+        cuts = {last for last in lasts if last.offset + 1 < ends[last[:2]]}
         entries: list[Entry] = []
-        for entry in heapq.merge(*runs.values(), key=lambda entry: entry.timestamp):
+        for entry in heapq.merge(*runs, key=lambda entry: entry.timestamp):
             entries.append(entry)
             if entry.position in cuts:
                 break

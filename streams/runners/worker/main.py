@@ -23,6 +23,7 @@ from .agents import build_app
 from .lane import Shop
 from .slots import Slot, Slots
 from .station import Station
+from .upkeep import InputUpkeep
 
 UNUSED_SLOT_SECONDS = 300
 STOP_SECONDS = 5.0
@@ -76,6 +77,7 @@ class Worker:
         self._shop, self._slots, self._slot, self._stopping = shop, slots, slot, stopping
         self._id = uuid.uuid4().hex
         self._stations = [Station(name, shop) for name in stages]
+        self._upkeep = InputUpkeep(shop.log, shop.progress)
         self._outside: str | None = None
         """Why the worker is not in its group."""
         # A slot's last worker may have run other stages, whose copies nobody would keep up.
@@ -165,15 +167,20 @@ class Worker:
 
     def _beat(self, troubles: list[str]) -> None:
         settings = self._shop.settings.kafka
+        stages = [station.name for station in self._stations]
+        parts = [part for station in self._stations for part in station.parts]
+        self._shop.progress.refresh()
+        if "intake" in stages:
+            self._upkeep.run(parts)
         heartbeat = Heartbeat(
             version=FORMAT_VERSION,
             kind="heartbeat",
-            stages=[station.name for station in self._stations],
+            stages=stages,
             troubles=troubles,
             lasts=settings.session_timeout_seconds,
+            notices=self._upkeep.notices,
+            trims=self._upkeep.trims,
         )
-        parts = [part for station in self._stations for part in station.parts]
-        self._shop.progress.refresh()
         self._shop.progress.beat(self._id, heartbeat, parts)
         self._slot.touch()
         self._slots.clear_unused(min(UNUSED_SLOT_SECONDS, settings.erase_within_seconds))

@@ -20,6 +20,7 @@ from .route import RouteLane
 
 SWEEP_SECONDS = 1.0
 _BLOCKED_SECONDS = 0.02
+_UNWATCHED_SECONDS = 0.2
 _LONGEST_PAUSE = 15.0
 
 Parts = tuple[Part, ...]
@@ -31,7 +32,7 @@ def open_lane(shop: Shop, parts: Parts) -> Lane:
     topic, partition = parts[0]
     if topic == topics.INBOX:
         return InboxLane(shop, parts)
-    if topic == topics.COMMANDS:
+    if topic in topics.COMMAND_INPUTS:
         return CommandLane(shop, parts)
     if topic == topics.DECISIONS:
         return RouteLane(shop, partition)
@@ -63,6 +64,8 @@ class Station:
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name=f"memweir-{name}", daemon=True)
         self._thread.start()
+        if topics.INBOX in self.topics:
+            threading.Thread(target=self._watch_inbox, name="memweir-inbox", daemon=True).start()
 
     def assign(self, parts: Iterable[Part] | None) -> None:
         """Take the worker's partitions, or pause. A batch in hand is finished, not waited for."""
@@ -70,9 +73,28 @@ class Station:
             self._wanted = None
             return
         own = sorted(part for part in parts if part[0] in self.topics)
-        inbox = tuple(part for part in own if part[0] == topics.INBOX)
-        self._wanted = [inbox] * bool(inbox) + [(part,) for part in own if part not in inbox]
+        # Two readers of the inbox could not keep a user's order, least of all when one has died.
+        inbox = [tuple(self._shop.log.parts(topics.INBOX))] if (topics.INBOX, 0) in own else []
+        self._wanted = [*inbox, *((part,) for part in own if part[0] != topics.INBOX)]
         self._wake.set()
+
+    def _watch_inbox(self) -> None:
+        """Wake the inbox's lane for the partitions that Faust delivers to other workers."""
+        ends: dict[Part, int] = {}
+        while not self._stopping:
+            feeds = {p: feed for p, feed in self._feeds.items() if p[0] == topics.INBOX}
+            ends = {part: max(feed.position, ends.get(part, 0)) for part, feed in feeds.items()}
+            try:
+                pages = self._shop.log.poll(ends) if feeds else None
+                for part, page in pages.items() if pages else ():
+                    if page.end > ends[part]:
+                        ends[part] = page.end
+                        feeds[part].reach(page.end)
+                        self._wake.set()
+            except MemweirError:
+                pages = None  # The lane meets the same error, and reports it.
+            if pages is None:
+                time.sleep(_UNWATCHED_SECONDS)
 
     def offer(self, entry: Entry) -> None:
         if feed := self._feeds.get(entry.position[:2]):

@@ -1,0 +1,152 @@
+"""What intake takes from the inbox, in which order, and how long the inbox keeps it."""
+
+import json
+import time
+import uuid
+from contextlib import ExitStack, closing
+
+import pytest
+from broker import kafka_settings, until
+from confluent_kafka import Producer
+from kafka_rig import Rig, entries
+
+from memweir import Memweir, WaitTimeoutError
+from memweir.schemas.record import Record
+from memweir.schemas.topics import EVENTS, INBOX
+from memweir.streams.runners.worker import station
+from memweir.streams.runners.worker.station import Station
+from memweir.streams.runners.worker.upkeep import InputUpkeep
+from memweir.streams.topology import STAGES
+
+
+def producer_for(rig, **options):
+    return Producer({"bootstrap.servers": rig.settings.kafka.bootstrap, **options})
+
+
+def send(rig, producer, event, partition=0):
+    producer.produce(rig.settings.kafka.prefix + INBOX, json.dumps(event), partition=partition)
+    assert producer.flush(30) == 0
+    time.sleep(0.002)  # The broker stamps in milliseconds.
+
+
+def taken(rig):
+    records = [Record.decode(entry.value) for entry in entries(rig.log, EVENTS) if entry.value]
+    return [record.event.text for record in records]
+
+
+@pytest.mark.parametrize("kept", [0, 1])
+def test_a_dead_workers_share_of_the_inbox_is_not_overtaken(broker, tmp_path, kept):
+    """A producer with no key spreads one user over the partitions of both workers."""
+    said = [f"Reading {number}." for number in range(6)]
+    with closing(Rig(kafka_settings(broker, partitions=2), tmp_path)) as rig, ExitStack() as stack:
+        producer, survivor = producer_for(rig), Station("intake", rig.hand("survivor").shop)
+        stack.callback(survivor.join, 10)
+        stack.callback(survivor.stop)
+        for number, text in enumerate(said):
+            send(rig, producer, {"user_id": "ana", "text": text}, number % 2)
+        survivor.assign([(INBOX, kept)])
+        until(lambda: survivor._settled is not None)
+        time.sleep(0.5)
+        survivor.assign(rig.log.parts(INBOX))
+        until(lambda: len(taken(rig)) >= len(said))
+        assert taken(rig) == said
+
+
+def test_intake_wakes_for_a_partition_that_faust_gives_to_another_worker(
+    broker, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(station, "SWEEP_SECONDS", 600)
+    with closing(Rig(kafka_settings(broker, partitions=2), tmp_path)) as rig, ExitStack() as stack:
+        reader = Station("intake", rig.hand("reader").shop)
+        stack.callback(reader.join, 10)
+        stack.callback(reader.stop)
+        reader.assign([(INBOX, 0)])
+        for count in (1, 2):
+            send(rig, producer_for(rig), {"user_id": "ana", "text": "Hello."}, 1)
+            until(lambda count=count: len(taken(rig)) == count, 20)
+
+
+def test_a_message_that_intake_has_not_heard_of_yet_is_not_overtaken(broker, tmp_path):
+    with closing(Rig(kafka_settings(broker, partitions=2), tmp_path)) as rig:
+        producer, lane = producer_for(rig), rig.hand("hand").look(INBOX)
+        send(rig, producer, {"user_id": "ana", "text": "First."}, 0)
+        send(rig, producer, {"user_id": "ana", "text": "Second."}, 1)
+        lane.feeds[1].offer(rig.log.read(INBOX, 1, 0, 1)[0])
+        assert lane.turn()
+        assert taken(rig) == ["First.", "Second."]
+
+
+def test_wait_outlasts_a_dead_worker_at_every_stage(broker, tmp_path):
+    events = [
+        {"id": city, "user_id": "ana", "text": f"I moved to {city}.", "time": "2025-01-01"}
+        for city in ("Leeds", "Porto", "Ghent")
+    ]
+    with closing(Rig(kafka_settings(broker, partitions=1), tmp_path)) as rig:
+        producer, hand = producer_for(rig), rig.hand("hand")
+        send(rig, producer, events[0])
+        hand.run()
+        for event in events[1:]:
+            send(rig, producer, event)
+        with Memweir(tmp_path / "fresh", config=rig.settings) as fresh:
+            for stage in STAGES:
+                with pytest.raises(WaitTimeoutError, match=f"waits for {stage}"):
+                    fresh.wait(0)
+                rig.hand(f"dies in {stage}").run(stage, report=False)
+                hand.run(stage)
+            fresh.wait(20)
+            digest = fresh.digest()
+    with Memweir(tmp_path / "embedded") as calm:
+        calm.publish(events)
+        calm.wait()
+        assert digest == calm.digest()
+
+
+def test_only_committed_transactions_are_taken_in(broker, tmp_path):
+    with closing(Rig(kafka_settings(broker, partitions=1), tmp_path)) as rig:
+        hand, producer = rig.hand("hand"), producer_for(rig, **{"transactional.id": uuid.uuid4()})
+        lane = hand.look(INBOX)
+        producer.init_transactions(60)
+        producer.begin_transaction()
+        send(rig, producer, {"user_id": "ana", "text": "Aborted."})
+        rig.say("Plain.")
+        hand.run("intake")
+        assert taken(rig) == []
+        upkeep = InputUpkeep(rig.log, hand.shop.progress)
+        for lasting in (0, 1):
+            upkeep.run([(INBOX, 0)])
+            assert sum("transaction on inbox" in one for one in upkeep.notices) == lasting
+        producer.abort_transaction(60)
+        for text, end in ("Committed.", "commit"), ("Aborted too.", "abort"):
+            producer.begin_transaction()
+            send(rig, producer, {"user_id": "ana", "text": text})
+            getattr(producer, f"{end}_transaction")(60)
+        until(lambda: hand.run("intake") or lane.feeds[0].position == 7)
+        assert taken(rig) == ["Plain.", "Committed."]
+        assert rig.log.read(INBOX, 0, 3, 9) == rig.log.read(INBOX, 0, 0, 9)[1:]
+
+
+def test_input_leaves_the_brokers_files_once_it_is_taken_in_and_not_before(broker, tmp_path):
+    settings = kafka_settings(broker, partitions=1, erase_within_seconds=1)
+    with closing(Rig(settings, tmp_path)) as rig:
+        prefix, producer, inbox = settings.kafka.prefix, producer_for(rig), [(INBOX, 0)]
+        hand, frozen = rig.hand("hand"), rig.hand("frozen")
+        frozen.lane(INBOX)
+        upkeep = InputUpkeep(rig.log, hand.shop.progress)
+        send(rig, producer, {"user_id": "ana", "text": "My password is Tq7-walnut."})
+        upkeep.run(inbox)
+        assert broker.holds("Tq7-walnut", prefix) == {INBOX}
+        hand.run("intake", report=False)
+        upkeep.run(inbox)
+        assert list(entries(rig.log, INBOX)) == []
+        frozen.run("intake")
+
+        def gone():
+            hand.run("intake")
+            upkeep.run(inbox)
+            return not broker.holds("Tq7-walnut", prefix)
+
+        until(gone, 120, "the segment's deletion")
+        assert gone()
+        assert rig.log.ends(INBOX) == {0: 2}
+        assert (taken(rig), rig.standing("dead-letter")) == (["My password is [masked]."], [])
+        assert not any("expired" in one for one in rig.pipeline.health().problems)
