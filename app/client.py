@@ -330,15 +330,19 @@ class Memweir:
 
     @_checked
     def sql(
-        self, query: str, params: list[Any] | dict[str, Any] | None = None
+        self,
+        query: str,
+        params: list[Any] | dict[str, Any] | None = None,
+        *,
+        tenant_id: Name | None = None,
     ) -> list[dict[str, Any]]:
-        """Run a read-only query over every tenant's tables."""
-        return self._backend.sql(query, params).typed()
+        """Run a read-only query over every tenant's tables, or one tenant's."""
+        return self._backend.sql(query, params, tenant_id).typed()
 
     @_checked
-    def snapshot(self, path: Path | str) -> None:
+    def snapshot(self, path: Path | str, *, tenant_id: Name | None = None) -> None:
         """Write the analysts' tables to a DuckDB file, or to a folder of Parquet files."""
-        self._backend.snapshot(_absolute(path))
+        self._backend.snapshot(_absolute(path), tenant_id)
 
     @_checked
     def backup(self, path: Path | str) -> int:
@@ -347,10 +351,14 @@ class Memweir:
 
     @_checked
     def dead_letters(
-        self, limit: Limit | None = None, after: Name | None = None
+        self,
+        limit: Limit | None = None,
+        after: Name | None = None,
+        *,
+        tenant_id: Name | None = None,
     ) -> list[DeadLetter]:
         """Input that could not be used, with the cause."""
-        return self._backend.dead_letters(None, limit, after)
+        return self._backend.dead_letters(tenant_id, limit, after)
 
     @_checked
     def retry(self, id: Name, event: Event | dict[str, Any] | None = None) -> list[Decision]:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from ..language.secrets.names import alias
 from ..projections.rows import Rows
 from ..recall.recaller import Recaller
 from ..recall.request import RecallRequest
@@ -87,12 +88,14 @@ class Engine:
     def add_messages(
         self, messages: list[Any], base: dict[str, Any], wait: bool, timeout: float | None
     ) -> list[Receipt]:
-        who, session_id = Who(base["tenant_id"], base["user_id"]), base["session_id"]
+        who, session_id = Who(base["tenant_id"], base["user_id"]), alias(base["session_id"])
         with self._sessions[hash((who, session_id)) % _SESSION_LOCKS]:
             # In this order, a turn that lands meanwhile is seen twice rather than missed.
             queued = self._in_flight.of(owner_of(*who), session_id)
             stored = [event.id or "" for event in self.conversation(who, session_id)]
-            events = events_for(messages, base, list(dict.fromkeys([*stored, *queued])))
+            events = events_for(
+                messages, base | {"session_id": session_id}, list(dict.fromkeys([*stored, *queued]))
+            )
             self._in_flight.add(events)
             try:
                 tickets = self._publish_events(events, timeout)
@@ -170,6 +173,8 @@ class Engine:
         if len(request.query) > (most := self.settings.limits.query_chars):
             size = f"{len(request.query)} characters, and limits.query_chars is {most}"
             raise InvalidInputError(f"The query has {size}.")
+        if request.session_id and (stored := alias(request.session_id)) != request.session_id:
+            request = request.model_copy(update={"session_id": stored})
         return self._recaller.recall(request, count_tokens)
 
     def memories(
@@ -183,7 +188,14 @@ class Engine:
         return self.projector.memories(owner, kind=kind, status=status, limit=limit, after=after)
 
     def trace(self, who: Who, id: str) -> Trace:
-        return audit.trace(self.journal, owner_of(*who), id)
+        return audit.trace(self.journal, owner_of(*who), self._stored_id(who, id))
+
+    def _stored_id(self, who: Who, id: str) -> str:
+        """An event whose id holds a credential is stored under an alias."""
+        owner, masked = owner_of(*who), alias(id)
+        if masked != id and self.journal.keys(topics.DECISIONS, owner, event_tag(owner, id)):
+            return id
+        return masked
 
     def pending(self, tenant_id: str, limit: int | None, after: str | None) -> list[Memory]:
         return self.projector.pending(tenant_id, limit=limit, after=after)
@@ -195,7 +207,7 @@ class Engine:
         return self.projector.users(tenant_id)
 
     def conversation(self, who: Who, session_id: str | None) -> list[Event]:
-        return self._recaller.session_events(owner_of(*who), session_id)
+        return self._recaller.session_events(owner_of(*who), session_id and alias(session_id))
 
     def review(
         self, tenant_id: str, id: str, approve: bool, reviewer: str, note: str | None
@@ -224,7 +236,9 @@ class Engine:
 
     def command(self, command: Command) -> list[Decision]:
         if command.command == "retract":
-            self._require(Who(command.tenant_id, command.user_id or ""), command.id or "")
+            who = Who(command.tenant_id, command.user_id or "")
+            command = command.model_copy(update={"id": self._stored_id(who, command.id or "")})
+            self._require(who, command.id or "")
         return self.decided(self.submit(command))
 
     def _require(self, who: Who, id: str, *, memory_too: bool = True) -> None:
@@ -249,6 +263,7 @@ class Engine:
         return audit.export(self.journal, *who)
 
     def erase(self, who: Who, event_id: str | None) -> Erased:
+        event_id = event_id and self._stored_id(who, event_id)
         if event_id is not None:
             self._require(who, event_id, memory_too=False)
         with suppress(UnavailableError):  # The marker is logged even while a stage is stuck.

@@ -14,6 +14,7 @@ from ..replay import audit
 from ..replay.backup import back_up
 from ..replay.rejudge import distinctly_named, logged_policies, try_policy
 from ..schemas import topics
+from ..schemas.base import DEFAULT_TENANT
 from ..schemas.command import Command
 from ..schemas.errors import InvalidInputError, NotFoundError, explain
 from ..schemas.event import Event
@@ -100,11 +101,13 @@ class Operator(Engine):
     def digest(self) -> str:
         return self.projector.digest()
 
-    def sql(self, query: str, params: list[Any] | dict[str, Any] | None) -> Table:
-        return Table.of(self.projector.sql(query, params))
+    def sql(
+        self, query: str, params: list[Any] | dict[str, Any] | None, tenant_id: str | None
+    ) -> Table:
+        return Table.of(self.projector.sql(query, params, tenant_id))
 
-    def snapshot(self, path: str) -> None:
-        self.projector.snapshot(Path(path))
+    def snapshot(self, path: str, tenant_id: str | None) -> None:
+        self.projector.snapshot(Path(path), tenant_id)
 
     def outcomes(self, tenant_id: str | None, since: datetime) -> list[dict[str, Any]]:
         return Table.of(self.projector.outcomes(tenant_id, since)).rows
@@ -130,7 +133,10 @@ class Operator(Engine):
         return list(itertools.islice(letters, limit))
 
     def retry(self, id: str, replacement: Event | None) -> list[Decision]:
-        """The letter goes once its input is accepted for a decision; otherwise it stays."""
+        """The letter goes once its input is accepted for a decision; otherwise it stays.
+
+        An event that names no tenant stays in the letter's.
+        """
         at, letter = next((pair for pair in self._letters() if pair[1].id == id), (None, None))
         if at is None or letter is None:
             raise NotFoundError(f"There is no dead letter {id!r}.")
@@ -139,6 +145,8 @@ class Operator(Engine):
             decisions = self.decided(self.submit(again))
         else:
             named = again if again.id else again.model_copy(update={"id": f"retry-{id}"})
+            if named.tenant_id == DEFAULT_TENANT and letter.tenant_id:
+                named = named.model_copy(update={"tenant_id": letter.tenant_id})
             decisions = self.add([named], True, None)[0].decisions
         self.pipeline.dismiss(at)
         return decisions

@@ -26,6 +26,8 @@ _LETTER = pa.schema(
     }
 )
 
+_CHOSEN = "tenant_id = coalesce($tenant, tenant_id)"
+
 # Every `->` parses its JSON anew, at many times its size, so an event's body is parsed once.
 _SENT = """'{"session_id": "VARCHAR", "role": "VARCHAR", "speaker": "VARCHAR", "text": "VARCHAR",
     "location": "VARCHAR", "signals": "JSON", "action": "JSON", "share": "BOOLEAN",
@@ -36,7 +38,8 @@ _EVENTS = f"""
         sent.location, sent.signals, sent.action, coalesce(sent.share, false) AS share,
         sent.metadata,
         (owner, event_id) IN (SELECT owner, id FROM ends WHERE what = 'event') AS retracted
-    FROM (SELECT * EXCLUDE (body), from_json(body, {_SENT}) AS sent FROM events)"""
+    FROM (SELECT * EXCLUDE (body), from_json(body, {_SENT}) AS sent FROM events
+        WHERE {_CHOSEN})"""
 
 # The same join as `schemas.assemble.memory_of`, in SQL because Python is too slow for whole tables.
 _MEMORIES = f"""
@@ -74,11 +77,12 @@ _POLICIES = """
     FROM snap.memories LEFT JOIN conditions ON coalesce(condition, '') = written
     WHERE kind = 'policy'"""
 
-_DECISIONS = """
+_DECISIONS = f"""
     SELECT r.id, e.tenant_id, e.user_id, r.event_id, r.memory_id, r.outcome, r.reason, w.detail,
         s.kind, c.text, r.policy_version, r.extractor_version, r.reviewer, r.note, r.recorded_at
     FROM rulings r
-    JOIN (SELECT DISTINCT owner, tenant_id, user_id FROM events) e ON e.owner = r.owner
+    JOIN (SELECT DISTINCT owner, tenant_id, user_id FROM events WHERE {_CHOSEN}) e
+        ON e.owner = r.owner
     LEFT JOIN (SELECT owner, claim_id, body ->> 'text' AS text FROM claims) c
         ON c.owner = r.owner AND c.claim_id = r.claim_id
     LEFT JOIN (SELECT owner, off, memory_id, arg_max(kind, seq) AS kind FROM states GROUP BY ALL) s
@@ -104,17 +108,19 @@ def _texts(**columns: list[str]) -> pa.Table:
     return pa.table({name: pa.array(texts, pa.string()) for name, texts in columns.items()})
 
 
-def write_database(store: TableStore, letters: Iterable[DeadLetter], path: Path) -> None:
-    """Write the tables to a new DuckDB file, in a format that DuckDB 1.2 and later open."""
+def write_database(
+    store: TableStore, letters: Iterable[DeadLetter], path: Path, tenant_id: str | None
+) -> None:
+    """Write one tenant's tables, or everyone's, to a new file that DuckDB 1.2 and later open."""
 
-    def fill(table: str, select: str) -> None:
-        store.db.execute(f"CREATE TABLE snap.{table} AS {select}")
+    def fill(table: str, select: str, **params: object) -> None:
+        store.db.execute(f"CREATE TABLE snap.{table} AS {select}", params or None)
 
     store.db.execute(
         f"ATTACH {quoted(path)} AS snap (ROW_GROUP_SIZE 16384, STORAGE_VERSION 'v1.2.0')"
     )
     try:
-        fill("events", _EVENTS)
+        fill("events", _EVENTS, tenant=tenant_id)
         fill("memories", _MEMORIES)
         distinct = "SELECT DISTINCT coalesce(condition, '') FROM snap.memories"
         written = [condition for (condition,) in store.fetch(distinct)]
@@ -122,10 +128,10 @@ def write_database(store: TableStore, letters: Iterable[DeadLetter], path: Path)
             fill("policies", _POLICIES)
         details = [reason.detail for reason in REASONS.values()]
         with store.lent("reasons", _texts(reason=list(REASONS), detail=details)):
-            fill("decisions", _DECISIONS)
+            fill("decisions", _DECISIONS, tenant=tenant_id)
         with store.lent("letters", _LETTER.empty_table()):
             fill("dead_letters", "FROM letters")
-        for batch in _letter_batches(letters):
+        for batch in _letter_batches(one for one in letters if tenant_id in (None, one.tenant_id)):
             with store.lent("letters", pa.Table.from_batches([batch])):
                 store.db.execute("INSERT INTO snap.dead_letters FROM letters")
         store.db.execute("CHECKPOINT snap")

@@ -82,3 +82,9 @@ def keep_only(path: Path) -> None:
             shutil.rmtree(other)
         elif other != path:
             other.unlink()
+
+
+def keep_private(path: Path) -> None:
+    """Let only its owner read a file, or a folder of files."""
+    for one in (path, *path.glob("*")):
+        one.chmod(0o700 if one.is_dir() else 0o600)

@@ -162,27 +162,29 @@ class Projector:
         self._keeper.scrub()
         self._snapshots.discard()
 
-    def sql(self, query: str, params: Params = None) -> list[dict[str, Any]]:
-        return self._snapshots.query(query, params, self._settings.timezone)
+    def sql(
+        self, query: str, params: Params = None, tenant_id: str | None = None
+    ) -> list[dict[str, Any]]:
+        return self._snapshots.query(query, params, self._settings.timezone, tenant_id)
 
-    def snapshot(self, path: Path) -> None:
+    def snapshot(self, path: Path, tenant_id: str | None = None) -> None:
         """Write the analysts' tables to a .duckdb or .db file, or else to a Parquet folder."""
-        self._snapshots.save(path)
+        self._snapshots.save(path, tenant_id)
 
     def _stamp(self) -> Hashable:
         live, journal = self._keeper.live, self._journal
         letters = journal.count(DEAD_LETTER), sum(journal.ends(DEAD_LETTER).values())
         return live.folder, sum(live.fed.copy().values()), letters
 
-    def _write_snapshot(self, path: Path) -> None:
-        def write(tables: TableStore) -> None:
+    def _write_snapshot(self, path: Path, tenant_id: str | None) -> None:
+        def write(tables: TableStore, tenant_id: str | None) -> None:
             path.unlink(missing_ok=True)
             values = (entry.value for entry in self._journal.scan(DEAD_LETTER))
             letters = (DeadLetter.decode(value) for value in values if value)
             with tables.roomy():
-                write_database(tables, letters, path)
+                write_database(tables, letters, path, tenant_id)
 
-        self._ask(write)
+        self._ask(write, tenant_id)
 
     def close(self) -> None:
         try:

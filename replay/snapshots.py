@@ -12,7 +12,7 @@ import duckdb
 
 from ..projections import sandbox
 from ..projections.analysts import TABLES
-from ..projections.files import explained
+from ..projections.files import explained, keep_private
 from ..projections.tables import CONFIG, ROOMY_LIMIT, quoted
 from ..schemas.errors import InvalidInputError, UnavailableError
 
@@ -20,31 +20,36 @@ _DATABASE_SUFFIXES = ".duckdb", ".db"
 
 
 class Snapshots:
-    """`write` makes a new DuckDB file of the tables, and `stamp` changes whenever they do."""
+    """`write` makes a new DuckDB file of the tables, and `stamp` changes whenever they do.
+
+    The copy for a tenant holds no other's rows, so no query can reach them.
+    """
 
     def __init__(
-        self, folder: Path, write: Callable[[Path], None], stamp: Callable[[], Hashable]
+        self, folder: Path, write: Callable[[Path, str | None], None], stamp: Callable[[], Hashable]
     ) -> None:
         self._folder, self._write, self._stamp = folder, write, stamp
         self._path = folder / "memweir.duckdb"
         self._taken: Hashable = None
         self._lock = threading.RLock()
 
-    def _refresh(self) -> None:
+    def _refresh(self, tenant_id: str | None) -> None:
         # Stamped first, so that a change during the copy makes it stale.
-        stamp = self._stamp()
+        stamp = self._stamp(), tenant_id
         if stamp != self._taken or not self._path.exists():
             self.discard()
             self._folder.mkdir()
-            self._write(self._path)
+            self._write(self._path, tenant_id)
             self._taken = stamp
 
-    def query(self, sql: str, params: sandbox.Params, zone: str) -> list[dict[str, Any]]:
+    def query(
+        self, sql: str, params: sandbox.Params, zone: str, tenant_id: str | None
+    ) -> list[dict[str, Any]]:
         with self._lock, explained(self._folder):
-            self._refresh()
+            self._refresh(tenant_id)
             return sandbox.query(self._path, sql, params, zone)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, tenant_id: str | None) -> None:
         """Write a DuckDB file or a folder of Parquet files, which appears whole or not at all."""
         database = path.suffix.lower() in _DATABASE_SUFFIXES
         with self._lock, explained(path):
@@ -53,7 +58,7 @@ class Snapshots:
                 raise InvalidInputError(f"{path} exists already. Remove it, or name a new path.")
             if not path.parent.is_dir():
                 raise InvalidInputError(f"There is no folder {path.parent}. Create it first.")
-            self._refresh()
+            self._refresh(tenant_id)
             path = path.resolve()
             with tempfile.TemporaryDirectory(dir=path.parent, prefix=".memweir-") as scratch:
                 draft = Path(scratch, "snapshot")
@@ -61,6 +66,7 @@ class Snapshots:
                     shutil.copyfile(self._path, draft)
                 else:
                     self._write_parquet(draft)
+                keep_private(draft)
                 if vacant:
                     path.rmdir()
                 draft.rename(path)

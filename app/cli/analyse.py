@@ -4,7 +4,7 @@ import csv
 import json
 import sys
 
-from .common import Arguments, Commands, emit, open_client, table
+from .common import Arguments, Commands, emit, named_tenant, open_client, table
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -32,7 +32,7 @@ def _sql(args: Arguments) -> None:
     if args.csv and args.json:
         args.parser.error("give --csv or --json, not both")
     with open_client(args) as client:
-        rows = client.sql(args.query)
+        rows = client.sql(args.query, tenant_id=named_tenant(args))
     header = list(rows[0]) if rows else []
     cells = [[_cell(value) for value in row.values()] for row in rows]
     if not args.csv:
@@ -44,5 +44,5 @@ def _sql(args: Arguments) -> None:
 
 def _snapshot(args: Arguments) -> None:
     with open_client(args, "refuse") as client:
-        client.snapshot(args.path)
+        client.snapshot(args.path, tenant_id=named_tenant(args))
     emit(args, {"path": args.path}, lambda: f"Wrote {args.path}.")

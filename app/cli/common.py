@@ -19,6 +19,15 @@ Arguments = argparse.Namespace
 Run = Callable[[Arguments], int | None]
 
 
+class _TenantFlag(argparse.Action):
+    """Also notes that the flag was given, which its default would hide."""
+
+    def __call__(
+        self, parser: object, namespace: Arguments, values: Any, option_string: str | None = None
+    ) -> None:
+        namespace.tenant, namespace.tenant_given = values, True
+
+
 class Commands:
     """Adds commands, each with the flags that all of them take."""
 
@@ -28,7 +37,7 @@ class Commands:
     def add(self, name: str, summary: str, run: Run) -> argparse.ArgumentParser:
         """`run` returns the exit status, or None for success."""
         parser = self._commands.add_parser(name, help=summary, description=summary)
-        parser.set_defaults(run=run, parser=parser)
+        parser.set_defaults(run=run, parser=parser, tenant_given=False)
         flag, variable = parser.add_argument_group("common options").add_argument, os.environ.get
         flag(
             "--data",
@@ -44,6 +53,7 @@ class Commands:
         )
         flag(
             "--tenant",
+            action=_TenantFlag,
             default=variable("MEMWEIR_TENANT") or "default",
             help="the tenant (MEMWEIR_TENANT)",
         )
@@ -64,6 +74,16 @@ def json_object(text: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise argparse.ArgumentTypeError('give a JSON object, such as {"outside_temp": 33}')
     return value
+
+
+def named_tenant(args: Arguments) -> str | None:
+    """For a command that covers every tenant unless one is named."""
+    return args.tenant if args.tenant_given or os.environ.get("MEMWEIR_TENANT") else None
+
+
+def refuse_tenant(args: Arguments, what: str) -> None:
+    if args.tenant_given:
+        args.parser.error(f"{what} covers every tenant, so it takes no --tenant")
 
 
 def settings_of(args: Arguments) -> "Settings":

@@ -7,7 +7,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import show
-from .common import Arguments, Commands, emit, json_object, note, open_client, settings_of, table
+from .common import (
+    Arguments,
+    Commands,
+    emit,
+    json_object,
+    named_tenant,
+    note,
+    open_client,
+    refuse_tenant,
+    settings_of,
+    table,
+)
 
 if TYPE_CHECKING:
     from ..client import Memweir
@@ -120,6 +131,8 @@ def _replay_progress(client: "Memweir") -> Generator[None]:
 def _replay(args: Arguments) -> int:
     if args.apply and not args.policy:
         args.parser.error("--apply needs --policy")
+    if args.policy:
+        refuse_tenant(args, "a policy")
     with open_client(args, "refuse") as client, _replay_progress(client):
         result = client.replay(
             verify=args.verify, policy=args.policy, apply=args.apply, reembed=args.reembed
@@ -135,6 +148,7 @@ def _replay(args: Arguments) -> int:
 
 
 def _backup(args: Arguments) -> None:
+    refuse_tenant(args, "a backup")
     with open_client(args, "refuse") as client:
         count = client.backup(args.file)
     emit(args, {"records": count}, lambda: f"Wrote {count} records to {args.file}.")
@@ -160,7 +174,7 @@ def _erasures(args: Arguments) -> None:
 
 def _dead_letters(args: Arguments) -> None:
     with open_client(args) as client:
-        letters = client.dead_letters(args.limit, args.after)
+        letters = client.dead_letters(args.limit, args.after, tenant_id=named_tenant(args))
     rows = [[one.id, one.where or one.origin, one.detail, one.payload[:80]] for one in letters]
     header = ["id", "where", "cause", "input"]
     emit(args, letters, lambda: table(header, rows) if rows else "There are no dead letters.")

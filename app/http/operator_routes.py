@@ -53,8 +53,8 @@ async def erasures(service: Serving) -> list[ErasureMarker]:
 
 @router.post("/v1/sql")
 async def sql(service: Serving, body: shapes.Sql) -> Table:
-    """Run a read-only query over every tenant's tables."""
-    return await service.wait(service.backend.sql, body.query, body.params)
+    """Run a read-only query over every tenant's tables, or one tenant's."""
+    return await service.wait(service.backend.sql, body.query, body.params, body.tenant_id)
 
 
 @router.post("/v1/replay")
@@ -82,9 +82,9 @@ async def snapshot(
 
     def write(path: Path) -> dict[str, str]:
         if query.format == "duckdb":
-            service.backend.snapshot(str(path))
+            service.backend.snapshot(str(path), query.tenant_id)
         else:
-            service.backend.snapshot(tables := str(path.with_suffix("")))
+            service.backend.snapshot(tables := str(path.with_suffix("")), query.tenant_id)
             shutil.make_archive(tables, "zip", tables)
         return {}
 

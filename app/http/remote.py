@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from ...projections.files import keep_private
 from ...recall.request import RecallRequest
 from ...schemas import topics
 from ...schemas.command import Command
@@ -121,10 +122,12 @@ class Remote:
     def digest(self) -> str:
         return self._get(shapes.Digest, "digest").digest
 
-    def sql(self, query: str, params: list[Any] | dict[str, Any] | None) -> Table:
-        return self._post(Table, "sql", {"query": query, "params": params})
+    def sql(
+        self, query: str, params: list[Any] | dict[str, Any] | None, tenant_id: str | None
+    ) -> Table:
+        return self._post(Table, "sql", {"query": query, "params": params, **_only(tenant_id)})
 
-    def snapshot(self, path: str) -> None:
+    def snapshot(self, path: str, tenant_id: str | None) -> None:
         target = Path(path)
         database = target.suffix.lower() in _DATABASE_SUFFIXES
         vacant = not database and target.is_dir() and not any(target.iterdir())
@@ -132,7 +135,9 @@ class Remote:
             raise InvalidInputError(f"{target} exists already. Remove it, or name a new path.")
         if not target.parent.is_dir():
             raise InvalidInputError(f"There is no folder {target.parent}. Create it first.")
-        self._fetch(target, "snapshot", format="duckdb" if database else "parquet")
+        self._fetch(
+            target, "snapshot", format="duckdb" if database else "parquet", **_only(tenant_id)
+        )
 
     def backup(self, path: str) -> int:
         if Path(path).exists():
@@ -150,6 +155,7 @@ class Remote:
                         tables.extractall(draft := Path(scratch, "tables"))
                     if target.is_dir():
                         target.rmdir()
+                keep_private(draft)
                 draft.replace(target)
         except OSError as error:
             if isinstance(error, UnavailableError):
@@ -181,3 +187,7 @@ class Remote:
     def outcomes(self, tenant_id: str | None, since: datetime) -> list[dict[str, Any]]:
         query = {"tenant_id": tenant_id, "since": since.isoformat()}
         return self._get(list[dict[str, Any]], "outcomes", **query)
+
+
+def _only(tenant_id: str | None) -> dict[str, str]:
+    return {"tenant_id": tenant_id} if tenant_id else {}

@@ -78,6 +78,7 @@ class LettersQuery(Page):
 
 class SnapshotQuery(Input):
     format: Literal["duckdb", "parquet"] = "duckdb"
+    tenant_id: Name | None = Field(default=None, description="Only this tenant's rows.")
 
 
 class Messages(OfUser):
@@ -121,6 +122,7 @@ class Replay(Input):
 class Sql(Input):
     query: str
     params: list[Any] | dict[str, Any] | None = None
+    tenant_id: Name | None = Field(default=None, description="Only this tenant's rows.")
 
 
 class Tickets(Input):

@@ -22,3 +22,14 @@ PAYMENT_CARD = r"卡号|银行卡|信用卡|储蓄卡|借记卡"
 OTHER_NUMBER = r"会员|订单|单号|快递|身份证|手机|电话|序列号|编号|借书|公交|工号|学号"
 
 FIELD = f"{PASSWORD}|{PHRASE}|{_KEY}|{CODE}"
+
+ASKS = r"是?什么|是?多少|是?啥|输入|提供|告诉|[发给报说][我一下给]|确认|填写|需要[你您]|请问"
+ASKS_ABOUT = r"为什么|什么[是时]|怎么|哪里|多少位|(?:不要|别|请勿|切勿).{0,12}(?:告诉|提供|发|输入)"
+AFTER_NAME = r"[是发给告报说多啥呢吗吧以来和]|什么"
+LEAD_IN = r"好的|好|嗯|哦|应该是|好像是|就是|还是|是|试试"
+SIGN_OFF = r"谢谢|吧|啊|呀"
+NO_ANSWER = (
+    r"[不没忘了吗呢我你您等好稍谢啥什么怎的这那别在对行嗯哦]"
+    r"|取消|继续|收到|可以|知道|明白|跳过|马上"
+)
+"""A reply with any of these is a sentence, and not a password in Chinese."""

@@ -19,7 +19,7 @@ CODE = (
 )
 PASS = r"pass(?=:| is )"
 """A password only if the value looks like one."""
-ANSWER = r"answer to (?:my|the) (?:security|secret) question|(?:security|secret) answer"
+ANSWER = r"answer to (?:my|the|your) (?:security|secret) question|(?:security|secret) answer"
 LOGIN = r"\b(?:log ?in|sign ?in|credentials?|creds)\b"
 """After this, the second half of name/value is a password."""
 LEADS_TO = r"(?:\b(?:is|was|to|from|now|it['’]s)|[:,?>=]) {1,3}"
@@ -69,8 +69,47 @@ OTHER_NUMBER = (
 )
 
 FIELD = (
-    r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pass|pin|otp|cvv|cvc)|secret|token|credentials?"
-    r"|(?:api|access|secret|private|account|signing|encryption|licen[cs]e)[ _-]?key"
-    r"|authorization|cookie|(?:card|cc)[ _-]?(?:number|num|no)|(?:pin|otp|verification)[ _-]?code"
+    r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|pass|pin|otp|cvv|cvc|jwt)|secret|token|credentials?"
+    r"|(?:api|access|secret|private|account|signing|encryption|licen[cs]e|auth|subscription)"
+    r"[ _-]?key|authorization|cookie|(?:card|cc)[ _-]?(?:number|num|no)|(?:pin|otp|verification)[ _-]?code"
 )
 """How the name of a field that holds a credential ends."""
+NAMING_KEY = r"name|key|header|field|attribute|label"
+VALUE_KEY = r"val(?:ue)?s?"
+"""In {"name": "Cookie", "value": ...}, the first key names what the second holds."""
+ABOUT_KEY = (
+    r"(?:^|[_-])(?:type|kind|user|(?:user)?name|e-?mail|id|host|url|scopes?|scheme|method|provider"
+    r"|count|length|limit|usage|total|input|output|tokens|at|in|status)$|^expir"
+)
+"""Inside a credential's object, these keys describe it."""
+
+ASKS = (
+    r"\b(?:what(?:['’]?s| is| was| are)|(?:what|which)(?= \w+ (?:did|do|should|shall)\b)|enter"
+    r"|type|provide|send|give|tell|share|paste|confirm|repeat|read|choose|pick|supply|input"
+    r"|remind me|need (?:your|the)|(?:i|we) (?:have|get|know|ask for) (?:your|the))\b"
+)
+"""In a sentence that names a credential, these ask for it."""
+ASKS_ABOUT = (
+    r"^\W*(?:when|why|where|who|how|what(?:['’]s| is) an?)\b"
+    r"|\b(?:never|not|don['’]t) (?:\w+ )?(?:share|send|give)"
+)
+"""These ask something else about it, or warn."""
+AFTER_NAME = r"please|again|so|and|or|is|was|did|do|shall|would|below|first|then|sent|shown|used"
+"""Like GOES_ON, in a request."""
+LEAD_IN = (
+    r"(?:sure|ok(?:ay)?|yes|yeah|yep|oh|u[mh]|well|right|sorry|of course|i think|i believe|try|use"
+    r"|it(?:['’]?s| is| was| should be)|that(?:['’]s| is| would be)|should be|just|still|mine is"
+    r"|here(?: you go| it is|['’]s)?)(?=[\s,:]|[.!]\s)"
+)
+SIGN_OFF = r"(?<!\w)(?:thanks|thank you|i think|i believe|all lower ?case|no spaces)"
+"""What may stand before and after the credential in a reply."""
+NO_ANSWERS = listed(
+    """
+    absolutely alright anyway awesome bye cancel certainly checking clue continue cool correct done
+    dunno exactly forget forgot found got hang hello help hey hi hmm hmmm hold idea later looking
+    maybe mind minute moment nah never nevermind nice nope nothing noted pardon pass perfect please
+    question rather really remember retry same sec second sent seriously skip sorry stop sure thank
+    thanks understood unsure wait whatever worked works yeah yep yes
+    """
+)
+"""Words of a reply that gives no credential."""

@@ -34,6 +34,7 @@ _HINT = re.compile(
     r"|auth|bearer|cookie|://|curl|mysql|redis|[码碼令钥鑰]|凭证|助记词|密保|[账帐]号|登录"
     r"|[a-z0-9_-]{16}|\d{4}[ -]\d{4}"
 )
+_NAME_HINT = re.compile(rf"{_HINT.pattern}|jwt|card|cc")
 _SHAPES = [
     re.compile(source)
     for source in (
@@ -45,6 +46,7 @@ _SHAPES = [
         r"|eyJ[A-Za-z0-9_-]{8,}+\.[A-Za-z0-9_-]{2,}+\.[A-Za-z0-9_-]*+)",
         r"://[^\s/:@]{0,100}:([^\s/]{1,200})@",
         r"(?i)\bauthorization[\"']?\s?[:=]\s?[\"']?(?:bearer|basic|token|digest) ([!#-&(-~]++)",
+        r"(?i)\bauthorization: ?((?=[a-z._-]{0,40}\d)[a-z0-9._~+/=-]{8,}+)(?<!\.)",
         r"(?i)\bbearer ((?=[a-z._-]{0,40}\d)[a-z0-9._~+/=-]{8,}+)(?<!\.)",
         r"(?i)\bcookie: ?((?:[\w.-]{1,60}=[!#-&(-:<-~]++(?:; ?(?=[\w.-]{1,60}=))?)++)",
         r"(?<!\S)(?:-u|--user) ?[\"']?[\w.@-]{1,100}:(?!\d{1,5}\b)([!#-&(-_a-~]++)",
@@ -59,8 +61,16 @@ _QUOTED += r"|[“‘「]([^”’」\n]{1,200}+)[”’」]"
 _BARE = rf"([^\s\"`“”‘’「」，。；、！？（）{HAN}]{{1,4000}}+)"
 _VALUE = re.compile(rf"[\s:：]{{0,4}}+(?:{_QUOTED}|{_BARE})")
 _FIELD = _pattern(rf"(?:{en.FIELD}|{zh.FIELD})(?:\\?[\"']\s?:|\s?=>?(?!=))")
-_FIELD_NAME = _pattern(rf"(?:{en.FIELD}|{zh.FIELD})(?<!token(?=s))s?$")
-_CUE = _pattern(
+_NAME = rf"(?:{en.FIELD}|{zh.FIELD})(?<!token(?=s))(?:s|[_-]?(?:value|\d))?"
+_FIELD_NAME = _pattern(rf"{_NAME}$")
+_QUOTE = r"\\?[\"']"
+_IN_QUOTES = re.compile(rf"{_QUOTE}([^\"'\\\n]{{3,4000}}+){_QUOTE}")
+_NAMED_APART = _pattern(
+    rf"{_NAME}{_QUOTE}\s?(?:(?:,|:\s?{{)\s{{0,40}}{_QUOTE}(?:{en.VALUE_KEY}){_QUOTE}\s?:\s?"
+    r"(?P<one>[^,}]{1,4000}+)|:\s?\[(?P<many>[^\]{]{1,4000}+)|,\s?(?P<paired>[^,\])]{1,4000}+))"
+)
+"""In JSON within a text: a value that is nested under its name, or listed beside it."""
+CUE = _pattern(
     "|".join(
         (
             _cue("phrase", en.PHRASE, zh.PHRASE),
@@ -85,7 +95,7 @@ _CHINESE_WORD = re.compile(rf"[{HAN}]{{1,10}}+(?=[，。；！\s]|$)")
 _CLAUSE_END = re.compile(rf"[\"')\]]?(?:[.,;!，。；！\n{HAN}]|\s*$|\s(?:and|but|now|if|so|for)\b)")
 _WORDS = re.compile(r"[a-z]{2,12}(?: [a-z]{2,12}){2,23}(?![\w'’])", re.IGNORECASE)
 _DIGIT_GROUPS = re.compile(r"\d{1,4}(?:[ -]\d{1,4}){1,7}(?![\w-])")
-_NOT_A_VALUE = _pattern(
+NOT_A_VALUE = _pattern(
     r"\[masked\].*|\*+|\$\{?[a-z_]+\}?|<.*>|\{.*|[~.]?/.*|https?://.*|os\.environ.*|\w+\(.*"
     r"|\d{1,3}-[a-z-]+|\d{4}-\d\d-\d\d|[^@\s]+@[a-z0-9-]+\.[a-z.]+"
 )
@@ -98,24 +108,38 @@ _PAYMENT_CARD = _pattern(f"{en.PAYMENT_CARD}|{zh.PAYMENT_CARD}")
 _OTHER_NUMBER = _pattern(rf"(?:{en.OTHER_NUMBER}|{zh.OTHER_NUMBER})(?P<since>[^,.，。]*)$")
 
 
-def secret_spans(text: str) -> list[Span]:
-    """The credentials' spans. They may overlap."""
-    if not _HINT.search(text.lower()):
+def may_hold_one(text: str) -> bool:
+    """A quick test that most texts fail."""
+    return _HINT.search(text.lower()) is not None
+
+
+def marked_spans(text: str) -> list[Span]:
+    """The credentials that their own shape or their field's name gives away."""
+    if not may_hold_one(text):
         return []
     spans = [found.span(1) for shape in _SHAPES for found in shape.finditer(text)]
+    return [*spans, *_fields(text), *_named_apart(text)]
+
+
+def secret_spans(text: str) -> list[Span]:
+    """The credentials' spans. They may overlap."""
+    if not may_hold_one(text):
+        return []
+    spans = marked_spans(text)
     spans += _cards(text)
-    spans += _fields(text)
-    for cue in _CUE.finditer(text):
+    for cue in CUE.finditer(text):
         if span := _value_after(text, cue) or _value_before(text, cue):
             spans.append(span)
         spans += _values_further_on(text, cue)
     pairs = (_trimmed(text, pair.span(1)) for pair in _PAIR.finditer(text))
-    spans += [span for span in pairs if _is_strong(text[slice(*span)])]
+    spans += [span for span in pairs if is_strong(text[slice(*span)])]
     return [(start, end) for start, end in spans if text[start:end].strip("*.,;)") not in _MASKS]
 
 
 def names_a_secret(field: str) -> bool:
-    return _FIELD_NAME.search(field[-_REACH:]) is not None
+    return _NAME_HINT.search(end := field[-_REACH:].lower()) is not None and bool(
+        _FIELD_NAME.search(end)
+    )
 
 
 def is_distinctive(value: str) -> bool:
@@ -132,10 +156,19 @@ def _fields(text: str) -> Iterator[Span]:
         if not quoted and (cut := re.search(r"[&;,]\w{1,40}=|[,}]\W*$", text[start:end])):
             end = start + cut.start()
         word = text[start:end]
-        if not (_NOT_A_VALUE.fullmatch(word) or word.lower() in ("true", "false", "null", "none")):
+        if not (NOT_A_VALUE.fullmatch(word) or word.lower() in ("true", "false", "null", "none")):
             reached = end
             if len(word) > 2:
                 yield start, end
+
+
+def _named_apart(text: str) -> Iterator[Span]:
+    for found in _NAMED_APART.finditer(text):
+        for value in _IN_QUOTES.finditer(text, *found.span(str(found.lastgroup))):
+            # A name may be followed by another, as in a list of required fields.
+            is_sure = found.lastgroup != "paired" or is_distinctive(value[1].replace("_", ""))
+            if is_sure and not NOT_A_VALUE.fullmatch(value[1]):
+                yield value.span(1)
 
 
 def _value_at(text: str, at: int) -> tuple[Span, bool] | None:
@@ -153,10 +186,10 @@ def _trimmed(text: str, span: Span) -> Span:
     return span[0], span[0] + len(text[slice(*span)].rstrip(".,;:?)'"))
 
 
-def _is_strong(word: str) -> bool:
+def is_strong(word: str) -> bool:
     """Whether it looks like a password by itself, and not like a host, a ticket or a size."""
     is_mixed = re.search(r"[A-Za-z]", word) and re.search(r"[\d!@#$%^&*]", word.rstrip("!"))
-    is_other = _NOT_A_VALUE.fullmatch(word) or _LABEL.fullmatch(word)
+    is_other = NOT_A_VALUE.fullmatch(word) or _LABEL.fullmatch(word)
     return len(word) >= 6 and bool(is_mixed) and not (is_other or word.lower() in en.DESCRIPTIONS)
 
 
@@ -170,7 +203,7 @@ def _values_further_on(text: str, cue: re.Match[str]) -> Iterator[Span]:
         start, end = _trimmed(text, found.span(1))
         word = text[start:end]
         is_change = _CHANGE.search(text[cue.end() : start]) and re.fullmatch(r"\d{4,8}", word)
-        if start < limit and word[0] not in "\"'`" and (_is_strong(word) or is_change):
+        if start < limit and word[0] not in "\"'`" and (is_strong(word) or is_change):
             yield start, end
 
 
@@ -208,7 +241,7 @@ def _secret_at(text: str, at: int, kind: str, *, plain: bool) -> Span | None:
         return said.span() if said and plain and kind != "key" else None
     (start, end), quoted = value
     word = text[start:end]
-    if _NOT_A_VALUE.fullmatch(word) or (not quoted and text[end : end + 1] in tuple(zh.MEASURES)):
+    if NOT_A_VALUE.fullmatch(word) or (not quoted and text[end : end + 1] in tuple(zh.MEASURES)):
         return None
     if kind != "key" and (groups := _DIGIT_GROUPS.match(text, start)) and len(groups[0]) > 4:
         return groups.span()
@@ -223,7 +256,7 @@ def _secret_at(text: str, at: int, kind: str, *, plain: bool) -> Span | None:
         return start, end
     if not plain:
         return None
-    if (words := _WORDS.match(text, start)) and _is_phrase(words[0].lower().split(), kind):
+    if (words := _WORDS.match(text, start)) and is_phrase(words[0].lower().split(), kind):
         return words.span()
     word = word.rstrip("!").lower()
     # Amid Chinese, a word in Latin letters is no English description.
@@ -234,7 +267,7 @@ def _secret_at(text: str, at: int, kind: str, *, plain: bool) -> Span | None:
     return (start, end) if len(word) >= 4 and not ordinary and ends_clause else None
 
 
-def _is_phrase(words: list[str], kind: str) -> bool:
+def is_phrase(words: list[str], kind: str) -> bool:
     """Whether these are words picked at random, and not the rest of a sentence."""
     grammar = sum(word in english.words.STOP_WORDS or word.endswith(("ed", "ly")) for word in words)
     if kind == "phrase":

@@ -139,7 +139,7 @@ class Topics:
         new = [NewTopic(n, partitions, replicas, topic_configs=dict(c)) for n, c in configs.items()]
         response: Any = await self._admin.create_topics(new, validate_only=validate_only)
         return {
-            name: (errors.for_code(code), (said and said[0]) or errors.for_code(code).__name__)
+            name: (errors.for_code(code), str(said[0] if said else code))
             for name, code, *said in response.topic_errors
             if code
         }

@@ -31,6 +31,7 @@ from .driver import Driver, Input, batches, erased_by
 BATCH_BYTES = 256 * 1024
 LLM_PATIENCE_SECONDS = 120.0
 """How long a caller who set no timeout waits out a failing LLM endpoint."""
+_QUESTIONS = "questions"
 
 _log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ class EmbeddedPipeline:
         self, log: SqliteLog, extractor: Extractor[Any], settings: Settings, batch_size: int = 512
     ) -> None:
         self.journal, self._extractor = log, extractor
-        self._intake, self._route = Intake(settings, 1), Route()
+        self._intake, self._route = Intake(settings, 1, log.note(_QUESTIONS)), Route()
         self._dead_letter_seconds = settings.limits.dead_letter_days * 86400
         remote = settings.extractor.base_url is not None
         self._patience = LLM_PATIENCE_SECONDS if remote else 0.0
@@ -97,6 +98,8 @@ class EmbeddedPipeline:
             origins = [Position(topic, 0, first + number) for number in range(len(values))]
             entries = [Entry(at, None, v, now) for at, v in zip(origins, values, strict=True)]
             log.append([write for entry in entries for write in self._intake.step(entry)])
+            if (questions := self._intake.questions.saved()) != (log.note(_QUESTIONS) or ""):
+                log.set_note(_QUESTIONS, questions)
             log.advance(Position(topic, 0, first + len(values)))
         self._notify()
         return origins

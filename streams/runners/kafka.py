@@ -18,6 +18,8 @@ from ..log.kafka import KafkaLog, Tombstone
 from ..log.kafka_access import within
 from ..log.kafka_topics import RECORD_BYTES, compacted_within, deleted_within
 from ..log.sqlite import SqliteLog
+from ..stages.intake import masked_for_inbox
+from ..stages.questions import OpenQuestions
 from ..topology import STAGES
 from .contract import Health, Listener, Submission
 from .follower import Follower
@@ -62,10 +64,12 @@ class KafkaPipeline:
     def publish(
         self, submissions: Sequence[Submission], timeout: float | None = None
     ) -> list[Position]:
+        questions = OpenQuestions()
+        masked = [(owner, masked_for_inbox(value, questions)) for owner, value in submissions]
         # What is cut short is still over every limit, so it becomes a dead letter all the same.
         writes = [
             Write(topics.INBOX, self._home(owner), owner, value[:RECORD_BYTES])
-            for owner, value in submissions
+            for owner, value in masked
         ]
         with within(timeout):
             return self._append(writes)

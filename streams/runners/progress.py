@@ -41,6 +41,8 @@ class Mark(Versioned):
     offset: int
     arrival: float = 0.0
     """The timestamp of the last entry read."""
+    questions: str = ""
+    """Intake's open questions, on the mark of the inbox's first partition."""
 
 
 class Heartbeat(Versioned):
@@ -112,7 +114,7 @@ class Progress:
 
     def _raise(self, mark: Mark) -> None:
         # A displaced worker can report late, and lower.
-        if mark.part not in self._marks or self._marks[mark.part].offset < mark.offset:
+        if mark.part not in self._marks or self._marks[mark.part].offset <= mark.offset:
             self._marks[mark.part] = mark
 
     def mark(self, part: Part) -> Mark | None:
@@ -138,8 +140,15 @@ class Progress:
             if isinstance(note, Loss) and at > since
         ]
 
-    def advance(self, part: Part, offset: int, arrival: float = 0.0) -> None:
-        mark = Mark(version=FORMAT_VERSION, kind="mark", part=part, offset=offset, arrival=arrival)
+    def advance(self, part: Part, offset: int, arrival: float = 0.0, questions: str = "") -> None:
+        mark = Mark(
+            version=FORMAT_VERSION,
+            kind="mark",
+            part=part,
+            offset=offset,
+            arrival=arrival,
+            questions=questions,
+        )
         with self._lock:
             self._raise(mark)
             self._unsent[part] = self._marks[part]

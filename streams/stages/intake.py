@@ -7,7 +7,9 @@ from typing import Any, NamedTuple, cast
 
 from pydantic import ValidationError
 
-from ...language.secrets.credentials import mask, mask_event
+from ...language.secrets.credentials import mask, mask_event, mask_payload
+from ...language.secrets.names import alias, is_credential
+from ...language.secrets.spans import SHORT_MASK
 from ...schemas import topics
 from ...schemas.base import DEFAULT_TENANT, FORMAT_VERSION
 from ...schemas.command import VERDICTS, Command
@@ -17,6 +19,7 @@ from ...schemas.ids import EVERYONE, NOBODY, derive, event_tag, owner_of, partit
 from ...schemas.record import DeadLetter, Erasure, Record, Refusal
 from ...schemas.settings import Settings
 from ..log.contract import Entry, Write
+from .questions import OpenQuestions
 
 UNREADABLE = "$unreadable"
 """The only field of an inbox message by which an importer hands over a line it could not read."""
@@ -41,9 +44,10 @@ class Unreadable(NamedTuple):
 
 
 class Intake:
-    """Stateless, so a redelivered entry gets the same answer."""
+    """Its only state is `questions`, which the runner saves beside its position."""
 
-    def __init__(self, settings: Settings, partitions: int) -> None:
+    def __init__(self, settings: Settings, partitions: int, questions: str | None = None) -> None:
+        self.questions = OpenQuestions(questions)
         self._zone = settings.zone
         self._most = settings.limits.event_bytes
         self._partitions = partitions
@@ -78,7 +82,9 @@ class Intake:
                 return Refusal(reason="misplaced", detail="commands belong on the commands topic")
             return Refusal(reason="invalid", detail=explain(error))
 
-    def _event(self, entry: Entry, event: Event) -> Record:
+    def _event(self, entry: Entry, event: Event) -> Record | Refusal:
+        if refusal := _unfit_owner(event):
+            return refusal
         time = event.time or _arrival(entry).astimezone(self._zone)
         if time.tzinfo is None:
             time = time.replace(tzinfo=self._zone)
@@ -86,9 +92,10 @@ class Intake:
         if offset and offset.total_seconds() % 60:
             time = time.astimezone(UTC)
         # The arrival time tells apart equal positions on a restored or re-created inbox.
-        named = event.id or derive(entry.position, entry.timestamp)
-        stamped = mask_event(event).model_copy(update={"id": named, "time": time})
+        named = alias(event.id) if event.id else derive(entry.position, entry.timestamp)
         owner = owner_of(event.tenant_id, event.user_id)
+        masked = mask_event(event, self.questions.follow(owner, event, named))
+        stamped = masked.model_copy(update={"id": named, "time": time})
         return _record(entry, owner, event=stamped, timed=event.time is not None)
 
     def _command(self, entry: Entry, command: Command) -> Record | Refusal:
@@ -101,8 +108,13 @@ class Intake:
         if command.command == "erase":
             tag = event_tag(owner, command.event_id) if command.event_id else None
             return _record(entry, owner, erasure=Erasure(event=tag))
-        note = mask(command.note) if command.note else None
-        return _record(entry, owner, command=command.model_copy(update={"note": note}))
+        if command.command == "end_session" and (refusal := _unfit_owner(command)):
+            return refusal
+        ids = {n: getattr(command, n) for n in ("session_id", "memory_id")}
+        words = {n: getattr(command, n) for n in ("note", "reviewer")}
+        masked = {name: alias(id) for name, id in ids.items() if id}
+        masked |= {name: _fitted(said) for name, said in words.items() if said}
+        return _record(entry, owner, command=command.model_copy(update=masked))
 
     def _dead_letter(self, entry: Entry, refusal: Refusal) -> Write:
         value = entry.value or b""
@@ -119,6 +131,7 @@ class Intake:
         user, event = _name(user), _name(fields.get("id"))
         tenant = _name(tenant) or (DEFAULT_TENANT if user else None)
         owner = owner_of(tenant, user) if tenant and user else NOBODY
+        asked = self.questions.awaited(owner, _fields(payload).get("session_id"))
         letter = DeadLetter(
             version=FORMAT_VERSION,
             id=derive(entry.position, entry.timestamp),
@@ -126,15 +139,47 @@ class Intake:
             received_at=_arrival(entry),
             reason=refusal.reason,
             detail=mask(refusal.detail),
-            payload=mask(_plain(payload)),
+            payload=_plain(mask_payload(payload, asked)),
             truncated=truncated,
-            where=_plain(where) if isinstance(where, str) else None,
-            tenant_id=tenant,
-            user_id=user,
+            where=mask(_plain(where)) if isinstance(where, str) else None,
+            tenant_id=alias(tenant) if tenant and is_credential(tenant) else tenant,
+            user_id=alias(user) if user and is_credential(user) else user,
         )
-        key = topics.Key.fresh(owner, entry.position, event_tag(owner, event) if event else None)
+        key = topics.Key.fresh(owner, entry.position, event and event_tag(owner, alias(event)))
         home = partition_of(owner, self._partitions) if user else 0
         return Write(topics.DEAD_LETTER, home, str(key), letter.encode())
+
+
+def masked_for_inbox(value: bytes, questions: OpenQuestions) -> bytes:
+    """A client's message with the credentials masked that intake would mask."""
+    try:
+        event = Event.model_validate_json(value)
+    except ValidationError:
+        match _fields(value).get(UNREADABLE):
+            case [str(payload), str(detail), *rest]:
+                masked = [mask_payload(payload), mask(detail), *rest]
+                return json.dumps({UNREADABLE: masked}).encode()
+            case _:
+                return value
+    owner = owner_of(event.tenant_id, event.user_id)
+    asked = questions.follow(owner, event, event.id) if event.id else None
+    safe = mask_event(event, asked)
+    return value if safe is event else safe.model_dump_json(exclude_defaults=True).encode()
+
+
+def _unfit_owner(given: Event | Command) -> Refusal | None:
+    """A user's name cannot be masked: every read and every erasure goes by it."""
+    for field in ("tenant_id", "user_id"):
+        if is_credential(getattr(given, field) or ""):
+            detail = f"{field} is a credential, which would be stored: send a hash of it instead"
+            return Refusal(reason="invalid", detail=detail)
+    return None
+
+
+def _fitted(text: str) -> str:
+    """Masked, and if need be with a mark that cannot push the field past its limit."""
+    masked = mask(text)
+    return masked if len(masked) <= max(len(text), MAX_NAME_CHARS) else mask(text, SHORT_MASK)
 
 
 def _arrival(entry: Entry) -> datetime:
@@ -152,7 +197,7 @@ def _record(entry: Entry, owner: str, **content: Any) -> Record:
     )
 
 
-def _fields(value: bytes) -> dict[str, Any]:
+def _fields(value: bytes | str) -> dict[str, Any]:
     """Whatever can be read from a bad message, so that erasure can find its dead letter."""
     try:
         parsed = json.loads(value)

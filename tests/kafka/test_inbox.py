@@ -10,7 +10,7 @@ from broker import kafka_settings, until
 from confluent_kafka import Producer
 from kafka_rig import Rig, entries
 
-from memweir import Memweir, WaitTimeoutError
+from memweir import InvalidInputError, Memweir, WaitTimeoutError
 from memweir.schemas.record import Record
 from memweir.schemas.topics import EVENTS, INBOX
 from memweir.streams.runners.worker import station
@@ -123,6 +123,30 @@ def test_only_committed_transactions_are_taken_in(broker, tmp_path):
         until(lambda: hand.run("intake") or lane.feeds[0].position == 7)
         assert taken(rig) == ["Plain.", "Committed."]
         assert rig.log.read(INBOX, 0, 3, 9) == rig.log.read(INBOX, 0, 0, 9)[1:]
+
+
+def test_an_heir_masks_the_reply_to_a_question_that_a_dead_worker_took_in(broker, tmp_path):
+    with closing(Rig(kafka_settings(broker, partitions=2), tmp_path)) as rig:
+        producer = producer_for(rig)
+        send(rig, producer, {"user_id": "ana", "text": "Your password?", "role": "assistant"}, 1)
+        rig.hand("dies").run("intake")
+        send(rig, producer, {"user_id": "ana", "text": "marigold"}, 0)
+        rig.hand("heir").run("intake")
+        assert taken(rig) == ["Your password?", "[masked]"]
+
+
+def test_a_client_masks_before_it_writes_to_the_inbox(broker, tmp_path):
+    settings, chat = kafka_settings(broker, partitions=1), {"user_id": "ana", "session_id": "s"}
+    with Memweir(tmp_path, config=settings) as client:
+        client.add("My password is Tq7-walnut.", **chat, wait=False)
+        turns = {"assistant": "What is the other password?", "user": "Tq7-walnut"}
+        client.add_messages(
+            [{"role": r, "content": c} for r, c in turns.items()], **chat, wait=False
+        )
+        with pytest.raises(InvalidInputError):
+            client.publish([{"metadata": {"password": {"value": "Tq7-walnut"}}, **chat}])
+    assert broker.holds("[masked]", settings.kafka.prefix) == {INBOX}
+    assert broker.holds("Tq7-walnut", settings.kafka.prefix) == set()
 
 
 def test_input_leaves_the_brokers_files_once_it_is_taken_in_and_not_before(broker, tmp_path):

@@ -157,6 +157,13 @@ class TestOneSite:
         assert not any(status.lag.values())
         assert [fact.value for fact in site.client.memories(user_id="bad")] == ["Ghent"]
 
+    def test_a_corrected_dead_letter_stays_in_its_tenant(self, site):
+        produce(site, [{"tenant_id": "acme", "user_id": "bo", "text": "Hi.", "role": "wizard"}])
+        [letter] = until(lambda: site.client.dead_letters(tenant_id="acme"))
+        site.client.retry(letter.id, {"user_id": "bo", "text": "Hi."})
+        held = [site.client.export(user_id="bo", tenant_id=t).events for t in ("acme", "default")]
+        assert list(map(len, held)) == [1, 0]
+
     def test_an_erased_word_leaves_the_brokers_files_with_no_further_traffic(self, site):
         client, prefix, word = site.client, site.settings.kafka.prefix, "Zorbaville"
         client.add(f"I live in {word}.", user_id="gone")

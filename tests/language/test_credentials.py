@@ -3,6 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memweir.language.secrets.credentials import MASK, mask, mask_event
+from memweir.language.secrets.names import alias, is_credential
+from memweir.language.secrets.replies import asked_for
 from memweir.schemas.event import MAX_PROPOSAL_CHARS, Event
 
 # The secret stands between « and ». Keys are built here so that no scanner takes them for real.
@@ -35,6 +37,9 @@ Cookie: «sid=91ab; theme=dark»
 DB_PASSWORD=«plain» DB_HOST=marten
 export AWS_SECRET_ACCESS_KEY="«wJalr/K7MDENG+bPx»"
 {{"user": "ana", "apiKey": "«abcdef»", "max_tokens": 500}}
+{{"headers": [["Accept", "text/html"], ["X-Auth-Token", "«t0kenvalue»"]]}}
+[{{"name": "Authorization", "value": "«abcdef»"}}, {{"name": "Accept", "value": "text/html"}}]
+{{"password": {{"value": "«tulip»"}}, "api_keys": ["«first»", "«second»"]}}
 example.test/feed?access_token=«abcdef»&page=2
 mysql -u root -p«tiger» shop
 My card is «4111 1111 1111 1111», expiring in May.
@@ -88,6 +93,7 @@ Order 5555555555554444 has shipped.
 It happened at 1717243200000.
 The zip code is 90210.
 password=$DB_PASSWORD
+{"required": ["password", "user_name"], "tokens": ["the", "cat"]}
 git@example.test:ana/shop.git and https://example.test:8080/a
 The boarding pass is for seat 14C.
 The error code is 5021
@@ -142,6 +148,70 @@ def test_every_part_of_an_event_is_masked():
     assert masked.signals == {"otp": MASK, "pin": 13}
     assert masked.metadata["tokens"] == 512
     assert mask_event(masked) == masked
+
+
+REPLIES = """
+What is the password? | «hunter2»
+What's your wifi password? | «sunshine»
+Please enter your password. | It's «Tq7-walnut-5512», thanks
+Thanks. Could you give me the admin password for the router? I will set it up. | sure, «marigold»
+Password: | «correct horse battery staple»
+Which password did you use? | I used «Maple#2020» last time
+What is your PIN? | «4417»
+Please read me the verification code we sent you. | «482 913»
+Can I have the CVV? | «123»
+I need your API key to continue. | here you go: «9f8e7d6c5b4a39281706»
+What is the answer to your security question? | «Fluffy»
+Do you remember your password? | yes, «Blue$ky99»
+What are your credentials? | ana / «S3cure!x»
+请问您的密码是多少？ | «abc123456»
+请输入验证码 | 是«482913»，谢谢
+把WiFi密码发我一下 | «liming»
+口令是什么？ | «芝麻开门»
+What is the password? | I don't remember.
+What is the password? | No idea
+What is the password? | Forgot
+What is the password? | One moment please
+What is the password? | Why?
+What is the password? | Ask Maria in room 12.
+What is the password? | It is in 1Password
+Do you remember your password? | Vaguely
+When did you change your password? | 2024
+What is the password policy? | Strict
+Never share your password with anyone. | Gotcha
+What is your order number? | ORD88421
+What is your login? | ana.lopez@example.test
+What is the secret to good bread? | Patience
+请问您的密码是多少？ | 我忘了
+密码为什么不对？ | 大小写
+"""
+
+
+@pytest.mark.parametrize("line", REPLIES.strip().splitlines())
+def test_a_reply_is_masked_if_it_gives_what_was_asked_for(line):
+    question, marked = line.split(" | ")
+    pieces = marked.replace("»", "«").split("«")
+    masked = mask_event(Event(user_id="ana", text="".join(pieces)), asked_for(question))
+    assert masked.text == MASK.join(pieces[::2])
+    assert mask_event(masked, asked_for(question)) == masked
+
+
+def test_what_describes_or_only_mentions_a_credential_is_kept():
+    metadata = {
+        "token": {"type": "bearer", "expires_in": 3600},
+        "tags": ["password", "billing"],
+        "auth": "oauth",
+        "headers": [{"name": "Accept", "value": "text/html"}],
+    }
+    event = Event(user_id="ana", text="Hello.", metadata=metadata)
+    assert mask_event(event) is event
+
+
+@pytest.mark.parametrize(
+    "name", ["4111111111111111", "auth0|5f7c8ec7c33c6c004bbafe82", "login-2024", "sk-team-EU-2"]
+)
+def test_an_ordinary_id_is_kept(name):
+    assert (alias(name), is_credential(name)) == (name, False)
 
 
 def test_an_event_without_secrets_is_not_copied():

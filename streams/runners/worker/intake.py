@@ -27,8 +27,9 @@ class InboxLane(Lane):
 
     def __init__(self, shop: Shop, parts: Sequence[Part]) -> None:
         self._log, self._progress = shop.log, shop.progress
-        self._intake = Intake(shop.settings, shop.log.partitions)
         self._progress.refresh()
+        first = self._progress.mark(parts[0])
+        self._intake = Intake(shop.settings, shop.log.partitions, first and first.questions)
         self._arrivals: dict[Part, float] = {}
         self.feeds, self.watched = [self._resume(part) for part in parts], parts
 
@@ -44,14 +45,17 @@ class InboxLane(Lane):
         return Feed(self._log, part, mark.offset if mark else 0, self._progress.report_loss)
 
     def turn(self) -> bool:
-        entries = self._next()
+        entries, questions = self._next(), self._intake.questions.saved()
         sent = (entry for entry in entries if (entry.key, entry.value) != (NUDGE, None))
         self._log.append([write for entry in sent for write in self._intake.step(entry)])
         counts = Counter(entry.position[:2] for entry in entries)
         self._arrivals |= {entry.position[:2]: entry.timestamp for entry in entries}
         for feed in self.feeds:
-            if feed.done(counts[feed.part]):
-                self._progress.advance(feed.part, feed.position, self._arrivals.get(feed.part, 0.0))
+            # The questions are reported first, so an heir never has older ones than its marks.
+            saved = self._intake.questions.saved() if feed is self.feeds[0] else ""
+            if feed.done(counts[feed.part]) or (feed is self.feeds[0] and saved != questions):
+                arrival = self._arrivals.get(feed.part, 0.0)
+                self._progress.advance(feed.part, feed.position, arrival, saved)
         return bool(entries)
 
     def _next(self) -> list[Entry]:

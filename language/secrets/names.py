@@ -1,0 +1,29 @@
+"""Ids and keys that hold a credential."""
+
+import re
+
+from ...schemas.ids import derive
+from .spans import marked_spans, secret_spans
+
+_PLAIN = re.compile(r"[a-z_]{1,18}|[\da-f-]+")
+"""A word, a number or a UUID, which need no closer look."""
+_DIGITS = re.compile(r"(?<![A-Za-z\d])\d{13,19}(?![A-Za-z\d])")
+"""One in ten of these would pass for a card number, so they are cut short."""
+_RANDOM = re.compile(r"(?=.*\d)(?:(?=.*[a-z])(?=.*[A-Z]).{20}|.{32}|AKIA.{16})", re.DOTALL)
+
+
+def alias(name: str) -> str:
+    """The name, or if it holds a credential a stand-in that is the same every time."""
+    return (
+        name
+        if _PLAIN.fullmatch(name) or not secret_spans(_DIGITS.sub("0" * 12, name))
+        else f"masked-{derive(name)}"
+    )
+
+
+def is_credential(name: str) -> bool:
+    """Whether a name unmistakably is one: a key or token, or a URL or field with a password."""
+    return any(
+        _RANDOM.match(name[start:end]) or name[start - 1 : start] in (":", "=", " ")
+        for start, end in marked_spans(name)
+    )
