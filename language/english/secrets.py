@@ -69,9 +69,10 @@ OTHER_NUMBER = (
 )
 
 FIELD = (
-    r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|pass|pin|otp|cvv|cvc|jwt)|secret|token|credentials?"
+    r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|pass|pin|otp|cvv|cvc|jwt)"
+    r"|secret|token|credentials?|authorization|cookie"
     r"|(?:api|access|secret|private|account|signing|encryption|licen[cs]e|auth|subscription)"
-    r"[ _-]?key|authorization|cookie|(?:card|cc)[ _-]?(?:number|num|no)|(?:pin|otp|verification)[ _-]?code"
+    r"[ _-]?key|(?:card|cc)[ _-]?(?:number|num|no)|(?:pin|otp|verification)[ _-]?code"
 )
 """How the name of a field that holds a credential ends."""
 NAMING_KEY = r"name|key|header|field|attribute|label"
