@@ -181,6 +181,14 @@ def _dead_letters(args: Arguments) -> None:
 
 
 def _retry(args: Arguments) -> None:
+    from ...schemas.errors import NotFoundError
+
+    event = args.event
     with open_client(args) as client:
-        decided = client.retry(args.id, args.event)
+        if args.tenant != "default":
+            filed = {one.id: one.tenant_id for one in client.dead_letters()}
+            if filed.get(args.id) not in (None, args.tenant):
+                raise NotFoundError(f"The tenant {args.tenant!r} has no dead letter {args.id!r}.")
+            event = event and {"tenant_id": args.tenant} | event
+        decided = client.retry(args.id, event)
     emit(args, decided, lambda: show.decisions(decided) or "Done.")

@@ -78,9 +78,12 @@ def test_a_corrected_dead_letter_stays_in_its_tenant(run, server):
         client.publish([{"tenant_id": "globex", "user_id": "bo", "role": "wizard"}])
     [letter] = run("dead-letters", "list", "--tenant", "globex")
     event = json.dumps({"user_id": "bo", "text": "I live in Porto."})
-    run("dead-letters", "retry", letter["id"], "--event", event)
+    retry = ["dead-letters", "retry", letter["id"], "--event", event]
+    assert main([*retry, "--data", str(server.directory), "--tenant", "acme"]) == 1
+    run(*retry)
     assert client.export(user_id="bo").events == []
-    assert client.erase(user_id="bo", tenant_id="globex").events == 1
+    assert client.export(user_id="bo", tenant_id="globex").events
+    client.erase(user_id="bo", tenant_id="globex")
 
 
 def test_a_dead_letter_whose_text_names_no_tenant_is_retried_in_its_own(tmp_path):
