@@ -293,7 +293,10 @@ class Memweir:
     def erase(
         self, *, user_id: Name, event_id: Name | None = None, tenant_id: Name = DEFAULT_TENANT
     ) -> Erased:
-        """Delete a user, or one event, from the log and every store, for good."""
+        """Delete a user, or one event, from the log and every store, for good.
+
+        Raises NotFoundError if there is no such user or event.
+        """
         return self._backend.erase(Who(tenant_id, user_id), event_id)
 
     @_checked

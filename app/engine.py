@@ -13,7 +13,9 @@ from ..projections.rows import Rows
 from ..recall.recaller import Recaller
 from ..recall.request import RecallRequest
 from ..replay import audit
+from ..replay.dependants import aftermath
 from ..replay.projector import Projector
+from ..replay.register import Registrar
 from ..schemas import topics
 from ..schemas.assemble import decisions_of
 from ..schemas.command import Command
@@ -25,7 +27,7 @@ from ..schemas.errors import (
     UnavailableError,
 )
 from ..schemas.event import Event
-from ..schemas.ids import EVERYONE, event_tag, owner_of
+from ..schemas.ids import EVERYONE, NOBODY, event_tag, owner_of
 from ..schemas.memory import KINDS, STATUSES, Card, Decision, Memory, Receipt
 from ..schemas.record import DeadLetter, Record
 from ..schemas.reports import Erased, Export, Remainder, Trace
@@ -33,6 +35,8 @@ from ..schemas.settings import Settings
 from ..schemas.topics import Position
 from ..streams.runners.contract import Submission
 from .backend import Line, Tally, Ticket, Who
+from .erased_letters import hashes_of, without_erased
+from .erased_turns import realigned
 from .importers.messages import events_for
 from .importers.spelling import meant
 from .in_flight import InFlight
@@ -59,6 +63,8 @@ class Engine:
             self._recaller = Recaller(self.projector, settings)
             self.projector.subscribe(self)
             self.journal.scrub()  # An erasure may have been cut short.
+            self.registrar = Registrar(self.journal)
+            self.registrar.catch_up()
             self._in_flight.add(audit.undecided(self.journal))
             self.pipeline.start(self._project)
             stack.pop_all()
@@ -70,9 +76,12 @@ class Engine:
     def _project(self, known: Mapping[Position, Record]) -> None:
         self.projector.catch_up(known)
         if self._unscrubbed:
+            self.registrar.catch_up()
             self.projector.scrub()
             self.journal.scrub()
             self._unscrubbed = False
+        elif any(record.erased for record in known.values()):
+            self.journal.scrub()
 
     def applied(self, rows: Rows) -> None:
         self._in_flight.remove(row.event for row in rows.events)
@@ -96,6 +105,7 @@ class Engine:
             events = events_for(
                 messages, base | {"session_id": session_id}, list(dict.fromkeys([*stored, *queued]))
             )
+            events = realigned(events, self.journal, owner_of(*who))
             self._in_flight.add(events)
             try:
                 tickets = self._publish_events(events, timeout)
@@ -127,6 +137,7 @@ class Engine:
         return receipts
 
     def publish(self, lines: list[Line], timeout: float | None = None) -> list[Ticket]:
+        lines = without_erased(lines, self.journal, self.settings)
         submissions = [Submission(line.owner, line.value.encode()) for line in lines]
         origins = self.pipeline.publish(submissions, timeout) if lines else []
         return [Ticket(line.owner, at) for line, at in zip(lines, origins, strict=True)]
@@ -157,7 +168,7 @@ class Engine:
             match self._answer(ticket):
                 case Record(refusal=None) as record:
                     outcomes = tuple(ruling.outcome for ruling in record.rulings)
-                    tallies.append(Tally(record.repeats is not None, None, outcomes))
+                    tallies.append(Tally(record.erased or bool(record.repeats), None, outcomes))
                 case Record(refusal=refusal) | (DeadLetter() as refusal) if refusal:
                     tallies.append(Tally(problem=refusal.detail))
                 case _:
@@ -264,13 +275,34 @@ class Engine:
 
     def erase(self, who: Who, event_id: str | None) -> Erased:
         event_id = event_id and self._stored_id(who, event_id)
-        if event_id is not None:
-            self._require(who, event_id, memory_too=False)
+        owner, settled = owner_of(*who), False
+        tag = None if event_id is None else event_tag(owner, event_id)
         with suppress(UnavailableError):  # The marker is logged even while a stage is stuck.
             self.wait(None)
+            settled = True
+        strays = self._strays(owner, tag)
+        if event_id is not None and not strays:
+            self._require(who, event_id, memory_too=False)
         before = self._holdings(who)
-        self.decided(self.submit(Command(command="erase", **who._asdict(), event_id=event_id)))
+        if settled and not (strays or any(before) or self.journal.keys(topics.DECISIONS, owner)):
+            raise NotFoundError(
+                f"The tenant {who.tenant_id!r} has no user {who.user_id!r}. Nothing was erased."
+            )
+        for position in strays:
+            self.pipeline.dismiss(position)
+        again = aftermath(list(audit.records(self.journal, owner)), tag).again if tag else []
+        letters = [*audit.dead_letters_of(self.journal, owner, tag), *strays.values()]
+        # Even so many hashes must leave the command within the size limit.
+        hashes = hashes_of(owner, letters)[: self.settings.limits.event_bytes // 64] or None
+        erasure = Command(command="erase", **who._asdict(), event_id=event_id, letters=hashes)
+        marker = self.submit(erasure)
+        try:
+            self.decided(marker)
+        finally:
+            tickets = self.publish([Line.of(_as_sent(record)) for record in again])
+        self.tally(tickets)
         gone = [len(was - left) for was, left in zip(before, self._holdings(who), strict=True)]
+        gone[2] += len(strays)
         now, deadlines = datetime.now(UTC), self.pipeline.erasure_deadlines()
         remains = [
             Remainder(where=at, until=now + wait if wait else None)
@@ -279,8 +311,23 @@ class Engine:
         remains.append(Remainder(where="backups, snapshots and exports made before now"))
         return Erased(events=gone[0], memories=gone[1], dead_letters=gone[2], remains=remains)
 
+    def _strays(self, owner: str, tag: str | None) -> dict[Position, DeadLetter]:
+        """The dead letters that were filed under nobody, and name this user or event after all."""
+        found: dict[Position, DeadLetter] = {}
+        for entry in self.journal.owned(topics.DEAD_LETTER, NOBODY):
+            letter = DeadLetter.decode(entry.value or b"")
+            whose, event = audit.claimed_by(letter)
+            if whose == owner and tag in (None, event):
+                found[entry.position] = letter
+        return found
+
     def _holdings(self, who: Who) -> list[set[str | None]]:
         held = audit.export(self.journal, *who)
         return [
             {one.id for one in part} for part in (held.events, held.memories, held.dead_letters)
         ]
+
+
+def _as_sent(record: Record) -> Event:
+    assert record.event is not None
+    return record.event if record.timed else record.event.model_copy(update={"time": None})

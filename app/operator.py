@@ -11,7 +11,8 @@ from pydantic import ValidationError
 
 from ..language.model.encoder import load_encoder
 from ..replay import audit
-from ..replay.backup import back_up
+from ..replay.backup import Source, back_up
+from ..replay.register import KafkaPlace
 from ..replay.rejudge import distinctly_named, logged_policies, try_policy
 from ..schemas import topics
 from ..schemas.base import DEFAULT_TENANT
@@ -89,7 +90,7 @@ class Operator(Engine):
             counts=self.projector.counts(),
             lag=health.lag | self.projector.lag(),
             dead_letters=self.journal.count(topics.DEAD_LETTER),
-            problems=health.problems,
+            problems=[*health.problems, *self.registrar.problems],
             policy_version=self.policy().version,
             encoder=self.projector.encoder,
             replaying=self._replaying,
@@ -113,12 +114,18 @@ class Operator(Engine):
         return Table.of(self.projector.outcomes(tenant_id, since)).rows
 
     def backup(self, path: str) -> int:
+        journal, register = self.journal, self.registrar.for_backup()
+        source = Source(log_id=journal.id, register_file=str(register) if register else None)
         if self.settings.kafka.bootstrap:
             self.wait(None)  # The local journal holds no undecided input.
-        return back_up(self.journal, Path(path))
+            last = (journal.last(topics.DECISIONS, part) for part in range(journal.partitions))
+            source = source.having(kafka=KafkaPlace.of(self.settings.kafka, filter(None, last)))
+        else:
+            source = source.having(log_file=str(journal.path.resolve()))
+        return back_up(journal, Path(path), source)
 
     def erasures(self) -> list[ErasureMarker]:
-        return audit.erasures(self.journal)
+        return list(audit.erasures(self.journal))
 
     def _letters(self) -> Iterator[tuple[Position, DeadLetter]]:
         for entry in self.journal.scan(topics.DEAD_LETTER):

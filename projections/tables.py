@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from ..schemas.event import CLOCK_SLACK
 from . import layout
 from .contract import ClaimKey, Positions, Tally
 from .files import keep_only
@@ -29,10 +30,10 @@ ROOMY_LIMIT = "2GB"
 _FILE_OPTIONS = "ROW_GROUP_SIZE 16384, STORAGE_VERSION 'latest'"
 _SESSION = "SET TimeZone = 'UTC'; SET enable_progress_bar = false"
 
-_EVENTS_TO_RECALL = """owner = $owner AND (readings IS NULL OR off IN (
+_EVENTS_TO_RECALL = f"""owner = $owner AND (readings IS NULL OR off IN (
     SELECT unnest([max(off), arg_max(off, (time, off))])
-    FROM (SELECT off, time, unnest(readings) AS name FROM events WHERE owner = $owner)
-    GROUP BY name))"""
+    FROM (SELECT off, time, recorded_at, unnest(readings) AS name FROM events WHERE owner = $owner)
+    GROUP BY name, epoch(time) - epoch(recorded_at) > {CLOCK_SLACK.total_seconds()}))"""
 
 _CLAIMS_EVER_SHARED = """
     WITH shared AS (

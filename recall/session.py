@@ -4,12 +4,13 @@ A session may have thousands of turns, so it is read from its two ends, and no f
 """
 
 from collections.abc import Iterable, Iterator
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..schemas.event import CLOCK_SLACK
 from ..schemas.memory import Message
 from .eligibility import Clock
 from .phrases import Phrases
@@ -85,13 +86,21 @@ class Live:
 
 
 def _live_places(session: Session, clock: Clock, idle: timedelta) -> NDArray[np.intp]:
-    times = np.array(session.times)
+    times = _credible(np.array(session.times), max(clock.now, datetime.now(UTC)))
     places = np.arange(session.begins, len(times))
     if clock.as_of:
         places = places[times[places] <= clock.as_of.timestamp()]
     places = places[np.argsort(times[places], kind="stable")]
     pauses = np.diff(times[places], append=clock.now.timestamp()) >= idle.total_seconds()
     return places[np.flatnonzero(pauses).max(initial=-1) + 1 :]
+
+
+def _credible(times: NDArray[np.float64], now: datetime) -> NDArray[np.float64]:
+    """A turn dated in the future takes its neighbour's time, or the gap would end the session."""
+    dated = times <= now.timestamp() + CLOCK_SLACK.total_seconds()
+    if dated.all() or not dated.any():
+        return times
+    return times[np.maximum.accumulate(np.where(dated, np.arange(len(times)), dated.argmax()))]
 
 
 def _message(turn: Turn) -> Message | None:

@@ -16,7 +16,7 @@ from ..language.text.terms import terms
 from ..language.time.dates import Period
 from ..projections.rows import ClaimRow, EventRow, Rows, VectorRow
 from ..schemas.base import Signal, Span, overlap
-from ..schemas.event import Event
+from ..schemas.event import Event, is_misdated
 from ..schemas.findings import Candidate
 from ..schemas.state import MemoryState, Support
 from . import areas
@@ -100,7 +100,8 @@ class View:
         self._latest: dict[tuple[str, str | None], Turn] = {}
         self._states: dict[str, MemoryState] = {}
         self._members: dict[str, list[Entry]] = {}
-        self._readings: dict[str, tuple[datetime, Signal, tuple[str, str]]] = {}
+        self._readings: dict[tuple[str, bool], tuple[datetime, Signal, tuple[str, str]]] = {}
+        """By signal, and by whether it is misdated: such a reading must not block later ones."""
         self._retracted: set[tuple[str, str]] = set()
 
     def fold(self, rows: Rows) -> None:
@@ -133,7 +134,7 @@ class View:
         """The latest value of each signal, and of `location`, where that is fresh."""
         return {
             name: value
-            for name, (time, value, event) in self._readings.items()
+            for (name, _), (time, value, event) in sorted(self._readings.items())
             if timedelta(0) <= now - time <= READINGS_LAST and event not in self._retracted
         }
 
@@ -142,8 +143,9 @@ class View:
         time = event.time or row.recorded_at
         place = {"location": event.location} if event.location else {}
         for name, value in ((event.signals or {}) | place).items():
-            if name not in self._readings or self._readings[name][0] <= time:
-                self._readings[name] = time, value, key
+            signal = name, is_misdated(time, row.recorded_at)
+            if signal not in self._readings or self._readings[signal][0] <= time:
+                self._readings[signal] = time, value, key
         # The stores hand over only the latest bare readings, so nothing else may rest on them.
         if event.text or event.action or event.proposals:
             if (session := self.sessions.get(event.session_id)) is None:

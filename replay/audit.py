@@ -1,18 +1,20 @@
 """Answers read straight from the journal: trace, export and dead letters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from ..schemas import topics
 from ..schemas.assemble import decisions_of, memory_of
+from ..schemas.base import DEFAULT_TENANT
 from ..schemas.errors import NotFoundError
 from ..schemas.event import Event
 from ..schemas.findings import Candidate, Claim
-from ..schemas.ids import event_tag, owner_of
+from ..schemas.ids import NOBODY, event_tag, owner_of
 from ..schemas.memory import Decision, Memory
 from ..schemas.record import DeadLetter, Record
 from ..schemas.reports import Change, ClaimTrace, ErasureMarker, EventTrace, Export, Trace
 from ..schemas.state import MemoryState
 from ..streams.log.sqlite import SqliteLog
+from ..streams.stages.attribution import named_in
 
 
 def records(journal: SqliteLog, owner: str, event: str | None = None) -> Iterator[Record]:
@@ -156,11 +158,29 @@ def export(journal: SqliteLog, tenant_id: str, user_id: str) -> Export:
     )
 
 
-def erasures(journal: SqliteLog) -> list[ErasureMarker]:
-    values = (entry.value or b"" for entry in journal.scan(topics.DECISIONS))
-    marked = (Record.decode(value) for value in values if b'"erasure"' in value)
-    return [
-        ErasureMarker(owner=record.owner, event=record.erasure.event, erased_at=record.received_at)
-        for record in marked
-        if record.erasure
-    ]
+def erasures(
+    journal: SqliteLog, starts: Mapping[int, int] | None = None
+) -> Iterator[ErasureMarker]:
+    return markers_in(entry.value for entry in journal.scan(topics.DECISIONS, starts))
+
+
+def markers_in(values: Iterable[bytes | None]) -> Iterator[ErasureMarker]:
+    """The erasures among encoded records. The rest are not even parsed."""
+    for record in (Record.decode(value) for value in values if value and b'"erasure"' in value):
+        if erasure := record.erasure:
+            yield ErasureMarker(
+                owner=record.owner,
+                event=erasure.event,
+                erased_at=record.received_at,
+                hashes=erasure.hashes,
+                through=erasure.through,
+            )
+
+
+def claimed_by(letter: DeadLetter) -> tuple[str, str | None]:
+    """The owner and the event tag that a dead letter which was filed under nobody gives."""
+    tenant_id, user_id, event_id = named_in(letter.payload)
+    if user_id is None:
+        return NOBODY, None
+    owner = owner_of(letter.tenant_id or tenant_id or DEFAULT_TENANT, user_id)
+    return owner, event_tag(owner, event_id) if event_id else None

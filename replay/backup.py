@@ -1,21 +1,22 @@
 """Back the log up to one file, and restore it into an empty log of either kind.
 
-A backup is gzipped JSON Lines: a header, then `[topic, value]` for each decisions record, each
-event not yet decided and each dead letter. A decisions record holds every earlier stage's finding,
-so the rest of the chain is derived from it, and no model is called. Gzip's checksum and length
-reveal a damaged or truncated file.
+A backup is gzipped JSON Lines: a header that names the log, then `[topic, value]` for each
+decisions record, each event not yet decided and each dead letter. A decisions record holds every
+earlier stage's finding, so the rest of the chain is derived from it, and no model is called. Gzip's
+checksum and length reveal a damaged or truncated file.
 """
 
 import gzip
 import json
 import os
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from ..schemas import topics
-from ..schemas.base import FORMAT_VERSION
+from ..schemas.base import FORMAT_VERSION, Model
 from ..schemas.errors import (
     ConflictError,
     IncompatibleError,
@@ -29,12 +30,16 @@ from ..schemas.reports import ErasureMarker
 from ..schemas.topics import Key, Position
 from ..streams.log.contract import Log, Write
 from ..streams.log.sqlite import SqliteLog
+from .audit import claimed_by
+from .dependants import aftermath
+from .register import KafkaPlace
 
 RESTORED = "restored"
 """The topic named in a restored record's origin, so that no new submission shares it."""
 
 _HEADER = "memweir_backup"
 _END = b'["end"]\n'
+_HEADER_BYTES = 1024**2
 _FLUSH_BYTES = 2 * 1024**2
 _ADDS = {
     topics.CANDIDATES: ("fingerprint", "extraction"),
@@ -44,7 +49,22 @@ _ADDS = {
 }
 
 
-def back_up(journal: SqliteLog, path: Path) -> int:
+class Source(Model):
+    """Where a restore can learn what was erased after the backup."""
+
+    log_id: str
+    log_file: str | None = None
+    kafka: KafkaPlace | None = None
+    register_file: str | None = None
+
+
+class Summary(NamedTuple):
+    source: Source | None
+    latest: dict[str, datetime]
+    """Each owner's latest arrival."""
+
+
+def back_up(journal: SqliteLog, path: Path, source: Source) -> int:
     """Write a consistent copy while the log is in use. Returns the number of records."""
     if path.exists():
         raise ConflictError(f"{path} already exists. Name a new file.")
@@ -53,7 +73,8 @@ def back_up(journal: SqliteLog, path: Path) -> int:
         descriptor = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         with open(descriptor, "wb") as raw, journal.snapshot() as frozen:
             with gzip.GzipFile(filename="", fileobj=raw, mode="wb", compresslevel=3) as out:
-                out.write(json.dumps({_HEADER: FORMAT_VERSION}).encode() + b"\n")
+                header = {_HEADER: FORMAT_VERSION, "source": source.model_dump(mode="json")}
+                out.write(json.dumps(header).encode() + b"\n")
                 for name, value in _contents(frozen):
                     out.write(b'["%s",%s]\n' % (name.encode(), value))
                     count += 1
@@ -79,12 +100,14 @@ def _contents(log: SqliteLog) -> Iterator[tuple[str, bytes]]:
                 yield (f"{topic}/{key.owner}/{key.event}" if letter else topic), entry.value
 
 
-def _read(path: Path) -> Iterator[tuple[str, Record | DeadLetter]]:
+def _read(path: Path) -> Iterator[tuple[str, Source | Record | DeadLetter]]:
     try:
         with gzip.open(path, "rb") as lines:
-            version = json.loads(lines.readline(200))[_HEADER]
-            if version > FORMAT_VERSION:
+            header = json.loads(lines.readline(_HEADER_BYTES))
+            if (version := header[_HEADER]) > FORMAT_VERSION:
                 raise IncompatibleError(f"{path} has format version {version}. Upgrade memweir.")
+            if "source" in header:
+                yield _HEADER, Source.model_validate(header["source"])
             line = b""
             for line in lines:
                 if line != _END:
@@ -105,44 +128,66 @@ def _read(path: Path) -> Iterator[tuple[str, Record | DeadLetter]]:
         raise InvalidInputError(f"Cannot read the backup {path}: {error.strerror}.") from None
 
 
-def check(path: Path) -> dict[str, datetime]:
-    """Read a whole backup before anything is written. Returns each owner's latest arrival."""
-    latest: dict[str, datetime] = {}
+def check(path: Path) -> Summary:
+    """Read a whole backup before anything is written."""
+    source, latest = None, dict[str, datetime]()
     for name, value in _read(path):
+        if isinstance(value, Source):
+            source = value
+            continue
         owner = value.owner if isinstance(value, Record) else name.split("/")[1]
         latest[owner] = max(value.received_at, latest.get(owner, value.received_at))
-    return latest
+    return Summary(source, latest)
 
 
-def missed(markers: Sequence[ErasureMarker], latest: dict[str, datetime]) -> list[ErasureMarker]:
-    """The erasures that came after a backup, of users who are in it."""
-    after = [m for m in markers if m.owner in latest and m.erased_at > latest[m.owner]]
-    return sorted(after, key=lambda marker: marker.erased_at)
+def missed(markers: Iterable[ErasureMarker], latest: dict[str, datetime]) -> list[ErasureMarker]:
+    """The erasures that came after a backup, once each and in order.
+
+    Those of users who are not in it count too: their events must not be imported again.
+    """
+    after = [m for m in markers if m.owner not in latest or m.erased_at > latest[m.owner]]
+    fullest_last = sorted(after, key=lambda marker: (marker.erased_at, len(marker.hashes)))
+    return list({(m.owner, m.event, m.erased_at): m for m in fullest_last}.values())
 
 
 def restore(path: Path, log: Log, erasures: Sequence[ErasureMarker] = ()) -> int:
-    """Fill an empty log from a backup that `check` has read. Returns the number of records."""
+    """Fill an empty log from a backup that `check` has read. Returns the number of its records."""
     if any(end for topic in topics.CHAIN for end in log.ends(topic).values()):
         raise ConflictError("The log is not empty. Restore into a new directory or topic prefix.")
     writer = _ChainWriter(log)
+    histories = {marker.owner: list[Record]() for marker in erasures if marker.event}
     for name, value in _read(path):
         if isinstance(value, DeadLetter):
             writer.dead_letter(value, *name.split("/")[1:])
+        elif isinstance(value, Source):
+            continue
         elif name == topics.EVENTS or not (value.repeats or value.refusal):
-            writer.record(value, decided=name == topics.DECISIONS)
+            if not value.erased:
+                writer.record(value, decided=name == topics.DECISIONS)
+            if name == topics.DECISIONS and value.owner in histories:
+                histories[value.owner].append(value)
+    count = writer.count
     for marker in erasures:
-        nowhere = Position(RESTORED, 0, 0)
-        record = Record(
-            version=FORMAT_VERSION,
-            origin=nowhere,
-            source=nowhere,
-            owner=marker.owner,
-            received_at=marker.erased_at,
-            erasure=Erasure(event=marker.event),
-        )
-        writer.record(record, decided=False)
+        erasure = Erasure(event=marker.event, hashes=marker.hashes, through=marker.through)
+        writer.record(_queued(marker.owner, marker.erased_at, erasure=erasure), decided=False)
+        histories[marker.owner], again = aftermath(histories.get(marker.owner, []), marker.event)
+        for one in again:
+            record = _queued(one.owner, marker.erased_at, event=one.event, timed=one.timed)
+            writer.record(record, decided=False)
     writer.flush()
-    return writer.count
+    return count
+
+
+def _queued(owner: str, received_at: datetime, **content: Any) -> Record:
+    nowhere = Position(RESTORED, 0, 0)
+    return Record(
+        version=FORMAT_VERSION,
+        origin=nowhere,
+        source=nowhere,
+        owner=owner,
+        received_at=received_at,
+        **content,
+    )
 
 
 class _ChainWriter:
@@ -171,7 +216,9 @@ class _ChainWriter:
                 source = Position(topic, home, self._next[home])
             self._next[home] += 1
 
-    def dead_letter(self, letter: DeadLetter, owner: str, event: str) -> None:
+    def dead_letter(self, letter: DeadLetter, owner: str, event: str | None) -> None:
+        if owner == NOBODY:
+            owner, event = claimed_by(letter)
         home = 0 if owner == NOBODY else partition_of(owner, len(self._next))
         key = Key.fresh(owner, self._origin(), event)
         self._add(Write(topics.DEAD_LETTER, home, str(key), letter.encode()))

@@ -1,6 +1,6 @@
 """Commands: what reviewers and operators put on the log."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_serializer, model_validator
 
@@ -9,6 +9,7 @@ from .event import Name, Sparse, Words
 from .policy import GatePolicy
 
 VERDICTS = ("approve", "reject")
+MAX_LETTERS = 10_000
 
 _NEEDS = {
     "approve": ("user_id", "memory_id", "reviewer"),
@@ -41,6 +42,11 @@ class Command(Sparse):
     note: Words | None = None
     policy: GatePolicy | None = None
     encoder: Words | None = None
+    letters: list[Annotated[str, Field(pattern="^[0-9a-f]{12}$")]] | None = Field(
+        default=None,
+        max_length=MAX_LETTERS,
+        description="Hashes of the dead letters that an erasure removes, for its marker.",
+    )
     after: dict[int, int] | None = Field(
         default=None,
         description="The inbox's end offsets at issue. The command waits for them.",

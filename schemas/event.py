@@ -1,7 +1,7 @@
 """The event: what a producer says happened."""
 
 import math
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -16,6 +16,8 @@ MAX_PROPOSAL_CHARS = 8000
 MAX_NESTING = 32
 MAX_JSON_BYTES = 64 * 1024
 YEARS = range(1000, 9000)
+CLOCK_SLACK = timedelta(days=1)
+"""How far a wrong zone or a fast clock can put an event's time ahead of its arrival."""
 
 Role = Literal["user", "assistant", "system", "tool", "sensor"]
 
@@ -62,6 +64,11 @@ def checked_time(value: object) -> object:
     if isinstance(value, date) and not isinstance(value, datetime):
         return datetime(value.year, value.month, value.day)
     return value
+
+
+def is_misdated(time: datetime, arrival: datetime) -> bool:
+    """Whether an event claims to have happened well after it arrived, which cannot be."""
+    return time - arrival > CLOCK_SLACK
 
 
 class Sparse(Input):

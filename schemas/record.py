@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from .base import FORMAT_VERSION, Model
 from .command import Command
 from .errors import IncompatibleError, MemweirError, explain
-from .event import Event
+from .event import Event, is_misdated
 from .findings import Claim, Classification, Extraction, Match, Proof
 from .ids import event_tag
 from .state import MemoryState, Ruling, Support
@@ -52,11 +52,33 @@ def _require_known(version: int) -> None:
         )
 
 
+class Dependant(Model):
+    """A later event whose records hold words of an erased one, such as the name behind "she"."""
+
+    event: str
+    """Its tag."""
+    hash: str
+    time: datetime
+
+
 class Erasure(Model):
-    """The permanent marker of an erasure. The record's `owner` says whose."""
+    """The permanent marker of an erasure. The record's `owner` says whose.
+
+    Intake sets `event` and the dead letters' hashes, and extract adds the rest.
+    """
 
     event: str | None = None
     """The tag of the one event to erase; None for the whole user."""
+    hashes: list[str] = []
+    """Of the erased events, by which they are known when they are sent again."""
+    through: datetime | None = None
+    """Set when there were too many for `hashes`: any event dated up to then counts as erased."""
+    dependants: list[Dependant] = []
+
+    @property
+    def tags(self) -> list[str | None]:
+        """The events whose records are deleted. None stands for all."""
+        return [self.event, *(one.event for one in self.dependants)]
 
 
 class Refusal(Model):
@@ -89,6 +111,8 @@ class Record(Versioned):
     fingerprint: str | None = None
     repeats: Position | None = None
     """The origin of the first delivery, when this is a redelivery. `event` is then dropped."""
+    erased: bool = False
+    """It delivered an erased event again. `event` is then dropped, on `events` too."""
     refusal: Refusal | None = None
     extraction: Extraction | None = None
     classifications: list[Classification] = []
@@ -114,6 +138,10 @@ class Record(Versioned):
     def time(self) -> datetime:
         """When the event happened, or the command arrived."""
         return (self.event and self.event.time) or self.received_at
+
+    @property
+    def misdated(self) -> bool:
+        return is_misdated(self.time, self.received_at)
 
     def claims(self) -> list[Claim]:
         candidates = self.extraction.candidates if self.extraction else []

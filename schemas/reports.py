@@ -93,6 +93,10 @@ class ErasureMarker(Model):
     owner: str
     event: str | None = None
     erased_at: datetime
+    hashes: list[str] = []
+    """Of the erased events, by which they are known when they are sent again."""
+    through: datetime | None = None
+    """Set when there were too many for `hashes`: any event dated up to then counts as erased."""
 
 
 class Status(Model):

@@ -5,17 +5,16 @@ import subprocess
 import sys
 
 
-def holding(directory, word):
-    """The files under a directory that hold a word, in any letter case."""
-    needle = word.lower().encode()
+def holding(directory, *words):
+    """The files under a directory that hold any of the words, in any letter case."""
     found = (path for path in directory.rglob("*") if path.is_file())
     # Another process reads them: closing a store's file here would drop this one's lock on it.
     script = (
-        "import sys; needle = sys.argv[1].encode()\n"
+        "import sys; needles = sys.argv[1].encode().splitlines()\n"
         "for name in sys.argv[2:]:\n"
-        "    if needle in open(name, 'rb').read().lower(): print(name)"
+        "    if any(map(open(name, 'rb').read().lower().__contains__, needles)): print(name)"
     )
-    command = [sys.executable, "-c", script, needle.decode(), *map(str, found)]
+    command = [sys.executable, "-c", script, "\n".join(words).lower(), *map(str, found)]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
 
 

@@ -12,6 +12,7 @@ from memweir.streams.stages.decide import Decide
 
 OWNER = "0" * 32
 START = datetime(2025, 1, 1, tzinfo=UTC)
+NOW = datetime(2027, 1, 1, tzinfo=UTC)
 FOUND = {"tier", "act", "confidence", "authority", "leans_on"}
 
 
@@ -38,7 +39,7 @@ class Gate:
     def _answer(self, **fields):
         self.count += 1
         at = Position("verified", 0, self.count)
-        record = Record(version=1, origin=at, source=at, owner=OWNER, received_at=START, **fields)
+        record = Record(version=1, origin=at, source=at, owner=OWNER, received_at=NOW, **fields)
         output = Record.decode(self.stage.step(self.ledger, record).encode())
         self.history.append(output)
         return output

@@ -13,7 +13,6 @@ from .common import (
     emit,
     json_object,
     named_tenant,
-    note,
     open_client,
     refuse_tenant,
     settings_of,
@@ -51,9 +50,10 @@ def register(commands: Commands) -> None:
 
     parser = commands.add("restore", "fill an empty log from a backup", _restore)
     parser.add_argument("file", type=Path, help="the backup")
-    parser.add_argument(
-        "--erasures", type=Path, metavar="FILE", help="apply these again (see `erasures`)"
-    )
+    vouch = parser.add_mutually_exclusive_group().add_argument
+    unknown = "if later erasures cannot be found"
+    vouch("--erasures", type=Path, metavar="FILE", help=f"{unknown}: these (see `erasures`)")
+    vouch("--no-later-erasures", action="store_true", help=f"{unknown}: there are none")
     commands.add("erasures", "print every erasure as hashes, for `restore --erasures`", _erasures)
 
     letters = commands.group("dead-letters", "list and retry input that could not be used")
@@ -159,9 +159,13 @@ def _restore(args: Arguments) -> None:
 
     if args.url:
         args.parser.error("restore works on a directory or a broker, not through --url")
-    records, erasures = restore(args.file, Path(args.data), settings_of(args), args.erasures)
-    if not args.erasures:
-        note("Anyone erased since this backup was made is back. See `restore --erasures`.")
+    records, erasures = restore(
+        args.file,
+        Path(args.data),
+        settings_of(args),
+        args.erasures,
+        no_later_erasures=args.no_later_erasures,
+    )
     text = f"Restored {records} records, and applied {erasures} later erasures."
     emit(args, {"records": records, "erasures": erasures}, lambda: text)
 

@@ -11,6 +11,7 @@ from ...schemas.errors import AccessError, InvalidInputError
 from ...schemas.event import MAX_NAME_CHARS, Event
 from ...schemas.ids import NOBODY, owner_of
 from ...schemas.topics import Position
+from ...streams.stages.attribution import named_in
 from ...streams.stages.intake import UNREADABLE, Unreadable
 from ..backend import Line, Ticket
 from ..bulk import named
@@ -54,7 +55,7 @@ def _read(token: Token, raw: bytes, where: str, most: int) -> tuple[Line, str | 
             return line, None
         detail = f"the event has {size} bytes, and limits.event_bytes is {most}"
     fields, payload, cut = _fields(raw), raw.decode(errors="replace"), False
-    tenant, user = fields.get("tenant_id"), fields.get("user_id")
+    tenant, user = fields.get("tenant_id") or named_in(payload).tenant_id, fields.get("user_id")
     match fields.get(UNREADABLE):  # What `memweir ingest --url` could not read.
         case [str(payload), str(detail), place, tenant, user, bool(cut)]:
             where = place[:MAX_NAME_CHARS] if isinstance(place, str) else where

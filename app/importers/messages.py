@@ -65,6 +65,16 @@ def events_for(
     return events
 
 
+def position_of(event_id: str) -> int | None:
+    """None unless the id is a turn's."""
+    return int(found[1]) if (found := _TURN_ID.fullmatch(event_id)) else None
+
+
+def with_position(turn_id: str, position: int) -> str:
+    head, _, mark = turn_id.rsplit("-", 2)
+    return f"{head}-{position}-{mark}"
+
+
 def _new_turns(stored: list[str], sent: list[str], erased: int) -> list[int]:
     """The indexes in `sent` of the turns that are not resent.
 

@@ -1,7 +1,6 @@
 """Stream a file's events, and the records that are not events with the cause of each."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from itertools import islice
@@ -10,6 +9,7 @@ from typing import IO
 
 from ...schemas.errors import InvalidInputError
 from ...schemas.event import MAX_NAME_CHARS, Event
+from ...streams.stages.attribution import named_in
 from ...streams.stages.intake import Unreadable
 from . import FORMATS
 from .conventions import Conventions, SurveyNeededError, whole
@@ -25,8 +25,6 @@ from .tally import Tally
 
 Item = tuple[str, Event | Unreadable]
 Note = Callable[[str], None]
-
-_USER_IN_BROKEN_JSON = re.compile(r'"(user_id|tenant_id)"\s*:\s*(?:"([^"\\]{1,512})"|(\d{1,40}))')
 
 
 def read(source: Path | IO[bytes], options: Options, note: Note = lambda _: None) -> Iterator[Item]:
@@ -123,14 +121,13 @@ class _File:
         owner = {"user_id": piece.user, "tenant_id": piece.tenant}
         if isinstance(piece.fields, dict):
             owner = piece.fields
-        elif piece.user is None:
-            owner = {m[1]: m[2] or m[3] for m in _USER_IN_BROKEN_JSON.finditer(payload)}
+        named = named_in(payload, strict=self._options.user is not None)
         return Unreadable(
             _storable(payload[: self._options.limits.event_bytes]),
             _storable(str(error)),
             where,
-            _name(owner.get("tenant_id")) or self._options.tenant,
-            _name(owner.get("user_id")) or self._options.user,
+            _name(owner.get("tenant_id")) or named.tenant_id or self._options.tenant,
+            _name(owner.get("user_id")) or _name(named.user_id) or self._options.user,
         )
 
 

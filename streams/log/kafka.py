@@ -39,7 +39,13 @@ class KafkaLog:
     of each partition's writes, but never a later write without the earlier ones.
     """
 
-    def __init__(self, settings: KafkaSettings, dead_letter_days: int = DEAD_LETTER_DAYS) -> None:
+    def __init__(
+        self,
+        settings: KafkaSettings,
+        dead_letter_days: int = DEAD_LETTER_DAYS,
+        *,
+        create: bool = True,
+    ) -> None:
         self.settings = settings
         self._security = security(settings)
         self._options = self._security | {
@@ -51,18 +57,18 @@ class KafkaLog:
         self._writer: _Writer | None = None
         self._writer_lock = threading.Lock()
         try:
-            self.partitions, self.configs = self._loop.call(self._open(dead_letter_days))
+            self.partitions, self.configs = self._loop.call(self._open(dead_letter_days, create))
         except BaseException:
             self.close()
             raise
 
-    async def _open(self, dead_letter_days: int) -> tuple[int, dict[str, Config]]:
+    async def _open(self, dead_letter_days: int, create: bool) -> tuple[int, dict[str, Config]]:
         await knock(self.settings, self._security)
         client, admin = AIOKafkaClient(**self._options), AIOKafkaAdminClient(**self._options)
         self._clients += client, admin
         await asyncio.gather(client.bootstrap(), admin.start())
         self._reader = Reader(client, self.settings.prefix)
-        found = await Topics(admin, self.settings, dead_letter_days).prepare(self._in_use)
+        found = await Topics(admin, self.settings, dead_letter_days).prepare(self._in_use, create)
         await admin.close()
         await client.set_topics([self.settings.prefix + topic for topic in ALL])
         return found

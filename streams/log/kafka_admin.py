@@ -9,7 +9,7 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from ...schemas import topics
-from ...schemas.errors import IncompatibleError, InvalidInputError
+from ...schemas.errors import IncompatibleError, InvalidInputError, NotFoundError
 from ...schemas.settings import KafkaSettings
 from .kafka_topics import ALL, ESSENTIAL, Config, choices, fault, needs
 
@@ -30,10 +30,12 @@ class Topics:
         self._names = {topic: settings.prefix + topic for topic in ALL}
         self._needs = {topic: needs(topic, settings, days) for topic in ALL}
 
-    async def prepare(self, in_use: InUse) -> tuple[int, dict[str, Config]]:
+    async def prepare(self, in_use: InUse, create: bool) -> tuple[int, dict[str, Config]]:
         """Return the log's partition count and each topic's settings."""
         counts = await self._counts()
         if len(counts) < len(ALL):
+            if not create:
+                raise NotFoundError("Some of the topics do not exist.")
             await self._refuse_lost_history(counts, in_use)
             partitions = next(iter(counts.values()), self._settings.partitions)
             await self._create([topic for topic in ALL if topic not in counts], partitions)

@@ -202,6 +202,12 @@ class SqliteLog:
                 "DELETE FROM entries WHERE topic = ? AND part = ? AND off = ?", positions
             )
 
+    def overwrite(self, position: Position, value: bytes) -> None:
+        self._query(
+            "UPDATE entries SET value = ? WHERE topic = ? AND part = ? AND off = ?",
+            (value, *position),
+        )
+
     def expire(self, topic: str, before: float) -> None:
         self._query("DELETE FROM entries WHERE topic = ? AND time < ?", (topic, before))
 

@@ -11,6 +11,7 @@ from ..log.contract import Entry
 from ..log.kafka import KafkaLog
 from ..log.kafka_reader import Page, Part
 from ..log.sqlite import SqliteLog
+from .driver import keys_naming
 
 
 class Head(Versioned):
@@ -19,12 +20,13 @@ class Head(Versioned):
     source: Position
     owner: str
     erasure: Erasure | None = None
+    erased: bool = False
 
 
 class Marker(NamedTuple):
     entry: Entry
     owner: str
-    event: str | None
+    erasure: Erasure
 
 
 class Bookmark(BaseModel):
@@ -105,8 +107,8 @@ class Copy:
         self.bookmark.answered = head.source.offset
         if head.erasure:
             # The marker is not stored yet, so these are the entries before it.
-            erased = self.local.keys(self.part[0], head.owner, head.erasure.event)
-            self._erase(Marker(entry, head.owner, head.erasure.event), erased)
+            erased = keys_naming(self.local, self.part[0], head.owner, head.erasure)
+            self._erase(Marker(entry, head.owner, head.erasure), erased)
         self._keep(entry)
 
     def _keep(self, entry: Entry) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...schemas.ids import EVERYONE
-from ...schemas.record import Record
+from ...schemas.record import Erasure, Record
 from ...schemas.topics import Position
 from ..log.sqlite import SqliteLog
 from ..stages.contract import Stage
@@ -39,8 +39,13 @@ def erased_by(marker: Record, at: Position, log: SqliteLog, topic: str) -> dict[
     """
     if marker.erasure is None:
         return {}
-    keys = log.keys(topic, marker.owner, marker.erasure.event)
+    keys = keys_naming(log, topic, marker.owner, marker.erasure)
     return {position: key for position, key in keys.items() if position.offset < at.offset}
+
+
+def keys_naming(log: SqliteLog, topic: str, owner: str, erasure: Erasure) -> dict[Position, str]:
+    """All of a topic's entries that name an event which the erasure reaches."""
+    return {at: key for tag in erasure.tags for at, key in log.keys(topic, owner, tag).items()}
 
 
 class Driver:

@@ -220,7 +220,7 @@ class EmbeddedPipeline:
     def _answer(self, section: Section, batch: Sequence[Input]) -> None:
         """Every topic of the chain holds one record per event offset, so offsets line up."""
         log, writes = self.journal, list[Write]()
-        first, marker = batch[0]
+        inputs = [at for at, _ in batch]
         keys: list[str] = []
         for link, driver in zip(section.links, section.drivers, strict=True):
             outputs = driver.answer(batch)
@@ -241,8 +241,12 @@ class EmbeddedPipeline:
             writes += [w for _, out in batch for w in self._route.dead_letters(out, 0)]
         with log.transaction():
             log.append(writes)
-            if marker.erasure:
-                self._erase(section, marker, first)
+            if batch[0][1].erasure:
+                self._erase(section, batch[0][1], inputs[0])
+            if section is self._front:
+                for at, (_, out) in zip(inputs, batch, strict=True):
+                    if out.erased:
+                        log.overwrite(at, out.having(source=out.origin).encode())
         section.position = batch[-1][0].offset + 1
         if section is self._back:
             self._announce(dict(batch))

@@ -27,14 +27,15 @@ def _erased_note(owner: str, event: str | None) -> str:
 class DecisionsCopy(Copy):
     def _erase(self, marker: Marker, erased: Mapping[Position, str]) -> None:
         super()._erase(marker, erased)
+        tag = marker.erasure.event
         when = Record.decode(marker.entry.value or b"").received_at
         self.local.delete(
             entry.position
-            for entry in list(self.local.owned(DEAD_LETTER, marker.owner, marker.event))
+            for entry in list(self.local.owned(DEAD_LETTER, marker.owner, tag))
             if DeadLetter.decode(entry.value or b"").received_at <= when
         )
         # Two topics have no order between them, so an erased letter may be yet to come.
-        self.local.set_note(_erased_note(marker.owner, marker.event), str(when.timestamp()))
+        self.local.set_note(_erased_note(marker.owner, tag), str(when.timestamp()))
 
 
 class LettersCopy(Copy):

@@ -3,10 +3,10 @@
 from ...schemas.record import Record
 from .contract import Stage
 from .gate.admit import admit
-from .gate.commands import COMMANDS, erase_event
+from .gate.commands import COMMANDS, erase_events
 from .gate.draft import Draft
-from .gate.judge import objections
-from .gate.ledger import Ledger, file_claims
+from .gate.ledger import Ledger
+from .gate.twins import judge_together
 
 
 class Decide(Stage[Ledger]):
@@ -18,13 +18,13 @@ class Decide(Stage[Ledger]):
 
     def step(self, state: Ledger, record: Record) -> Record:
         if record.erasure and record.erasure.event:
-            return erase_event(Draft(state, record), record.erasure.event)
+            return erase_events(Draft(state, record), record.erasure.tags)
         if record.command and (apply := COMMANDS.get(record.command.command)):
             return apply(Draft(state, record), record.command)
-        if not (claims := file_claims(record, len(state.claims))):
+        if not (claims := state.file(record)):
             return record
         draft = Draft(state, record)
-        reasons = objections([filed.claim for filed in claims], draft.policy)
+        reasons = judge_together(draft, claims)
         # A run is counted after the skill that the same event states.
         judged = sorted(zip(claims, reasons, strict=True), key=lambda pair: pair[0].slot.observed)
         for filed, objection in judged:

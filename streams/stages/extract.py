@@ -16,6 +16,7 @@ from ...schemas.ids import derive
 from ...schemas.record import Record, Refusal
 from ...schemas.topics import Position
 from .contract import Stage
+from .erasures import Erasures
 
 TURNS_KEPT = 6
 READINGS_LAST = timedelta(hours=3)
@@ -28,9 +29,11 @@ class Context:
     seen: dict[str, tuple[str, Position]] = field(default_factory=dict[str, tuple[str, Position]])
     """Each event id, with its content's fingerprint and its first delivery."""
     turns: dict[str | None, list[Turn]] = field(default_factory=dict[str | None, list[Turn]])
-    readings: dict[str, tuple[datetime, Signal]] = field(
-        default_factory=dict[str, tuple[datetime, Signal]]
+    readings: dict[tuple[str, bool], tuple[datetime, Signal]] = field(
+        default_factory=dict[tuple[str, bool], tuple[datetime, Signal]]
     )
+    """By signal, and by whether it is misdated: such a reading must not block later ones."""
+    erasures: Erasures = field(default_factory=Erasures)
 
     def __len__(self) -> int:
         return len(self.seen)
@@ -48,13 +51,15 @@ class Extract(Stage[Context]):
         if output.command and output.command.command == "end_session":
             state.turns.pop(output.command.session_id, None)
         event = output.new_event
+        state.erasures.fold(output, _earlier(state, output))
         if event is None:
             return
         state.seen[output.event_id] = output.fingerprint or "", output.origin
         for name, value in (event.signals or {}).items():
-            if name not in state.readings or state.readings[name][0] <= output.time:
-                state.readings[name] = output.time, value
-        if event.text and output.extraction:
+            signal = name, output.misdated
+            if signal not in state.readings or state.readings[signal][0] <= output.time:
+                state.readings[signal] = output.time, value
+        if event.text and output.extraction and not state.erasures.unlinked_time(output):
             turn = Turn(event, output.extraction.candidates)
             earlier = state.turns.get(event.session_id, [])
             state.turns[event.session_id] = [*earlier, turn][-TURNS_KEPT:]
@@ -70,7 +75,11 @@ class Extract(Stage[Context]):
             event, named = record.new_event, (record.owner, record.event_id)
             if event is None or record.event_id in state.seen or named in taken:
                 continue
+            if state.erasures.is_erased(record):
+                continue
             taken.add(named)
+            if state.erasures.unlinked_time(record):
+                continue
             session = record.owner, event.session_id
             earlier = windows.get(session, [t.event for t in state.turns.get(session[1], [])])
             if _worth_reading(event):
@@ -87,13 +96,21 @@ class Extract(Stage[Context]):
         self._read_ahead = dict(zip(jobs, readings, strict=True))
 
     def step(self, state: Context, record: Record) -> Record:
+        if record.erasure:
+            return record.having(erasure=state.erasures.completed(record.owner, record.erasure))
         event = record.new_event
         if event is None:
             return record
         fingerprint = _fingerprint(event, record.timed)
-        if first := state.seen.get(record.event_id):
-            if first[0] == fingerprint:
-                return record.having(event=None, repeats=first[1])
+        first = state.seen.get(record.event_id)
+        if first and first[0] == fingerprint:
+            return record.having(event=None, repeats=first[1])
+        if state.erasures.is_erased(record):
+            return record.having(event=None, erased=True)
+        if not record.timed and (time := state.erasures.unlinked_time(record)):
+            event = event.model_copy(update={"time": time})
+            record = record.having(event=event)
+        if first:
             detail = f"the id {event.id!r} already names an event with different content"
             return record.having(refusal=Refusal(reason="conflict", detail=detail))
         if not _worth_reading(event):
@@ -113,18 +130,25 @@ class Extract(Stage[Context]):
         ]
         fresh = {
             name: value
-            for name, (time, value) in state.readings.items()
+            for (name, _), (time, value) in sorted(state.readings.items())
             if timedelta(0) <= record.time - time <= READINGS_LAST
         }
         filled = extraction.having(candidates=candidates, readings=fresh | (event.signals or {}))
         return record.having(fingerprint=fingerprint, extraction=filled)
 
     def _propose(self, state: Context, record: Record, event: Event) -> Extraction:
-        earlier = state.turns.get(event.session_id, [])
+        earlier = _earlier(state, record)
         reading = self._read_ahead.pop(record.origin, None)
         if reading is None:
             [reading] = self._extractor.read([Job(event, [turn.event for turn in earlier])])
         return self._extractor.propose(reading, earlier)
+
+
+def _earlier(state: Context, record: Record) -> list[Turn]:
+    """An event whose context was erased is read alone, or its "she" would be someone else."""
+    if record.new_event is None or state.erasures.unlinked_time(record):
+        return []
+    return state.turns.get(record.new_event.session_id, [])
 
 
 def _worth_reading(event: Event) -> bool:

@@ -1,7 +1,6 @@
 """Intake: validate, stamp, mask, and put each submission on its user's partition."""
 
 import json
-import re
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, cast
 
@@ -19,6 +18,7 @@ from ...schemas.ids import EVERYONE, NOBODY, derive, event_tag, owner_of, partit
 from ...schemas.record import DeadLetter, Erasure, Record, Refusal
 from ...schemas.settings import Settings
 from ..log.contract import Entry, Write
+from .attribution import as_name, named_in
 from .questions import OpenQuestions
 
 UNREADABLE = "$unreadable"
@@ -107,7 +107,7 @@ class Intake:
         owner = owner_of(command.tenant_id, command.user_id or "")
         if command.command == "erase":
             tag = event_tag(owner, command.event_id) if command.event_id else None
-            return _record(entry, owner, erasure=Erasure(event=tag))
+            return _record(entry, owner, erasure=Erasure(event=tag, hashes=command.letters or []))
         if command.command == "end_session" and (refusal := _unfit_owner(command)):
             return refusal
         ids = {n: getattr(command, n) for n in ("session_id", "memory_id")}
@@ -123,13 +123,12 @@ class Intake:
         where, tenant, user = None, fields.get("tenant_id"), fields.get("user_id")
         match fields.get(UNREADABLE):
             case [str(payload), str(detail), where, tenant, user, bool(truncated)]:
-                refusal, fields = Refusal(reason="unreadable", detail=_plain(detail)), {}
+                refusal = Refusal(reason="unreadable", detail=_plain(detail))
             case _:
                 pass
-        if user is None:
-            user, tenant = _spotted("user_id", payload), _spotted("tenant_id", payload) or tenant
-        user, event = _name(user), _name(fields.get("id"))
-        tenant = _name(tenant) or (DEFAULT_TENANT if user else None)
+        named = named_in(payload)
+        user, event = as_name(user) or named.user_id, as_name(fields.get("id")) or named.event_id
+        tenant = as_name(tenant) or named.tenant_id or (DEFAULT_TENANT if user else None)
         owner = owner_of(tenant, user) if tenant and user else NOBODY
         asked = self.questions.awaited(owner, _fields(payload).get("session_id"))
         letter = DeadLetter(
@@ -206,19 +205,6 @@ def _fields(value: bytes | str) -> dict[str, Any]:
     return cast(dict[str, Any], parsed) if isinstance(parsed, dict) else {}
 
 
-def _spotted(field: str, broken: str) -> object:
-    """A field's value in JSON that is cut short or otherwise does not parse."""
-    found = re.search(rf'"{field}"\s*+:\s*+("(?:[^"\\]|\\.){{1,4096}}+"|\d++(?=\s*+[,}}]))', broken)
-    return (
-        _fields(f'{{"value": {found[1]}}}'.encode(errors="replace")).get("value") if found else None
-    )
-
-
 def _plain(text: str) -> str:
     """Without lone surrogates, which no store can hold."""
     return text.encode(errors="replace").decode()
-
-
-def _name(value: object) -> str | None:
-    usable = isinstance(value, str | int) and 0 < len(str(value)) <= MAX_NAME_CHARS
-    return _plain(str(value)) if usable else None

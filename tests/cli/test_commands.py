@@ -67,7 +67,10 @@ def test_review_retract_export_and_erase(run):
     assert parsed(run("export", "--user", "a"))["commands"][-1]["note"] == "outdated"
     assert run("erase", "--user", "a")[0] == 2
     assert "Erased 1 events" in run("erase", "--user", "a", "--yes")[1]
-    assert list(parsed(run("erasures"))[0]) == ["owner", "event", "erased_at"]
+    assert list(parsed(run("erasures"))[0]) == ["owner", "event", "erased_at", "hashes", "through"]
+    assert run("erase", "--user", "a", "--yes")[0] == 0
+    status, _, error = run("erase", "--user", "b", "--yes")
+    assert (status, "has no user 'b'" in error) == (1, True)
 
 
 def test_a_bad_line_is_reported_and_kept_while_the_rest_goes_in(run, tmp_path):

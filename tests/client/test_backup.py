@@ -1,4 +1,5 @@
 import gzip
+import shutil
 
 import pytest
 from broker import Workers, kafka_settings
@@ -12,10 +13,14 @@ from memweir.language.model.encoder import Encoder
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    """A log with a verdict, a retraction, an erasure, a policy and a dead letter, backed up."""
+    """A log with a verdict, a retraction, an erasure, a policy and a dead letter, backed up.
+
+    It goes on to erase more, and is then lost with its register, as on another machine.
+    """
     folder = tmp_path_factory.mktemp("source")
     (folder / "policy.toml").write_text('version = "mine"')
-    with Memweir(folder / "data") as client:
+    with Memweir(folder / "data") as client, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(folder / "state"))
         for user in "abcd":
             client.add("I live in Leeds.", user_id=user, id="1", time="2024-01-01")
             client.add(f"My dentist is Dr Marrow{user}by.", user_id=user, id="2")
@@ -32,7 +37,10 @@ def source(tmp_path_factory):
         client.erase(user_id="c")
         client.erase(user_id="a", event_id="2")
         (folder / "erasures").write_bytes(to_json(client._backend.erasures()))
-        return folder, digest, client.digest()
+        erased_digest = client.digest()
+    shutil.rmtree(folder / "data")
+    shutil.rmtree(folder / "state")
+    return folder, digest, erased_digest
 
 
 def carries_on(client):
@@ -47,12 +55,12 @@ def test_a_restored_log_has_the_same_digest_with_no_model_call(source, tmp_path,
     folder, digest, _ = source
     with monkeypatch.context() as patch:
         patch.setattr(Encoder, "encode", lambda *_: pytest.fail("restore called the model"))
-        restore(folder / "backup", tmp_path, Settings())
+        restore(folder / "backup", tmp_path, Settings(), no_later_erasures=True)
     with Memweir(tmp_path) as client:
         assert client.digest() == digest
         carries_on(client)
     with pytest.raises(ConflictError, match="not empty"):
-        restore(folder / "backup", tmp_path, Settings())
+        restore(folder / "backup", tmp_path, Settings(), no_later_erasures=True)
 
 
 def test_later_erasures_can_be_applied_again(source, tmp_path):
@@ -67,7 +75,7 @@ def test_later_erasures_can_be_applied_again(source, tmp_path):
 def test_an_embedded_backup_moves_up_to_kafka_and_back(source, tmp_path, broker):
     folder, digest, erased_digest = source
     settings = kafka_settings(broker)
-    restore(folder / "backup", tmp_path / "up", settings)
+    restore(folder / "backup", tmp_path / "up", settings, no_later_erasures=True)
     with Memweir(tmp_path / "up", config=settings) as client:
         assert client.digest() == digest  # No worker runs yet, so no model can have been called.
         with Workers(settings, tmp_path / "workers") as workers:

@@ -232,6 +232,20 @@ def test_erasing_an_event_and_then_the_user(client, who):
     assert client.recall("Where do I live?", **who).items == []
 
 
+def test_an_erased_name_stays_out_of_later_events_and_resends(client, who):
+    with pytest.raises(NotFoundError):
+        client.erase(**who)
+    session = {"session_id": "s", **who}
+    client.add("My sister is called Imke.", id="e", **session)
+    client.add("She lives in Tartu.", **session)
+    assert "Imke" in [memory.subject for memory in client.memories(**who)]
+    client.erase(event_id="e", **who)
+    assert client.add("My sister is called Imke.", id="e", **session).decisions == []
+    held = client.export(**who)
+    assert [event.text for event in held.events] == ["She lives in Tartu."]
+    assert "Imke" not in held.model_dump_json()
+
+
 def test_an_erasure_that_names_an_empty_event_does_not_erase_the_user(client, who):
     client.add("I live in Leeds.", **who)
     with pytest.raises(InvalidInputError, match="event_id"):

@@ -1,6 +1,7 @@
 """The log is the truth, and the same input gives the same memory however it is run."""
 
 import shutil
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from memweir import Memweir, Settings
+from memweir import Memweir, NotFoundError, Settings
 from memweir.app import wiring
 from memweir.language.model.encoder import Encoder
 from memweir.streams.runners.embedded import EmbeddedPipeline
@@ -79,7 +80,8 @@ def command(client, verb, user, number, folder):
     elif verb == "end":
         client.end_session("s", **who)
     elif verb == "erase":
-        client.erase(**who)
+        with suppress(NotFoundError):
+            client.erase(**who)
     elif target and verb == "erase event":
         client.erase(event_id=target, **who)
     elif target and verb.startswith("retract"):

@@ -35,7 +35,8 @@ def as_then(now, then):
 def test_stored_memory_opens_whole_and_carries_on(folder, source, tmp_path):
     expected, data = thaw(folder, tmp_path), tmp_path
     if source == "backup":
-        restore(folder / "backup", data := tmp_path / "restored", FOR_EVER)
+        data = tmp_path / "restored"
+        restore(folder / "backup", data, FOR_EVER, no_later_erasures=True)
     with Memweir(data, config=FOR_EVER) as client:
         for user, held in expected["users"].items():
             assert as_then(client.export(user_id=user).model_dump(mode="json"), held) == held

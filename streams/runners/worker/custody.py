@@ -13,7 +13,8 @@ from ...log.kafka import KafkaLog, Tombstone
 from ...log.kafka_reader import Page, Part
 from ...log.kafka_topics import NUDGE, roll_seconds
 from ...log.sqlite import SqliteLog
-from ..copy import Copy, Marker, key_of
+from ..copy import Copy, Head, Marker, key_of
+from ..driver import keys_naming
 
 _PAGE = 5000
 
@@ -136,13 +137,20 @@ class Shadow(Custody):
     def _judge(self, entry: Entry) -> None:
         key = key_of(entry)
         submission = f"{key.owner}/{key.origin}" if key else None
-        stands = submission and self.local.keys(self._caster.part[0], submission)
+        stands = submission and self._is_cast(submission)
         if not stands or (self._one_each and self.local.keys(self.part[0], submission or "")):
             self._discard(entry)
         else:
             self._keep(entry)
 
+    def _is_cast(self, submission: str) -> bool:
+        """An erased event that was sent again has an answer, but must not stay itself."""
+        answer = next(self.local.owned(self._caster.part[0], submission), None)
+        value = answer.value if answer else None
+        resent = value and b'"erased":' in value and Head.decode(value).erased
+        return answer is not None and not resent
+
     def erase(self, marker: Marker) -> None:
-        erased = self.local.keys(self.part[0], marker.owner, marker.event)
+        erased = keys_naming(self.local, self.part[0], marker.owner, marker.erasure)
         self.local.delete(erased)
         self._doom(erased, -1)

@@ -1,6 +1,6 @@
 """What each command, and an erase marker, does to a user's memories."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from ....language.text.terms import terms
 from ....schemas.base import overlap
@@ -11,8 +11,8 @@ from ....schemas.record import Record, Refusal
 from ....schemas.state import MemoryState
 from .admit import admit, detach, resettle
 from .draft import ADMITTED, Draft
-from .judge import objections
 from .ledger import Filed
+from .twins import go_together, judge_together, set_aside_for
 
 
 def _refuse(draft: Draft, reason: str, detail: str) -> Record:
@@ -44,6 +44,13 @@ def _verdict(draft: Draft, command: Command) -> Record:
     approved = command.command == "approve"
     status, reason = ("active", "approved") if approved else ("rejected", "rejected_by_reviewer")
     draft.change(state.id, status=status, reason=reason, reviewer=command.reviewer)
+    members = draft.members(state.id)
+    if approved:
+        for filed in members:
+            for other in set_aside_for(draft, filed):
+                admit(draft, other, None)
+    else:
+        _withdraw_twins(draft, members, ADMITTED)
     return _conclude(draft, state, reason, command.reviewer)
 
 
@@ -52,7 +59,9 @@ def _retract(draft: Draft, command: Command) -> Record:
         if state.status == "retracted":
             return draft.record
         draft.change(state.id, status="retracted", reason="retracted")
-        _withdraw_echoes(draft, draft.members(state.id))
+        members = draft.members(state.id)
+        twins = _withdraw_twins(draft, members, (*ADMITTED, "pending"))
+        _withdraw_echoes(draft, [*members, *twins])
         return _conclude(draft, state, "retracted", command.reviewer)
     claims = draft.ledger.events.get(command.id or "")
     if claims is None:
@@ -65,6 +74,21 @@ def _retract(draft: Draft, command: Command) -> Record:
             draft.rule(filed, memory_id, "retracted", command.reviewer)
             _withdraw_echoes(draft, [filed])
     return draft.finish(claims[0].case if claims else None, retracted_event=command.id)
+
+
+def _withdraw_twins(draft: Draft, withdrawn: list[Filed], statuses: tuple[str, ...]) -> list[Filed]:
+    """Take away, and return, the claims by which the same events would still say the same."""
+    twins = [
+        other
+        for filed in withdrawn
+        for other in draft.ledger.events[filed.case.event_id]
+        if go_together(filed, other)
+        and (support := draft.support(other.id))
+        and draft.state(support.memory_id).status in statuses
+    ]
+    for other in twins:
+        detach(draft, other, shown=False)
+    return twins
 
 
 def _withdraw_echoes(draft: Draft, withdrawn: list[Filed]) -> None:
@@ -107,7 +131,7 @@ def _rejudge(draft: Draft, command: Command) -> Record:
         return _refuse(draft, "not_found", f"this user has no event {command.event_id!r}")
     if command.event_id in draft.ledger.retracted_events or not claims:
         return draft.record
-    reasons = objections([filed.claim for filed in claims], draft.policy)
+    reasons = judge_together(draft, claims)
     # Words that a person has ruled on must not come back, or go, as another claim.
     final = [filed for filed in claims if _is_final(draft, filed)]
     for filed, objection in zip(claims, reasons, strict=True):
@@ -151,16 +175,16 @@ def _outcome(state: MemoryState | None) -> str:
     return "accepted" if state.status in ADMITTED else state.status
 
 
-def erase_event(draft: Draft, tag: str) -> Record:
-    """Retract the event, and restate all that the records about to be deleted had said."""
+def erase_events(draft: Draft, tags: Collection[str | None]) -> Record:
+    """Retract the events, and restate all that the records about to be deleted had said."""
     ledger, owner = draft.ledger, draft.record.owner
-    event_id = next((known for known in ledger.events if event_tag(owner, known) == tag), None)
-    if event_id is None:
-        return draft.record
-    gone = {filed.id for filed in ledger.events[event_id]}
-    for filed in ledger.events[event_id]:
+    event_ids = [known for known in ledger.events if event_tag(owner, known) in tags]
+    claims = [filed for event_id in event_ids for filed in ledger.events[event_id]]
+    gone = {filed.id for filed in claims}
+    for filed in claims:
         detach(draft, filed, shown=False)
-    for memory_id in [*ledger.touched.get(event_id, ()), *draft.changed()]:
+    touched = [memory_id for id in event_ids for memory_id in ledger.touched.get(id, ())]
+    for memory_id in [*touched, *draft.changed()]:
         left = [s.claim_id for s in draft.supports(memory_id) if s.claim_id not in gone]
         state = draft.state(memory_id)
         if left and state.claim_id in gone:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ....schemas.event import Event
@@ -33,6 +33,8 @@ class Filed:
     event: Event
     order: int
     slot: Slot
+    follows: datetime | None = None
+    """For a misdated event, the latest credible time among the events that arrived before it."""
 
     @property
     def id(self) -> str:
@@ -47,24 +49,17 @@ class Filed:
         """When it is last known to be true.
 
         "I moved last month" holds on the day it is said, so it outranks what was said last week.
+        A misdated event ranks by arrival: after what came before it, and before what comes later.
         """
+        if self.follows:
+            over = self.claim.candidate.past
+            return (min(self.since, self.follows) if over else self.follows), self.order
         past = self.claim.candidate.past
         return (self.since if past else max(self.since, self.case.time)), self.order
 
     @property
     def ended_slots(self) -> list[Slot]:
         return [self.slot._replace(name=name) for name, _ in self.claim.match.ends]
-
-
-def file_claims(record: Record, first_order: int) -> list[Filed]:
-    if not (record.event and record.extraction):
-        return []
-    # Decide never looks at vectors or scores, which are most of a record's size.
-    slim = record.extraction.having(vectors=[], clauses=[])
-    case = record.having(extraction=slim, rulings=[], supports=[], states=[])
-    claims = enumerate(record.claims(), first_order)
-    event = record.event
-    return [Filed(claim, case, event, order, _slot(claim, event)) for order, claim in claims]
 
 
 def _slot(claim: Claim, event: Event) -> Slot:
@@ -78,6 +73,8 @@ class Ledger:
 
     def __init__(self) -> None:
         self.policy = GatePolicy()
+        self.latest = datetime(1, 1, 2, tzinfo=UTC)
+        """The latest time of an event that is not misdated."""
         self.events: dict[str, list[Filed]] = {}
         self.retracted_events: set[str] = set()
         self.claims: dict[str, Filed] = {}
@@ -94,11 +91,26 @@ class Ledger:
     def __len__(self) -> int:
         return len(self.claims) + len(self.events)
 
+    def file(self, record: Record) -> list[Filed]:
+        """The claims of the next event. The ledger stays as it is."""
+        if not (record.event and record.extraction):
+            return []
+        # Decide never looks at vectors or scores, which are most of a record's size.
+        slim = record.extraction.having(vectors=[], clauses=[])
+        case = record.having(extraction=slim, rulings=[], supports=[], states=[])
+        event, follows = record.event, self.latest if record.misdated else None
+        return [
+            Filed(claim, case, event, order, _slot(claim, event), follows)
+            for order, claim in enumerate(record.claims(), len(self.claims))
+        ]
+
     def fold(self, record: Record) -> None:
         if record.command and record.command.policy:
             self.policy = record.command.policy
         if record.new_event:
-            filed = self.events[record.event_id] = file_claims(record, len(self.claims))
+            filed = self.events[record.event_id] = self.file(record)
+            if not record.misdated:
+                self.latest = max(self.latest, record.time)
             self.claims.update((one.id, one) for one in filed)
         if record.retracted_event:
             self.retracted_events.add(record.retracted_event)

@@ -118,7 +118,8 @@ def _settle(draft: Draft, slot: Slot) -> None:
         timeline = periods(draft, slot)
     for index, period in enumerate(timeline):
         if period.claims[0].slot == slot:
-            _close(draft, period, _successor(period, timeline, index))
+            successor = _successor(period, timeline, index)
+            _close(draft, period, successor, _dated_end(period, timeline, successor))
 
 
 def _successor(period: Period, timeline: list[Period], index: int) -> tuple[str, Filed] | None:
@@ -144,6 +145,17 @@ def _earlier_end(
     return best
 
 
+def _dated_end(
+    period: Period, timeline: list[Period], successor: tuple[str, Filed] | None
+) -> Filed | None:
+    """A misdated successor says nothing of when a state ended, but a later claim may."""
+    if not (successor and successor[1].follows):
+        return None
+    later = (c for other in timeline for c in other.claims if c.moment > successor[1].moment)
+    enders = (claim for claim in later if not claim.follows and ends(claim, period.claims[0]))
+    return min(enders, key=lambda claim: claim.moment, default=None)
+
+
 def _split_one(draft: Draft, slot: Slot, timeline: list[Period]) -> bool:
     """A state that was interrupted is two memories: the claims after the break get their own."""
     for index, period in enumerate(timeline):
@@ -162,15 +174,19 @@ def _split_one(draft: Draft, slot: Slot, timeline: list[Period]) -> bool:
     return False
 
 
-def _close(draft: Draft, period: Period, successor: tuple[str, Filed] | None) -> None:
+def _close(
+    draft: Draft, period: Period, successor: tuple[str, Filed] | None, dated: Filed | None
+) -> None:
     latest = period.claims[-1]
     over = latest.claim.candidate.past
     limits = [latest.claim.candidate.valid_to, latest.case.time if over else None]
     timed = all(filed.case.timed for filed in draft.members(period.state.id))
     if successor:
         ender = successor[1]
-        limits.append(max(ender.since, min(filed.since for filed in period.claims)))
-        timed = timed and ender.case.timed
+        began = min(filed.since for filed in period.claims)
+        for one in filter(None, (ender, dated)):
+            limits.append(max(one.since, began))
+            timed = timed and one.case.timed
         # A change announced for the future leaves the present state active until its `valid_to`.
         over = over or ender.since <= ender.case.time
     draft.change(
