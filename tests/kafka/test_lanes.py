@@ -145,6 +145,30 @@ def test_no_tombstone_is_written_until_the_next_stage_has_passed_the_marker(rig)
     assert files_holding(WORD, rig.directory) == []
 
 
+def test_an_erased_event_that_is_sent_again_stays_on_no_permanent_topic(rig):
+    hand = rig.hand("hand")
+    rig.say(f"I live in {WORD}.", id="e")
+    erase(rig)
+    hand.settle()
+    rig.say(f"I live in {WORD}.", id="e")
+    hand.run("intake")
+    assert rig.holding(WORD) == {EVENTS}
+    rig.hand("heir").settle()
+    assert rig.holding(WORD) == set()
+
+
+def test_an_erasure_reaches_the_records_that_were_stamped_with_its_words(rig):
+    rig.say(None, id="e", signals={"at_the_door": WORD})
+    rig.say("I am allergic to sesame.")
+    hand = rig.hand("hand")
+    hand.settle()
+    assert topics.DECISIONS in rig.holding(WORD)
+    erase(rig, event_id="e")
+    hand.settle()
+    assert rig.holding(WORD) == set()
+    assert files_holding(WORD, rig.directory) == []
+
+
 @pytest.mark.parametrize("heir", ["dies", "elsewhere"])
 def test_an_erasure_is_finished_by_whoever_comes_next(rig, heir):
     hand = rig.hand("dies")
