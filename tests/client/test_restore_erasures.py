@@ -1,5 +1,6 @@
 """A restore finds what was erased after the backup, or refuses."""
 
+import gzip
 import shutil
 import subprocess
 from pathlib import Path
@@ -117,11 +118,17 @@ def test_a_register_that_cannot_be_written_is_reported_and_caught_up(backup, tmp
 def test_an_erasure_on_kafka_by_any_client_is_found(backup, tmp_path, broker):
     settings = kafka_settings(broker)
     restore(backup, tmp_path / "up", settings)
-    with Memweir(tmp_path / "up", config=settings) as client:
-        client.backup(tmp_path / "from-kafka")
     with Workers(settings, tmp_path / "workers") as workers:
         workers.add()
+        with Memweir(tmp_path / "up", config=settings) as client:
+            client.backup(tmp_path / "from-kafka")
         with Memweir(tmp_path / "other", config=settings) as client:
             client.erase(user_id="a")
     restores_without_a(tmp_path / "from-kafka", tmp_path / "down")
     restores_without_a(backup, tmp_path / "again")
+
+    header, _, rest = gzip.decompress((tmp_path / "from-kafka").read_bytes()).partition(b"\n")
+    gone = header.replace(b'"prefix": "', b'"prefix": "gone.')
+    (tmp_path / "orphan").write_bytes(gzip.compress(gone + b"\n" + rest))
+    with pytest.raises(ConflictError, match="topics do not exist"):
+        restore(tmp_path / "orphan", tmp_path / "refused", Settings())
