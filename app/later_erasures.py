@@ -75,7 +75,9 @@ def _on_kafka(place: KafkaPlace, settings: Settings) -> list[ErasureMarker]:
             if not reached or any(e.position.offset == offset and e.key != key for e in there):
                 raise NotFoundError("These topics now hold another log.")
         intake = Intake(settings, log.partitions)
-        commands = (entry for entry in _scan(log, topics.COMMANDS) if entry.value)
+        # A marker that no worker has decided yet is still a command.
+        inputs = set(topics.EXPIRING) - {topics.INBOX, topics.DEAD_LETTER}
+        commands = (entry for topic in inputs for entry in _scan(log, topic) if entry.value)
         writes = (write for entry in commands for write in intake.step(entry))
         return [
             *audit.markers_in(write.value for write in writes if write.topic == topics.EVENTS),

@@ -9,8 +9,9 @@ import pytest
 from broker import Workers, kafka_settings
 from files import command, holding
 
-from memweir import ConflictError, Memweir, Settings
+from memweir import ConflictError, Memweir, Settings, UnavailableError
 from memweir.app.restore import restore
+from memweir.schemas.command import Command
 
 SAID = {"user_id": "a", "id": "e", "text": "My dentist is Dr Quillfeather."}
 
@@ -132,3 +133,20 @@ def test_an_erasure_on_kafka_by_any_client_is_found(backup, tmp_path, broker):
     (tmp_path / "orphan").write_bytes(gzip.compress(gone + b"\n" + rest))
     with pytest.raises(ConflictError, match="topics do not exist"):
         restore(tmp_path / "orphan", tmp_path / "refused", Settings())
+
+
+def test_an_erasure_that_is_logged_but_not_yet_decided_is_found(backup, tmp_path):
+    no_model = Settings.model_validate({"embedder": {"path": str(tmp_path / "no-model")}})
+    with Memweir(tmp_path / "old", config=no_model) as client:
+        client.add("I live in Ghent.", user_id="b", wait=False)
+        with pytest.raises(UnavailableError):
+            client.erase(user_id="a")
+    restores_without_a(backup, tmp_path / "new")
+
+
+def test_an_erasure_that_waits_for_a_kafka_worker_is_found(backup, tmp_path, broker):
+    settings = kafka_settings(broker)
+    restore(backup, tmp_path / "up", settings)
+    with Memweir(tmp_path / "up", config=settings) as client:
+        client._backend.engine.submit(Command(command="erase", user_id="a"))
+    restores_without_a(backup, tmp_path / "new")

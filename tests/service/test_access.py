@@ -47,7 +47,7 @@ ROUTES = {
     "GET /v1/lag": (REVIEW | {"metrics"}, lambda t: {}),
     "GET /v1/dead-letters": (REVIEW, lambda t: t.tenant),
     "POST /v1/retry": (ADMIN, lambda t: {"id": t.letter, "event": t.who | {"text": "Hello."}}),
-    "POST /v1/erase": (ADMIN, lambda t: t.who),
+    "POST /v1/erase": (ADMIN, lambda t: t.held and t.who),
     "GET /v1/status": (OPERATOR, lambda t: {}),
     "GET /v1/digest": (OPERATOR, lambda t: {}),
     "GET /v1/policy": (OPERATOR, lambda t: {}),
