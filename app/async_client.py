@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import os
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
@@ -13,8 +14,12 @@ from .config import StrPath
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-# Calls mostly wait. In the loop's small default pool, waiting writers would hold up recalls.
-_threads = ThreadPoolExecutor(64, thread_name_prefix="memweir-call")
+
+@functools.cache
+def _threads(pid: int) -> ThreadPoolExecutor:
+    """One pool for each process, because a forked child has none of its parent's threads."""
+    # Calls mostly wait. In the loop's small default pool, waiting writers would hold up recalls.
+    return ThreadPoolExecutor(64, thread_name_prefix="memweir-call")
 
 
 def _threaded(
@@ -25,7 +30,7 @@ def _threaded(
         self: "AsyncMemweir", /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         work = functools.partial(method, self._client, *args, **kwargs)
-        return await asyncio.get_running_loop().run_in_executor(_threads, work)
+        return await asyncio.get_running_loop().run_in_executor(_threads(os.getpid()), work)
 
     return call
 

@@ -13,6 +13,7 @@ import shutil
 import sys
 import tempfile
 import threading
+import weakref
 from contextlib import suppress
 from functools import cache
 from multiprocessing import AuthenticationError
@@ -29,6 +30,18 @@ ADDRESS_FILE = "owner.json"
 _MAX_SOCKET_PATH = 100
 
 _log = logging.getLogger(__name__)
+_owner_sockets: weakref.WeakSet[Any] = weakref.WeakSet()
+
+
+def _close_inherited_sockets() -> None:
+    """While a forked child held these open, no caller could tell that the owner had exited."""
+    for socket in list(_owner_sockets):
+        with suppress(OSError):
+            socket.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_close_inherited_sockets)
 
 
 class OwnerGoneError(Exception):
@@ -50,6 +63,7 @@ class Server:
         self._closed = False
         self._private: str | None = None
         self._listener = Listener(self._address(directory), backlog=128)
+        _owner_sockets.add(self._listener)
         partial = self._file.with_suffix(".partial")
         with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as out:
             way_in = {"address": self._listener.address, "key": self._key.hex()}
@@ -72,6 +86,7 @@ class Server:
         while not self._closed:
             with suppress(OSError):
                 connection = self._listener.accept()
+                _owner_sockets.add(connection)
                 threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
 
     def _serve(self, connection: Any) -> None:

@@ -12,62 +12,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock, Timeout
-
 from ..schemas.errors import ConflictError, UnavailableError
 from ..schemas.settings import Settings
-from .channel import Caller, OwnerGoneError, Server
+from .channel import Caller, OwnerGoneError
+from .owner import Owner, forked_from_engine, log_name, own, unusable
+from .owner_process import OwnerProcess, start_owner_process
 
 if TYPE_CHECKING:
     from .operator import Operator
 
 OWNER_PATIENCE_SECONDS = 600
 """An owner that must rebuild its stores first can take this long to listen."""
-
-
-def take_lock(directory: Path) -> FileLock | None:
-    """Make the directory if need be, and lock it. None if another client owns it."""
-    lock = FileLock(directory / "lock", thread_local=False)
-    try:
-        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
-    except Timeout:
-        return None
-    except OSError as error:
-        raise unusable(directory, error) from error
-    return lock
-
-
-def unusable(directory: Path, error: OSError) -> UnavailableError:
-    return UnavailableError(f"Cannot use the data directory {directory}: {error.strerror}.")
-
-
-class _Owner:
-    def __init__(self, directory: Path, settings: Settings, lock: FileLock) -> None:
-        from .operator import Operator  # The stores are slow to import, and guests need none.
-
-        self._lock = lock
-        self.engine = Operator(directory, settings)
-        try:
-            self._server = Server(directory, self.engine, _log_name(settings))
-        except BaseException:
-            self.engine.close()
-            raise
-
-    def call(self, operation: str, *values: Any) -> Any:
-        return getattr(self.engine, operation)(*values)
-
-    def close(self) -> None:
-        try:
-            self._server.close()
-            self.engine.close()
-        finally:
-            self._lock.release()
-
-
-def _log_name(settings: Settings) -> str:
-    kafka = settings.kafka
-    return f"the Kafka topics {kafka.prefix}*" if kafka.bootstrap else "the embedded log"
 
 
 class Directory:
@@ -78,14 +33,15 @@ class Directory:
         self._guard = threading.Lock()
         self._closed = False
         self._pid = os.getpid()
-        self._way: _Owner | Caller | None = None
+        self._way: Owner | Caller | None = None
+        self._process: OwnerProcess | None = None
         self._reach()
 
     @property
     def engine(self) -> "Operator | None":
         """The engine, while this client is the owner."""
         way = self._reach()
-        return way.engine if isinstance(way, _Owner) else None
+        return way.engine if isinstance(way, Owner) else None
 
     def __getattr__(self, operation: str) -> Callable[..., Any]:
         if operation.startswith("_"):
@@ -107,12 +63,15 @@ class Directory:
                     raise
                 raise unusable(self._path, error) from error
 
-    def _reach(self) -> _Owner | Caller:
+    def _notice_fork(self) -> None:
         if self._pid != os.getpid():
             # A forked child has none of the engine's threads, so it becomes a guest. It keeps
             # hold of the parent's objects, whose finalisers would close the parent's files.
-            self._inherited, self._way = self._way, None
+            self._inherited, self._way, self._process = (self._way, self._process), None, None
             self._pid, self._guard = os.getpid(), threading.Lock()
+
+    def _reach(self) -> Owner | Caller:
+        self._notice_fork()
         with self._guard:
             deadline = time.monotonic() + OWNER_PATIENCE_SECONDS
             while not self._closed:
@@ -124,16 +83,18 @@ class Directory:
                 time.sleep(0.05)
         raise UnavailableError("This client is closed.")
 
-    def _own(self) -> _Owner | None:
-        if (lock := take_lock(self._path)) is None:
-            return None
-        try:
-            return _Owner(self._path, self._settings, lock)
-        except BaseException as error:
-            lock.release()
-            if isinstance(error, OSError) and not isinstance(error, UnavailableError):
-                raise unusable(self._path, error) from error
-            raise
+    def _own(self) -> Owner | None:
+        if not forked_from_engine():
+            return own(self._path, self._settings)
+        if started := start_owner_process(self._path, self._settings):
+            self._stop_process()  # An earlier one has died.
+            self._process = started
+        return None
+
+    def _stop_process(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.close()
 
     def _visit(self) -> Caller | None:
         try:
@@ -142,15 +103,17 @@ class Directory:
             return None
         except OSError as error:
             raise unusable(self._path, error) from error
-        if caller.log_name != _log_name(self._settings):
+        if caller.log_name != log_name(self._settings):
             caller.close()
-            wanted = _log_name(self._settings)
+            wanted = log_name(self._settings)
             raise ConflictError(f"{self._path} is in use with {caller.log_name}, not {wanted}.")
         return caller
 
     def close(self) -> None:
+        self._notice_fork()
         self._closed = True
         with self._guard:
             way, self._way = self._way, None
-            if way and self._pid == os.getpid():
+            if way:
                 way.close()
+            self._stop_process()

@@ -13,8 +13,8 @@ from ..schemas.reports import ErasureMarker
 from ..schemas.settings import Settings
 from ..streams.log.sqlite import SqliteLog
 from .client import Memweir
-from .directory import take_lock
 from .later_erasures import search
+from .owner import take_lock
 from .wiring import LOG_FILE, needs_extra
 
 

@@ -11,7 +11,6 @@ from typing import Generic, NamedTuple, TypeVar
 from ..schemas.errors import NotFoundError, UnavailableError
 from .contract import Positions, Store
 from .files import DamagedError, explained
-from .heap import release_freed
 from .packing import Packed
 
 S = TypeVar("S", bound=Store)
@@ -101,7 +100,6 @@ class Buffered(Generic[S]):
                 self._write(store)
                 if tidy:
                     store.tidy()
-            release_freed()
 
     def _write(self, store: S) -> None:
         batches, positions = self._waiting.copy(), dict(self.positions)
@@ -141,7 +139,6 @@ class Buffered(Generic[S]):
                 if self.needs_scrub:
                     store.scrub()
                     self._unscrubbed.unlink()
-            release_freed()
 
     def close(self, doomed: bool = False) -> None:
         with self._lock:

@@ -14,19 +14,28 @@ from ..schemas.errors import UnavailableError
 from .files import require_room
 
 _ENGINES = "kuzu", "ladybug"
+_ON_WINDOWS = sys.platform == "win32"
 _POOL_BYTES = 96 << 20
 _ROOM_BYTES = 32 << 20
 
 
-def engine_for(setting: str) -> str:
+def engine_for(setting: str, directory: Path) -> str:
     """The installed engine that a setting stands for. The two cannot share a process."""
+    wanted = _ENGINES if setting == "auto" else (setting,)
+    # On Windows, Kùzu opens a file by its name in the ANSI code page, but is given it in UTF-8.
+    if _ON_WINDOWS and not str(directory.absolute()).isascii():
+        if setting == "kuzu" or sys.modules.get("kuzu"):
+            raise UnavailableError(
+                f"On Windows, Kùzu opens only ASCII paths, and not {directory}. Move the data "
+                'directory, or set graph.engine to "ladybug" for every client in this process.'
+            )
+        wanted = ("ladybug",)
     loaded = next((name for name in _ENGINES if sys.modules.get(name)), None)
-    if loaded and setting not in ("auto", loaded):
+    if loaded and loaded not in wanted:
         raise UnavailableError(
             f"This process has loaded {loaded}, so it cannot use {setting}. "
             "Give every client in a process the same graph.engine."
         )
-    wanted = _ENGINES if setting == "auto" else (setting,)
     if found := loaded or next(filter(importlib.util.find_spec, wanted), None):
         return found
     raise UnavailableError(f"The graph engine is not installed. Run: pip install {wanted[-1]}")

@@ -13,7 +13,6 @@ from ..projections.buffered import ClosedError
 from ..projections.contract import Positions
 from ..projections.cypher import engine_for
 from ..projections.files import DamagedError, explained, write_whole
-from ..projections.heap import collector_paused
 from ..projections.rows import Rows
 from ..schemas.errors import IncompatibleError, UnavailableError
 from ..schemas.record import Record
@@ -56,7 +55,7 @@ class Keeper:
         self.listeners: list[Listener] = []
         self._directory, self._journal, self._settings = directory, journal, settings
         self._on_erase = on_erase
-        self._engine = engine_for(settings.graph.engine)
+        self._engine = engine_for(settings.graph.engine, directory)
         self._pointer = directory / "current"
         self._building = threading.RLock()
         self._beside: Generation | None = None
@@ -157,7 +156,7 @@ class Keeper:
         try:
             while self.live.behind(ends):
                 self.using(Generation.make_room)
-                with self.lock, collector_paused():
+                with self.lock:
                     reembeds |= self.using(lambda live: self._step(live, ends, known))
         except IncompatibleError:
             # A command further on may settle which encoder is meant.
@@ -231,8 +230,7 @@ class Keeper:
         total = sum(ends.values())
         while fresh.behind(ends):
             self._require_open()
-            with collector_paused():
-                fresh.step(ends, {})
+            fresh.step(ends, {})
             fresh.make_room()
             if progress:
                 progress(total - fresh.behind(ends), total)

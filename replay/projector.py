@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from ..projections import catalog
 from ..projections.analysts import write_database
-from ..projections.heap import collector_paused
 from ..projections.rows import Rows
 from ..projections.sandbox import Params
 from ..projections.tables import TableStore
@@ -69,7 +68,7 @@ class Projector:
                     rows.extend(store.load(owner))
             return rows
 
-        with self.lock, collector_paused():
+        with self.lock:
             return self._keeper.using(gather)
 
     def load_shared(self, tenant_id: str) -> Rows:

@@ -55,7 +55,7 @@ def register(commands: Commands) -> None:
 
 def run_worker(args: Arguments) -> None:
     from ...streams.topology import STAGES
-    from ..directory import unusable
+    from ..owner import unusable
     from ..wiring import build_extractor, needs_extra
 
     named = [name.strip() for name in args.stages.split(",")] if args.stages is not None else STAGES

@@ -15,7 +15,7 @@ from fastapi.responses import StreamingResponse
 from ...schemas.errors import InvalidInputError
 from ...schemas.policy import GatePolicy
 from ...schemas.reports import ErasureMarker, Replayed, Status, Table
-from ..directory import unusable
+from ..owner import unusable
 from . import shapes
 from .service import Service, Serving, needs
 

@@ -1,5 +1,6 @@
 """The sentence encoder: int8, on the CPU, with the same answer for a text in any batch."""
 
+import ctypes
 import os
 import threading
 from collections import deque
@@ -56,6 +57,13 @@ class Encoder:
         self._settings = settings
         self._lock = threading.Lock()
         self._loaded: _Loaded | None = None
+
+    def abandon(self) -> None:
+        """In a forked child, drop a model whose threads are gone. The next text loads another."""
+        if self._loaded:
+            # Its destructor would wait for those threads, so it must not run, even at exit.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._loaded))
+        self._lock, self._loaded = threading.Lock(), None
 
     @property
     def dimensions(self) -> int:
@@ -178,3 +186,12 @@ _encoders: dict[tuple[str, str | None, str | None], Encoder] = {}
 def load_encoder(settings: EmbedderSettings, name: str = DEFAULT_ENCODER) -> Encoder:
     """The process's one instance of a BERT-style model, named as on the hub or by its folder."""
     return _encoders.setdefault((name, settings.path, settings.cache_dir), Encoder(settings, name))
+
+
+def _abandon_encoders() -> None:
+    for encoder in _encoders.values():
+        encoder.abandon()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_abandon_encoders)

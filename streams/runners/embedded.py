@@ -8,12 +8,10 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from datetime import timedelta
 from typing import Any
 
 from ...language.extract.contract import Extractor
-from ...projections.heap import collector_paused
 from ...schemas import topics
 from ...schemas.command import Command
 from ...schemas.errors import IncompatibleError, MemweirError, UnavailableError, WaitTimeoutError
@@ -173,11 +171,7 @@ class EmbeddedPipeline:
         while not self._closed:
             try:
                 self._expire()
-                # A turn that waits for an LLM can last minutes, which is too long to pause for.
-                waits = self._patience and section is self._front
-                with nullcontext() if waits else collector_paused():
-                    worked = self._turn(section)
-                if not worked:
+                if not self._turn(section):
                     self._sleep_until(lambda: self.journal.ends(source)[0] > section.position, 60)
                 section.trouble, pause = None, 0.25
             except Exception as error:

@@ -47,4 +47,4 @@ def test_ladybug_passes_the_graph_suite_and_gives_the_same_digest(tmp_path):
 
 def test_the_other_engine_is_refused_once_one_is_loaded():
     with pytest.raises(UnavailableError, match="has loaded kuzu"):
-        engine_for("ladybug")
+        engine_for("ladybug", HERE)

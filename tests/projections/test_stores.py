@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from datetime import datetime, timedelta, timezone
 from functools import partial
+from pathlib import Path
 
 import pytest
 from journals import changed, comparable, episode, fact, history, owner, said
@@ -20,7 +21,7 @@ from memweir.projections.vectors import VectorStore
 STORES = {
     "tables": (TableStore, ["events", "claims", "states", "supports", "ends"]),
     "vectors": (VectorStore, ["vectors"]),
-    "graph": (partial(GraphStore, engine=engine_for("auto")), ["edges"]),
+    "graph": (partial(GraphStore, engine=engine_for("auto", Path())), ["edges"]),
 }
 AWKWARD = ['it\'s "x"; DROP TABLE a --', '{"a": [1]}', "nul\x00byte 🙂\n\\", "$rows", "NULL", "7"]
 
@@ -144,7 +145,7 @@ def test_a_missing_store_is_not_made_anew(opener):
 def test_history_can_be_read_in_the_graph(tmp_path):
     paris = said("a", "x", fact("home", "Paris"))
     records = [paris, said("a", "y", fact("home", "北京")), changed(paris, status="superseded")]
-    store = GraphStore(tmp_path, True, engine_for("auto"))
+    store = GraphStore(tmp_path, True, engine_for("auto", tmp_path))
     store.write(pack(rows_of(records)), {0: 3})
     assert store.db.run(
         """MATCH (who:Entity)-[:SOURCE]->(l:Link)-[:TARGET]->(what:Entity), (s:State)

@@ -1,0 +1,77 @@
+"""The owner of a data directory: it holds the lock, runs the engine and serves other clients."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from ..schemas.errors import UnavailableError
+from ..schemas.settings import Settings
+from .channel import Server
+
+_engine_pids: set[int] = set()
+
+
+def take_lock(directory: Path) -> FileLock | None:
+    """Make the directory if need be, and lock it. None if another client owns it."""
+    lock = FileLock(directory / "lock", thread_local=False)
+    try:
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout:
+        return None
+    except OSError as error:
+        raise unusable(directory, error) from error
+    return lock
+
+
+def unusable(directory: Path, error: OSError) -> UnavailableError:
+    return UnavailableError(f"Cannot use the data directory {directory}: {error.strerror}.")
+
+
+def own(directory: Path, settings: Settings) -> "Owner | None":
+    """Lock the directory and start its engine. None if another client owns it."""
+    if (lock := take_lock(directory)) is None:
+        return None
+    try:
+        _engine_pids.add(os.getpid())
+        return Owner(directory, settings, lock)
+    except BaseException as error:
+        lock.release()
+        if isinstance(error, OSError) and not isinstance(error, UnavailableError):
+            raise unusable(directory, error) from error
+        raise
+
+
+def forked_from_engine() -> bool:
+    """Whether this process is a fork of one that had started an engine."""
+    return bool(_engine_pids - {os.getpid()})
+
+
+class Owner:
+    def __init__(self, directory: Path, settings: Settings, lock: FileLock) -> None:
+        from .operator import Operator  # The stores are slow to import, and guests need none.
+
+        self._lock = lock
+        self.engine = Operator(directory, settings)
+        try:
+            self._server = Server(directory, self.engine, log_name(settings))
+        except BaseException:
+            self.engine.close()
+            raise
+
+    def call(self, operation: str, *values: Any) -> Any:
+        return getattr(self.engine, operation)(*values)
+
+    def close(self) -> None:
+        try:
+            self._server.close()
+            self.engine.close()
+        finally:
+            self._lock.release()
+
+
+def log_name(settings: Settings) -> str:
+    kafka = settings.kafka
+    return f"the Kafka topics {kafka.prefix}*" if kafka.bootstrap else "the embedded log"
