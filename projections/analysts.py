@@ -10,7 +10,8 @@ from ..schemas.conditions import to_json
 from ..schemas.reasons import REASONS
 from ..schemas.record import DeadLetter
 from .catalog import current
-from .tables import TableStore, quoted
+from .duckdb_files import attach
+from .tables import TableStore
 
 _LETTER = pa.schema(
     {
@@ -116,9 +117,7 @@ def write_database(
     def fill(table: str, select: str, **params: object) -> None:
         store.db.execute(f"CREATE TABLE snap.{table} AS {select}", params or None)
 
-    store.db.execute(
-        f"ATTACH {quoted(path)} AS snap (ROW_GROUP_SIZE 16384, STORAGE_VERSION 'v1.2.0')"
-    )
+    attach(store.db, path, "snap", "ROW_GROUP_SIZE 16384, STORAGE_VERSION 'v1.2.0'")
     try:
         fill("events", _EVENTS, tenant=tenant_id)
         fill("memories", _MEMORIES)

@@ -12,6 +12,7 @@ import pyarrow as pa
 from ..schemas.event import CLOCK_SLACK
 from . import layout
 from .contract import ClaimKey, Positions, Tally
+from .duckdb_files import attach
 from .files import keep_only
 from .packing import Packed, to_arrow
 from .rows import Rows
@@ -66,7 +67,8 @@ class TableStore:
         spill = str(self._path.with_name("spill").absolute())
         self.db = duckdb.connect(config={**CONFIG, "temp_directory": spill})
         self.db.execute(_SESSION)
-        self.db.execute(f"ATTACH {quoted(self._path)} AS store ({_FILE_OPTIONS}); USE store")
+        attach(self.db, self._path, "store", _FILE_OPTIONS)
+        self.db.execute("USE store")
 
     @contextmanager
     def _transaction(self) -> Generator[None]:
@@ -169,7 +171,7 @@ class TableStore:
             leftover.unlink()
         with self.roomy():
             self.db.execute("CHECKPOINT store")
-            self.db.execute(f"ATTACH {quoted(fresh)} AS fresh ({_FILE_OPTIONS})")
+            attach(self.db, fresh, "fresh", _FILE_OPTIONS)
             self.db.execute("COPY FROM DATABASE store TO fresh; CHECKPOINT fresh")
             self.db.close()
         fresh.replace(self._path)
