@@ -44,6 +44,7 @@ from .wiring import PROJECTIONS, build_pipeline
 
 _ERRORS = {"conflict": ConflictError, "not_found": NotFoundError, "extractor_failed": MemweirError}
 _SESSION_LOCKS = 64
+_STUCK_SECONDS = 1.0
 
 
 class Engine:
@@ -278,7 +279,7 @@ class Engine:
         owner, settled = owner_of(*who), False
         tag = None if event_id is None else event_tag(owner, event_id)
         with suppress(UnavailableError):  # The marker is logged even while a stage is stuck.
-            self.wait(None)
+            self.wait(_STUCK_SECONDS if self.pipeline.health().problems else None)
             settled = True
         strays = self._strays(owner, tag)
         if event_id is not None and not strays:

@@ -27,6 +27,7 @@ from ..schemas.settings import Settings
 from ..schemas.topics import Position
 from .config import load_policy
 from .engine import Engine
+from .stand_ins import stand_ins
 
 
 class Operator(Engine):
@@ -90,7 +91,7 @@ class Operator(Engine):
             counts=self.projector.counts(),
             lag=health.lag | self.projector.lag(),
             dead_letters=self.journal.count(topics.DEAD_LETTER),
-            problems=[*health.problems, *self.registrar.problems],
+            problems=[*health.problems, *self.registrar.problems, *stand_ins(self.journal)],
             policy_version=self.policy().version,
             encoder=self.projector.encoder,
             replaying=self._replaying,

@@ -12,6 +12,7 @@ import httpx
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
+from ...language.proxy import client_for
 from ...schemas.errors import (
     AccessError,
     IncompatibleError,
@@ -29,7 +30,6 @@ RETRY_SECONDS = 0.1, 0.4, 1.0
 CONNECT_SECONDS = 10.0
 _LEEWAY_SECONDS = 30.0
 """How long past the caller's timeout the server may take to say that it has passed."""
-_LOOPBACK = "127.0.0.1", "localhost", "::1"
 
 
 @cache
@@ -61,13 +61,12 @@ class Link:
             if self._closed:
                 raise UnavailableError("This client is closed.")
             if (pid := os.getpid()) not in self._clients:
-                self._clients[pid] = httpx.Client(
+                self._clients[pid] = client_for(
+                    self._url,
+                    httpx.Limits(max_connections=None, max_keepalive_connections=64),
                     base_url=f"{str(self._url).rstrip('/')}/v1/",
                     headers=self._headers,
                     timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
-                    limits=httpx.Limits(max_connections=None, max_keepalive_connections=64),
-                    # A proxy in the environment cannot reach this machine's own loopback.
-                    trust_env=self._url.scheme == "https" or self._url.host not in _LOOPBACK,
                 )
             return self._clients[pid]
 

@@ -1,9 +1,10 @@
 """An extractor that adds an LLM's proposals to the local ones. The same gate decides on both."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import NamedTuple
 
+from ...schemas.errors import UnavailableError
 from ...schemas.event import Proposal
 from ...schemas.findings import Extraction
 from ...schemas.ids import derive
@@ -30,7 +31,15 @@ class Reading(NamedTuple):
 class LlmExtractor:
     """Asks an OpenAI-compatible endpoint about each message, several at a time."""
 
-    def __init__(self, local: local_extractor.LocalExtractor, settings: ExtractorSettings) -> None:
+    def __init__(
+        self,
+        local: local_extractor.LocalExtractor,
+        settings: ExtractorSettings,
+        erasure_waits: Callable[[], bool] | None = None,
+    ) -> None:
+        """While `erasure_waits`, the events ahead of it do not wait for a failing endpoint."""
+        self._erasure_waits = erasure_waits or (lambda: False)
+        self._failing = False
         self._local = local
         self._model = settings.model
         self._endpoint = Endpoint(settings)
@@ -71,6 +80,18 @@ class LlmExtractor:
     def _answers(self, jobs: dict[str, Job]) -> dict[str, _Answer]:
         if len(self._kept) > _MOST_KEPT:
             self._kept.clear()
+        if not (self._failing and self._erasure_waits()):
+            try:
+                answers, self._failing = self._ask(jobs), False
+                return answers
+            except UnavailableError:
+                self._failing = True
+                if not self._erasure_waits():
+                    raise
+        unasked = _stand_in("the endpoint was failing, and an erasure could not wait for it")
+        return {key: self._kept.get(key, unasked) for key in jobs}
+
+    def _ask(self, jobs: dict[str, Job]) -> dict[str, _Answer]:
         answers = {key: kept for key in jobs if (kept := self._kept.get(key))}
         calls = {
             key: self._pool.submit(self._answer, key, job)
@@ -87,9 +108,13 @@ class LlmExtractor:
         try:
             answer = _Answer(proposals_in(self._endpoint.complete(messages_for(job)), job.event))
         except UnusableError as error:
-            answer = _Answer([], f"The local extractor stood in for the LLM: {error}.")
+            answer = _stand_in(str(error))
         self._kept[key] = answer
         return answer
+
+
+def _stand_in(cause: str) -> _Answer:
+    return _Answer([], f"The local extractor stood in for the LLM: {cause}.")
 
 
 def _worth_asking(job: Job) -> bool:

@@ -1,8 +1,10 @@
 """The LLM extractor, through the client, against a loopback server that fails on demand."""
 
 import json
+import os
 import threading
 import time
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -122,7 +124,7 @@ def test_the_request_holds_masked_text_as_data_and_only_for_messages(server, cli
 
 def test_an_outage_shows_in_status_loses_nothing_and_repeats_no_answered_call(server, client):
     texts = [f"pump-{n} is in the cellar." for n in range(6)]
-    server.answer = lambda text: (503, {}, {}) if text == texts[4] else completion([])
+    server.answer = lambda text: (503, {}, {}) if text in (texts[4], None) else completion([])
     client.publish({"user_id": "ana", "text": text} for text in texts)
     with pytest.raises(UnavailableError, match="HTTP 503"):
         client.wait(timeout=2)
@@ -160,6 +162,12 @@ def test_an_unusable_answer_falls_back_to_the_local_extractor_on_the_record(serv
         "no chat completion": (200, "<html>", {}),
         "HTTP 400": (400, {"error": "exceeds the context size; lower max_tokens"}, {}),
         "HTTP 500": (500, {}, {}),
+        "HTTP 403": (403, {"error": {"message": "Your input was flagged"}}, {}),
+        "HTTP 451": (451, {}, {}),
+        "HTTP 502": (502, {}, {}),
+        "HTTP 429": (429, {"error": "Request too large for this model"}, {}),
+        "the error 403": (200, {"error": {"code": 403, "message": "flagged"}}, {}),
+        "content filter": (200, {"choices": [{"message": {"content": None}}]}, {}),
     }
     for user, reply in faults.items():
         server.answer = lambda text, reply=reply: reply if text else completion([])
@@ -170,6 +178,63 @@ def test_an_unusable_answer_falls_back_to_the_local_extractor_on_the_record(serv
             2
         ]
         assert user in note[:100]
+    problems = client.status().problems
+    assert all(any(cause in problem for problem in problems) for cause in faults)
+
+
+@pytest.mark.parametrize("status", [400, 503])
+def test_an_erasure_does_not_wait_for_a_failing_endpoint(server, client, status):
+    client.add(HOME, user_id="ana")
+    server.answer = lambda text: (status, {"error": "Your credit balance is too low"}, {})
+    client.publish({"user_id": "bo", "text": HOME} for _ in range(10))
+    while not client.status().problems:
+        time.sleep(0.01)
+    assert f"HTTP {status}" in client.status().problems[0]
+    assert client.erase(user_id="ana").events == 1
+    assert client.memories(user_id="ana", status=None) == []
+    assert [memory.value for memory in client.memories(user_id="bo")] == ["Ghent"]
+    with pytest.raises(UnavailableError, match=f"HTTP {status}"):
+        client.add("I keep bees.", user_id="bo", timeout=0.5)
+
+
+def test_a_thinking_model_has_room_to_answer(server):
+    def thinks(tokens, default_limit):
+        def answer(_):
+            if server.calls[-1].get("max_tokens", default_limit) < tokens:
+                choice = {"message": {"content": "<think>Hm"}, "finish_reason": "length"}
+                return 200, {"choices": [choice]}, {}
+            return completion("{}")
+
+        return answer
+
+    for tokens, default_limit in ((50_000, 100_000), (5000, 1024)):
+        server.answer = thinks(tokens, default_limit)
+        assert ask(server) == "{}"
+
+
+class SocksHandler(Handler):
+    """A SOCKS 5 proxy that answers for the server behind it."""
+
+    def handle(self):
+        self.rfile.read(self.rfile.read(2)[1])
+        self.wfile.write(b"\x05\x00")
+        self.server.asked_for = self.rfile.read(self.rfile.read(5)[4] + 2)[:-2]
+        self.wfile.write(b"\x05\x00\x00\x01" + bytes(6))
+        super().handle()
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks"])
+def test_a_socks_proxy_in_the_environment_is_used(server, monkeypatch, scheme):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{server.server_port}")
+    server.answer = lambda _: completion("fine")
+    assert ask(server) == "fine"  # Loopback is reached directly.
+    server.RequestHandlerClass = SocksHandler
+    endpoint = llm_endpoint.Endpoint(ExtractorSettings(base_url="http://llm.invalid", model="a"))
+    with closing(endpoint):
+        assert endpoint.complete([{"role": "user", "content": "hi"}]) == "fine"
+    assert server.asked_for == b"llm.invalid"
 
 
 @pytest.mark.parametrize("fault", [None, (500, {}, {}), (429, {}, {"retry-after": "0.05"})])
@@ -181,13 +246,20 @@ def test_a_passing_fault_is_retried(server, fault):
 @pytest.mark.parametrize(
     ("reply", "cause", "calls"),
     [
-        ((401, {"error": f"wrong key {KEY}"}, {}), "401.*api_key_env", 1),
-        ((404, {}, {}), "404.*extractor.model", 1),
-        ((400, {"error": "model 'tiny' does not exist"}, {}), "400.*extractor.model", 1),
-        ((307, {}, {"location": "/elsewhere"}), "307.*base_url", 1),
+        ((401, {"error": f"wrong key {KEY}"}, {}), "401.*api_key_env", 2),
+        ((400, {"error": f"API key {KEY} not valid"}, {}), "400.*api_key_env", 2),
+        ((400, {"error": "Your credit balance is too low"}, {}), "400.*account's credit", 2),
+        ((403, {}, {}), "403.*may use", 2),
+        ((200, {"error": {"code": 402, "message": KEY}}, {}), "error 402.*credit", 2),
+        ((200, {"base_resp": "insufficient balance"}, {}), "no chat completion.*credit", 2),
+        ((200, "<html>", {}), "no chat completion.*base_url", 2),
+        ((404, {}, {}), "404.*extractor.model", 2),
+        ((400, {"error": "model 'tiny' does not exist"}, {}), "400.*extractor.model", 2),
+        ((307, {}, {"location": "/elsewhere"}), "307.*base_url", 2),
         ((429, {}, {"retry-after": "600"}), "pause of 600 s", 1),
+        ((429, {"error": {"code": "insufficient_quota"}}, {}), "429.*credit", 3),
         ((500, {}, {}), "HTTP 500", 4),
-        (None, "cannot be reached", 3),
+        (None, "cannot be reached", 4),
     ],
 )
 def test_a_lasting_fault_names_its_cause_and_never_the_key(server, reply, cause, calls):
