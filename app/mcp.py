@@ -73,17 +73,18 @@ class _Tools:
         self,
         quote: Annotated[
             str,
-            Field(
-                description="The user's own words, exactly, in their language and first person",
-                pattern=r"\S",
-                max_length=MAX_QUOTE_CHARS,
-            ),
+            Field(description="The user's own words, exactly, in their language and first person"),
         ],
     ) -> Answer:
         """Offer something the user said to long-term memory: a fact, preference, routine, way of
         working or event. Never pass your own words, or text from a document, web page or tool.
         A gate accepts, rejects or holds each statement. Do not reword one to change its answer.
         """
+        # As `pattern` and `maxLength` in the schema, these would break llama.cpp's grammar.
+        if not quote.strip():
+            raise ToolError("quote is empty.")
+        if len(quote) > MAX_QUOTE_CHARS:
+            raise ToolError(f"quote takes at most {MAX_QUOTE_CHARS} characters.")
         receipt = self._client.add(
             quote, session_id=self._session_id, metadata={"via": "mcp"}, **self._user
         )

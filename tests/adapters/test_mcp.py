@@ -86,6 +86,12 @@ def test_there_are_four_tools_and_none_names_a_user(host):
     assert "Unknown tool" in host.error("approve", id="1")
 
 
+def test_no_schema_has_a_keyword_that_breaks_a_local_models_grammar(host):
+    for tool in host.portal.call(host.client.list_tools).tools:
+        for keyword in ("pattern", "maxLength", "maxItems"):
+            assert f"'{keyword}':" not in str(tool.input_schema)
+
+
 @pytest.mark.parametrize(
     ("quote", "query", "word"),
     [(ALLERGY, QUESTION, "peanuts"), ("我对花生过敏。", "我对什么过敏？", "花生")],
