@@ -1,5 +1,6 @@
 """Reading bytes and sample files as an import would."""
 
+import zipfile
 from io import BytesIO
 from pathlib import Path
 
@@ -31,3 +32,11 @@ def outline(content, **options):
         item.text if isinstance(item, Event) else f"{where.removeprefix('stdin:')}: {item.detail}"
         for where, item in items(content, **options)
     ]
+
+
+def zipped(members):
+    buffer = BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()

@@ -88,25 +88,31 @@ def run(args: Arguments) -> int:
 
     options = _options(args)
     refused: list[str] = []
+    skipped: Counter[str] = Counter()
 
     def items() -> Iterator["Item"]:
         for name in args.files:
+            source = sys.stdin.buffer if name == "-" else Path(name)
             try:
-                yield from read(sys.stdin.buffer if name == "-" else Path(name), options, _remark)
+                yield from read(source, options, _remark, skipped)
             except InvalidInputError as error:
                 refused.append(name)
                 _remark(str(error))
 
     found = items()
     if args.dry_run:
-        return int(_dry_run(args, found) > 0 or bool(refused))
+        invalid = _dry_run(args, found)
+        if skipped:
+            note(_skipped(skipped))
+        return int(invalid > 0 or bool(refused))
     # No store is opened, and no directory made, for files that give nothing.
     first = next(found, None)
     counts = dict.fromkeys(map(str, COUNTS), 0)
     if first:
         counts |= _store(args, chain([first], found))
-    if first or args.json or not refused:
-        emit(args, counts, lambda: _summary(counts))
+    counts["skipped"] = skipped.total()
+    if first or skipped or args.json or not refused:
+        emit(args, counts, lambda: _summary(counts, skipped))
     return int(counts["invalid"] > 0 or bool(refused))
 
 
@@ -157,11 +163,17 @@ def _options(args: Arguments) -> "Options":
     )
 
 
-def _summary(counts: dict[str, int]) -> str:
+def _skipped(skipped: Counter[str]) -> str:
+    return f"Messages skipped: {', '.join(f'{n} {why}' for why, n in skipped.most_common())}."
+
+
+def _summary(counts: dict[str, int], skipped: Counter[str]) -> str:
     lines = (
         "Events: {events} new, {duplicates} already stored, {invalid} invalid.\n"
         "Decisions: {accepted} accepted, {rejected} rejected, {pending} pending."
     ).format_map(counts)
+    if skipped:
+        lines += f"\n{_skipped(skipped)}"
     if counts["pending"]:
         lines += "\n`memweir review list` shows what is pending."
     if counts["invalid"]:

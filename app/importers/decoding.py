@@ -7,61 +7,44 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import IO
 
+import chardet
+
 from ...schemas.errors import InvalidInputError
 
 UNDECODED = "\udcff"
 """Stands for bytes that are not text in the file's encoding, so only their line is refused."""
 NOT_DECODED = "holds bytes that are not valid text; name the file's encoding with --encoding"
+NOT_TEXT = "is not a text file; save it as JSON, CSV or plain text"
 
 _ERRORS = "memweir.undecoded"
 codecs.register_error(_ERRORS, lambda error: (UNDECODED, getattr(error, "end", 0)))
 
-# UTF-32's little-endian mark begins with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
 _SAMPLE = 1 << 16
-_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
-_WESTERN = re.compile("[À-ÏÑ-ÖØ-Üß-ïñ-öø-üŒœŠšŽž€£¥°±²³µ·×½¼¾©®™§ªº«»¡¿‘’“”„–—…•\xa0]{1,3}")
-_NOT_ASCII = re.compile("[^\x00-\x7f]+")
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 
 
 def encoding_of(file: IO[bytes]) -> str:
-    """UTF-8, unless the bytes plainly say otherwise."""
+    found = chardet.detect(
+        _sample_of(file),
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=_SAMPLE // 8,
+        prefer_superset=False,
+        compat_names=False,
+    )
+    if found["encoding"] is None:
+        raise InvalidInputError(f"{NOT_TEXT}, or name its encoding with --encoding")
+    return found["encoding"]
+
+
+def _sample_of(file: IO[bytes]) -> bytes:
+    """The bytes from where plain ASCII ends, however late that is, or else from the start."""
     file.seek(0)
-    chunk = file.read(_SAMPLE)
-    for mark, encoding in _MARKS.items():
-        if chunk.startswith(mark):
-            return encoding
-    even, odd = chunk[0::2].count(0), chunk[1::2].count(0)
-    if max(even, odd) > max(len(chunk) // 50, 4 * min(even, odd), 3):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    # The first byte beyond ASCII may come late.
-    sample = b""
-    while chunk and len(sample) < _SAMPLE:
-        chunk += file.readline(_SAMPLE)
-        if not chunk.isascii():
-            sample += b"\n".join(_BEYOND_ASCII.findall(chunk)) + b"\n"
-        chunk = file.read(_SAMPLE)
-    return _eight_bit(sample)
-
-
-def _eight_bit(sample: bytes) -> str:
-    wide = "".join(_NOT_ASCII.findall(sample.decode("utf-8", _ERRORS)))
-    if wide.count(UNDECODED) * 3 <= len(wide):
-        return "utf-8"
-    chinese = "".join(_NOT_ASCII.findall(sample.decode("gb18030", _ERRORS)))
-    # GB2312's punctuation and its first level, the characters in everyday use.
-    common = sum(b"\xa1" <= char.encode("gb2312", "ignore") < b"\xd8" for char in chinese)
-    if common >= 0.7 * len(chinese):
-        return "gb18030"
-    runs = _NOT_ASCII.findall(sample.decode("cp1252", _ERRORS))
-    never_utf8 = not wide.strip(UNDECODED)
-    return "cp1252" if never_utf8 and all(map(_WESTERN.fullmatch, runs)) else "utf-8"
+    while chunk := file.read(_SAMPLE):
+        if not chunk.isascii() and (found := _BEYOND_ASCII.search(chunk)):
+            # A multiple of four never splits a unit of UTF-16 or UTF-32.
+            return chunk[max(0, found.start() // 4 * 4 - 8) :] + file.read(_SAMPLE)
+    file.seek(0)
+    return file.read(_SAMPLE)
 
 
 @contextmanager

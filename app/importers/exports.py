@@ -5,6 +5,7 @@ Titles and the like are left out: they change between exports, and the same mess
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from ...schemas.errors import InvalidInputError
@@ -84,20 +85,28 @@ def chatgpt_turns(message: dict[str, Any]) -> Iterator[Fields]:
 
 
 def claude_messages(conversation: dict[str, Any]) -> list[object]:
-    """In an export that keeps branches, the one that ends in the last message."""
+    """In an export that keeps branches, the one on screen, or else the one written last."""
     messages = as_list(conversation.get("chat_messages"), "chat_messages")
-    if not all(
-        isinstance(m, dict) and "uuid" in m and "parent_message_uuid" in m for m in messages
-    ):
+    if not all(isinstance(message, dict) and "uuid" in message for message in messages):
         return messages
     by_id = {str(message["uuid"]): message for message in messages}
-    if not any(str(message["parent_message_uuid"]) in by_id for message in messages):
+    name = str(conversation.get("current_leaf_message_uuid"))
+    is_linked = any(str(message.get("parent_message_uuid")) in by_id for message in messages)
+    # An opening that was edited before any reply gives branches of one message each.
+    are_openings = name in by_id and all(
+        "parent_message_uuid" in message and message.get("sender") == "human"
+        for message in messages
+    )
+    if not (is_linked or are_openings):
         return messages
+    if name not in by_id:
+        name = str(max(reversed(messages), key=lambda m: str(m.get("created_at") or ""))["uuid"])
+    # A message that has no parent field follows the one before it.
+    before = {later: earlier for earlier, later in pairwise(by_id)}
     branch: list[object] = []
-    name = str(max(reversed(messages), key=lambda m: str(m.get("created_at") or ""))["uuid"])
     while message := by_id.pop(name, None):
         branch.append(message)
-        name = str(message["parent_message_uuid"])
+        name = str(message.get("parent_message_uuid", before.get(name)))
     return branch[::-1]
 
 

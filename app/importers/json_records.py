@@ -12,6 +12,7 @@ from ...schemas.ids import derive
 from . import JSON_FORMATS, exports
 from .json_stream import Value, values_in
 from .options import Fields, Options, Piece
+from .skipped import DO_NOT_REMEMBER, ONLY_ATTACHMENT, has_attachment, is_marked_private
 from .spelling import normal, refuse_slips
 from .tally import Tally
 from .turns import turns_in
@@ -85,6 +86,9 @@ class JsonReader:
                 yield from self._conversation(line, record, kind)
         except InvalidInputError as error:
             owner = record if isinstance(record, dict) else {}
+            if kind == "chatgpt" and is_marked_private(record):
+                yield Piece(line, "", DO_NOT_REMEMBER, kind)
+                return
             raw = found.raw or (record if record is not error else "")
             yield Piece(line, raw, error, kind, owner.get("user_id"), owner.get("tenant_id"))
 
@@ -95,9 +99,8 @@ class JsonReader:
             session = record.get("conversation_id") or record.get("id")
             base = {"session_id": session, "time": record.get("create_time")}
             messages = exports.chatgpt_messages(record)
-            return self._without_instructions(
-                _spoken(line, kind, base, messages, exports.chatgpt_turns)
-            )
+            pieces = _spoken(line, kind, base, messages, exports.chatgpt_turns)
+            return self._without_instructions(_unless_private(record, pieces))
         if kind == "claude":
             base = {"session_id": record.get("uuid"), "time": record.get("created_at")}
             return _spoken(line, kind, base, exports.claude_messages(record), exports.claude_turns)
@@ -114,7 +117,7 @@ class JsonReader:
         """ChatGPT repeats custom instructions in every conversation. Keep each text's earliest."""
         for piece in pieces:
             fields = piece.fields
-            if isinstance(fields, InvalidInputError) or not exports.holds_instructions(piece.raw):
+            if not isinstance(fields, dict) or not exports.holds_instructions(piece.raw):
                 yield piece
                 continue
             key, time = derive(fields["text"]), fields.get("time")
@@ -172,14 +175,25 @@ def _spoken(
     for number, message in enumerate(messages, start=1):
         where = f"{line} (message {number})".replace(") (", ", ") if len(messages) > 1 else line
         try:
+            silent = True
             for turn in turns(exports.as_object(message, "a message")):
                 fields = base | _present(turn)
                 base |= _present({"time": fields.get("time")})
                 if "action" in fields or fields.get("text", "").strip():
+                    silent = False
                     yield Piece(where, message, fields, kind)
+            if silent and has_attachment(message):
+                yield Piece(where, message, ONLY_ATTACHMENT, kind)
         except InvalidInputError as error:
             owner = base | (message if isinstance(message, dict) else {})
             yield Piece(where, message, error, kind, owner.get("user_id"), owner.get("tenant_id"))
+
+
+def _unless_private(conversation: dict[str, Any], pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """What is marked private is not kept even as a dead letter."""
+    for piece in pieces:
+        is_private = is_marked_private(conversation) or is_marked_private(piece.raw)
+        yield piece._replace(fields=DO_NOT_REMEMBER) if is_private else piece
 
 
 def _present(fields: Fields) -> Fields:

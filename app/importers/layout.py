@@ -6,7 +6,7 @@ from typing import IO, NamedTuple
 
 from ...schemas.errors import InvalidInputError
 from . import TABLE_FORMATS
-from .decoding import NOT_DECODED, UNDECODED
+from .decoding import NOT_DECODED, NOT_TEXT, UNDECODED
 from .diary import entry_in, has_cells, has_speakers, is_title
 from .table_rows import Header, header_in
 
@@ -58,7 +58,7 @@ def layout_of(text: IO[str], given: str | None) -> Layout:
     if entries:
         raise InvalidInputError(f"{_NO_HEADER}; if it is a diary, pass --format diary")
     if len(_CONTROL.findall(head)) > len(head) / 100:
-        raise InvalidInputError("is not a text file; save it as JSON, CSV or plain text")
+        raise InvalidInputError(NOT_TEXT)
     if UNDECODED in head:
         raise InvalidInputError(NOT_DECODED)
     raise InvalidInputError(

@@ -31,13 +31,19 @@ class UnsettledError(InvalidInputError):
     """Only a flag can say how to read this, so the file's other records would fail alike."""
 
 
+class Skipped(NamedTuple):
+    """Stands for a message that is left out on purpose."""
+
+    reason: str
+
+
 class Piece(NamedTuple):
     """One event's worth of a file."""
 
     line: str
     raw: object
     """What a dead letter keeps, should the piece be refused."""
-    fields: Fields | InvalidInputError
+    fields: Fields | InvalidInputError | Skipped
     format: str
     user: object = None
     """Whose it is when the fields could not be read, so that erasure finds the dead letter."""

@@ -1,6 +1,7 @@
 """Stream a file's events, and the records that are not events with the cause of each."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from itertools import islice
@@ -18,7 +19,7 @@ from .diary import diary_pieces
 from .events import event_from
 from .json_records import JsonReader
 from .layout import layout_of
-from .options import Options, Piece, UnsettledError
+from .options import Options, Piece, Skipped, UnsettledError
 from .sources import READ_ERRORS, files_in, name_of
 from .tables import TableReader
 from .tally import Tally
@@ -27,9 +28,15 @@ Item = tuple[str, Event | Unreadable]
 Note = Callable[[str], None]
 
 
-def read(source: Path | IO[bytes], options: Options, note: Note = lambda _: None) -> Iterator[Item]:
+def read(
+    source: Path | IO[bytes],
+    options: Options,
+    note: Note = lambda _: None,
+    skipped: Counter[str] | None = None,
+) -> Iterator[Item]:
     """Each event or bad record, with its `file:line`. `note` is told how each file was read.
 
+    `skipped` counts the messages that were left out on purpose, by reason.
     A file that cannot be read at all, or not without another option, raises InvalidInputError.
     """
     name = name_of(source)
@@ -38,7 +45,10 @@ def read(source: Path | IO[bytes], options: Options, note: Note = lambda _: None
             raise InvalidInputError(f"--format must be one of {', '.join(FORMATS)}")
         with closing(files_in(source, options.limits.archive_bytes)) as files:
             for name, file in files:
-                yield from _File(name, file, options).items(note)
+                opened = _File(name, file, options)
+                yield from opened.items(note)
+                if skipped is not None:
+                    skipped.update(opened.skipped)
     except UnsettledError:
         raise
     except InvalidInputError as error:
@@ -55,6 +65,7 @@ class _File:
         self._conventions = Conventions(options)
         with decoded(file, self._encoding) as text:
             self._layout = layout_of(text, options.format)
+        self.skipped: Counter[str] = Counter()
         self._formats: set[str] = set()
         self._remarks: set[str] = set()
         if any(line.strip() for line in self._layout.title):
@@ -81,13 +92,15 @@ class _File:
 
     def _pass(self) -> Iterator[Item]:
         options = self._options
+        self.skipped.clear()
         with closing(Tally()) as tally, decoded(self._file, self._encoding) as text:
-            for number, piece in enumerate(self._reader(text, tally)):
+            for number, piece in enumerate(self._unskipped(self._reader(text, tally))):
                 where = f"{self._name}:{piece.line}"
                 self._formats.add(piece.format)
                 try:
                     if isinstance(piece.fields, InvalidInputError):
                         raise piece.fields
+                    assert isinstance(piece.fields, dict)
                     event = event_from(piece.fields, options, self._conventions, tally)
                 except InvalidInputError as error:
                     # Each line of an event file stands alone; other files are of one make.
@@ -104,6 +117,13 @@ class _File:
                 if options.user not in (None, event.user_id):
                     self._remarks.add("records that name their user keep it, despite --user")
                 yield where, event
+
+    def _unskipped(self, pieces: Iterator[Piece]) -> Iterator[Piece]:
+        for piece in pieces:
+            if isinstance(piece.fields, Skipped):
+                self.skipped[piece.fields.reason] += 1
+            else:
+                yield piece
 
     def _reader(self, text: IO[str], tally: Tally) -> Iterator[Piece]:
         layout, most = self._layout, self._options.limits.event_bytes

@@ -21,6 +21,7 @@ _LABEL = re.compile(r"(?:^|_)(?:id|index|no|number|column|unnamed)(?:$|[_:])|序
 _TIME_WORD = re.compile(r"(?:^|_)(?:time|timestamp|datetime|date)(?:$|_)|_at$|时间$")
 _CLOCK = re.compile(r"\D{0,3}\d\d?(?::\d\d|[点时]|\s?[ap]m)", re.IGNORECASE)
 _ACTION = ("intent", "tool", "params", "outcome")
+_HOME_ASSISTANT = frozenset(("entity_id", "state", "last_changed"))
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _SENTENCE = re.compile(r"\w \w+ \w|[\u4e00-\u9fff]{6}")
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
@@ -53,6 +54,9 @@ class TableReader:
         for field, needs in (("signal", "reading"), ("reading", "signal")):
             if needs not in columns:
                 columns.pop(field, None)
+        if _HOME_ASSISTANT.issubset(self._names):
+            # Its `action` is what a humidifier is doing: a reading, and nobody's action.
+            columns.pop("action", None)
         if not columns.keys() & {"intent", "action"}:
             columns = {field: at for field, at in columns.items() if field not in _ACTION}
         if "text" in columns and "name" in self._names:

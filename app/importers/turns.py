@@ -11,6 +11,9 @@ from .spelling import normal, refuse_slips
 from .vocabulary import ROLES
 
 _FIELDS = ("role", "content", "name", "tool_calls", "tool_call_id", "function_call", "refusal")
+_SPOKEN_PARTS = ("text", "input_text", "output_text", "refusal", "audio_transcription")
+"""Other parts have a `text` too, such as an attached file or a model's reasoning."""
+_WORD_FIELDS = ("text", "value", "refusal")
 
 
 def turns_in(message: object) -> list[tuple[str, Fields]]:
@@ -31,7 +34,8 @@ def turns_in(message: object) -> list[tuple[str, Fields]]:
         raise InvalidInputError("the message has no content")
 
     turns: list[tuple[str, Fields]] = []
-    text = text_in(message.get("content") if message.get("refusal") is None else message["refusal"])
+    refusal = text_in(message.get("refusal"))
+    text = refusal if refusal.strip() else text_in(message.get("content"))
     if text.strip():
         speaker = None if role == "tool" else message.get("name") or None
         mark = derive(role, speaker, message.get("tool_call_id"), text.strip(), size=8)
@@ -59,23 +63,28 @@ def role_named(name: object) -> str:
 
 
 def text_in(content: object) -> str:
-    """The words of a string or a list of typed parts. Images, audio and files have none."""
+    """The words of a string or a list of typed parts. Attachments and reasoning have none."""
     if content is None or isinstance(content, str):
         return content or ""
     if isinstance(content, int | float) and not isinstance(content, bool):
         return str(content)
     if not isinstance(content, list | tuple):
         raise InvalidInputError("content must be text or a list of parts")
-    texts: list[str] = []
-    for part in content:
-        if isinstance(part, Mapping):
-            if "type" not in part and "text" not in part:
-                raise InvalidInputError("a content part needs a type")
-            part = part.get("text", None if part.get("type") == "text" else part.get("refusal", ""))
-        if not isinstance(part, str):
-            raise InvalidInputError("a text part needs a string in its text field")
-        texts.append(part)
-    return "\n".join(filter(None, texts))
+    return "\n".join(filter(None, map(_words_in, content)))
+
+
+def _words_in(part: object) -> str:
+    if isinstance(part, Mapping):
+        if not part.keys() & {"type", *_WORD_FIELDS}:
+            raise InvalidInputError("a content part needs a type")
+        if (part.get("type") or "text") not in _SPOKEN_PARTS or part.get("thought"):
+            return ""
+        part = next((part[name] for name in _WORD_FIELDS if part.get(name) is not None), None)
+        if isinstance(part, Mapping):  # The Assistants API wraps the text with its annotations.
+            part = part.get("value")
+    if not isinstance(part, str):
+        raise InvalidInputError("a text part needs a string in its text field")
+    return part
 
 
 def action_in(call: object) -> Fields:

@@ -85,6 +85,7 @@ def test_a_bad_line_is_reported_and_kept_while_the_rest_goes_in(run, tmp_path):
         "accepted": 1,
         "rejected": 0,
         "pending": 0,
+        "skipped": 0,
     }
     assert json.loads(out) == counts
     [letter] = parsed(run("dead-letters", "list", "--json"))

@@ -26,7 +26,6 @@ SMALL = LimitSettings(event_bytes=1024, archive_bytes=10_000)
         (b"{'text': 'x'}", "double quotes at column 2"),
         (b'{"text": "x",}', "a comma before a closing bracket"),
         (b'{"text": "x"', "the line ends before the record does"),
-        (b'{"text": "\xff\xfe"}', "--encoding"),
         (b'{"text": "x", "signals": {"a": NaN}}', "not finite"),
         (b'{"text": "x", "metadata": {"a": "\\ud800"}}', "metadata"),
         (b'{"text": ' + b"9" * 5000 + b"}", "too many digits"),

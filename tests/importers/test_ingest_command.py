@@ -61,7 +61,7 @@ def test_a_dry_run_shows_how_the_file_was_read(ingest):
     status, out, err = ingest("--dry-run", "--user", "ana", SAMPLES / "sensors.csv")
     assert status == 0
     assert "2025-03-04 14:00:00+00:00  ana   sensor  outside_temp=33.5" in out
-    assert "read as csv (utf-8)" in err
+    assert "read as csv (ascii)" in err
 
 
 def test_a_dry_run_reads_a_pipe_and_loads_no_store_or_model(tmp_path):

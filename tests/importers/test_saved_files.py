@@ -5,13 +5,12 @@ import gzip
 import io
 import json
 import unicodedata
-import zipfile
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from importing import SAMPLES, events, items, outline, sample
+from importing import SAMPLES, events, items, outline, sample, zipped
 
 from memweir.app.importers.options import Options
 from memweir.app.importers.reading import read
@@ -20,14 +19,6 @@ from memweir.schemas.event import Event
 
 NAMES = sorted(path.name for path in SAMPLES.iterdir())
 seeded = settings(derandomize=True, max_examples=100, deadline=None)
-
-
-def zipped(members):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 SAVED = {
@@ -54,15 +45,31 @@ def test_however_a_sample_is_saved(name, way):
     assert events(SAVED[way](text)) == events(text) != []
 
 
-def test_windows_western_text_is_recognised_and_other_encodings_are_asked_for():
-    assert outline("text\nZoë’s café, 5 €".replace(",", "").encode("cp1252")) == ["Zoë’s café 5 €"]
-    russian = "text\nЯ живу в Москве".encode("cp1251")
-    assert "--encoding" in outline(russian)[0]
-    assert outline(russian, encoding="cp1251") == ["Я живу в Москве"]
+@pytest.mark.parametrize("lines_before", [0, 5000])
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("utf-8", "Zoë"),
+        ("cp1252", "Zoë’s café costs 5 €"),
+        ("cp1251", "Я живу в Москве"),
+        ("gbk", "我住在北京。"),
+        ("big5", "我住在台北，對花生過敏。"),
+        ("shift_jis", "私は東京に住んでいます。"),
+        ("euc_kr", "저는 서울에 살고 있습니다."),
+        ("utf-16-le", "I live in Zürich"),
+    ],
+)
+def test_an_encoding_is_recognised_however_late_it_shows(encoding, text, lines_before):
+    blank = " " * 50 + "\n"
+    content = f"text\nI keep bees.\n{blank * lines_before}{text}\n"
+    assert outline(content.encode(encoding)) == ["I keep bees.", text]
 
 
-def test_gbk_is_recognised_when_its_first_character_comes_late():
-    assert outline(("text\n" + ("x" * 999 + "\n") * 200 + "你好").encode("gbk"))[-1] == "你好"
+def test_a_named_encoding_is_obeyed_and_its_bad_bytes_cost_one_line():
+    content = "text\n我住在北京\n".encode() + b"\xff\xfe\n"
+    good, bad = outline(content, encoding="utf-8")
+    assert good == "我住在北京"
+    assert bad.startswith("3: ") and "--encoding" in bad
 
 
 def test_an_export_archive_gives_its_conversations_and_not_its_account(tmp_path):
