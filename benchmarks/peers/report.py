@@ -1,4 +1,4 @@
-"""The figures as a table against their targets, and as a chart."""
+"""The figures as tables, and as a chart."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -13,46 +13,44 @@ class Row(NamedTuple):
     label: str
     figure: str
     over: str | None = None
-    at_least: float | None = None
-    at_most: float | None = None
 
 
 def _to_encoding(label: str, figure: str) -> tuple[Row, Row]:
     encoding = "encoder.query.p50_ms"
     return (
-        Row(f"{label}, median / one query's encoding", f"{figure}.p50_ms", encoding, at_most=2.5),
-        Row(f"{label}, 95th percentile / the same", f"{figure}.p95_ms", encoding, at_most=5),
+        Row(f"{label}, median / one query's encoding", f"{figure}.p50_ms", encoding),
+        Row(f"{label}, 95th percentile / the same", f"{figure}.p95_ms", encoding),
     )
 
 
-def _growth(label: str, part: str, figure: str, at_most: float | None = None) -> Row:
-    return Row(label, f"{part}.large.{figure}", f"{part}.small.{figure}", at_most=at_most)
+def _growth(label: str, part: str, figure: str) -> Row:
+    return Row(label, f"{part}.large.{figure}", f"{part}.small.{figure}")
 
 
 def _at_scale(size: str, part: str) -> tuple[Row, ...]:
     rates = f"{part}.small.events_per_s", f"{part}.large.events_per_s"
     return (
-        _growth(f"{size}: recall, median ms", part, "recall.p50_ms", 2),
-        Row(f"{size}: ingest, events/s before / after", *rates, at_most=1.3),
+        _growth(f"{size}: recall, median ms", part, "recall.p50_ms"),
+        Row(f"{size}: ingest, events/s before / after", *rates),
     )
 
 
 ROWS = (
-    Row("LoCoMo evidence", "memweir.quality.evidence", at_least=84),
-    Row("LoCoMo answer words", "memweir.quality.answer_words", at_least=73.4),
-    Row("MemDaily evidence", "memdaily.quality.evidence", at_least=92),
-    Row("MemDaily answer words", "memdaily.quality.answer_words", at_least=69.7),
-    Row("Text ingest / bare encoder", "memweir.events_per_s", "memweir.bare_per_s", 0.7),
-    Row("Text ingest / mem0", "memweir.events_per_s", "mem0.events_per_s", 3.5),
-    Row("Sensor readings / text ingest", "memweir.readings_per_s", "memweir.events_per_s", 20),
-    Row("One add / mem0's", "memweir.add.p50_ms", "mem0.add.p50_ms", at_most=1),
+    Row("LoCoMo evidence", "memweir.quality.evidence"),
+    Row("LoCoMo answer words", "memweir.quality.answer_words"),
+    Row("MemDaily evidence", "memdaily.quality.evidence"),
+    Row("MemDaily answer words", "memdaily.quality.answer_words"),
+    Row("Text ingest / bare encoder", "memweir.events_per_s", "memweir.bare_per_s"),
+    Row("Text ingest / mem0", "memweir.events_per_s", "mem0.events_per_s"),
+    Row("Sensor readings / text ingest", "memweir.readings_per_s", "memweir.events_per_s"),
+    Row("One add / mem0's", "memweir.add.p50_ms", "mem0.add.p50_ms"),
     *_to_encoding("Recall", "memweir.recall"),
     *_to_encoding("Recall just after an add", "memweir.recall_after_add"),
-    Row("mem0's recall / memweir's", "mem0.recall.p50_ms", "memweir.recall.p50_ms", 6),
+    Row("mem0's recall / memweir's", "mem0.recall.p50_ms", "memweir.recall.p50_ms"),
     Row("First recall of a user, median ms", "memweir.cold_recall.p50_ms"),
     Row("Recall during ingest, median ms", "memweir.busy_recall.p50_ms"),
     Row("Recall during ingest, 95th percentile ms", "memweir.busy_recall.p95_ms"),
-    Row("Peak memory / mem0's", "memweir.peak_mb", "mem0.peak_mb", at_most=1),
+    Row("Peak memory / mem0's", "memweir.peak_mb", "mem0.peak_mb"),
     *_at_scale("Ten times the users", "users"),
     _growth("Ten times the users: peak MB", "users", "peak_mb"),
     _growth("The same with a small cache: peak MB", "bounded", "peak_mb"),
@@ -107,15 +105,15 @@ def _compared(results: Figures, figures: tuple[str, ...]) -> dict[str, float]:
 
 
 def tables(results: Figures) -> str:
-    """Markdown: the systems side by side, and then every figure against its target."""
+    """Markdown: the systems side by side, and then every figure in detail."""
     parts = [part for part in SYSTEMS if part in results]
     rows = [["Figure", *(SYSTEMS[part][0] for part in parts)]]
     for title, figures in PANELS.items():
         values = _compared(results, figures)
         rows.append([title, *(_number(values[part]) if part in values else "" for part in parts)])
-    targets = [["Figure", "Measured", "Target", "Met"]]
-    targets += filter(None, (_judged(results, row) for row in ROWS))
-    return f"{_markdown(rows)}\n{_markdown(targets)}" if parts else _markdown(targets)
+    details = [["Figure", "Measured"]]
+    details += filter(None, (_measured(results, row) for row in ROWS))
+    return f"{_markdown(rows)}\n{_markdown(details)}" if parts else _markdown(details)
 
 
 def _markdown(rows: list[list[str]]) -> str:
@@ -123,17 +121,13 @@ def _markdown(rows: list[list[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in ruled)
 
 
-def _judged(results: Figures, row: Row) -> list[str] | None:
+def _measured(results: Figures, row: Row) -> list[str] | None:
     figure, over = _at(results, row.figure), _at(results, row.over) if row.over else 1.0
     if figure is None or over is None:
         return None
-    value, target, met = figure / over if row.over else figure, "", ""
-    if row.at_least is not None:
-        target, met = f"{row.at_least:g} or more", "yes" if value >= row.at_least else "no"
-    elif row.at_most is not None:
-        target, met = f"{row.at_most:g} or less", "yes" if value <= row.at_most else "no"
-    shown = f"{value:.2f} ({_number(figure)} / {_number(over)})" if row.over else _number(value)
-    return [row.label, shown, target, met]
+    if row.over is None:
+        return [row.label, _number(figure)]
+    return [row.label, f"{figure / over:.2f} ({_number(figure)} / {_number(over)})"]
 
 
 def chart(results: Figures) -> str:
