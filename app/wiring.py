@@ -1,6 +1,6 @@
 """Choose the extractor and the log that the settings ask for."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ from ..language.extract.local import LocalExtractor
 from ..language.model.encoder import load_encoder
 from ..schemas.errors import UnavailableError
 from ..schemas.settings import Settings
-from ..streams.log.backlog import Backlog
 from ..streams.log.sqlite import SqliteLog
 from ..streams.runners.contract import Pipeline
 from ..streams.runners.embedded import EmbeddedPipeline
@@ -30,28 +29,21 @@ def needs_extra(extra: str) -> Generator[None]:
         raise UnavailableError(f"The package {error.name} is missing. {advice}") from error
 
 
-def build_extractor(
-    settings: Settings, erasure_waits: Callable[[], bool] | None = None
-) -> Extractor[Any]:
+def build_extractor(settings: Settings) -> Extractor[Any]:
     """No model is loaded until there is text to read."""
     local = LocalExtractor(load_encoder(settings.embedder))
     if settings.extractor.base_url is None:
         return local
     from ..language.llm.extractor import LlmExtractor
 
-    return LlmExtractor(local, settings.extractor, erasure_waits)
+    return LlmExtractor(local, settings.extractor)
 
 
 def build_pipeline(directory: Path, settings: Settings) -> Pipeline:
     if settings.kafka.bootstrap is None:
         _require_log(directory)
-        log = SqliteLog(directory / LOG_FILE)
-        try:
-            extractor = build_extractor(settings, Backlog(log).holds_erasure)
-        except BaseException:
-            log.close()
-            raise
-        return EmbeddedPipeline(log, extractor, settings)
+        extractor = build_extractor(settings)
+        return EmbeddedPipeline(SqliteLog(directory / LOG_FILE), extractor, settings)
     with needs_extra("kafka"):
         from ..streams.runners.kafka import KafkaPipeline
 

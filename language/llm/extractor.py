@@ -1,6 +1,6 @@
 """An extractor that adds an LLM's proposals to the local ones. The same gate decides on both."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from ..extract import local as local_extractor
 from ..extract.contract import Job, Turn
 from .endpoint import Endpoint
 from .prompt import UnusableError, messages_for, proposals_in
+from .urgency import erasure_waits
 
 _MOST_KEPT = 10_000
 
@@ -31,21 +32,14 @@ class Reading(NamedTuple):
 class LlmExtractor:
     """Asks an OpenAI-compatible endpoint about each message, several at a time."""
 
-    def __init__(
-        self,
-        local: local_extractor.LocalExtractor,
-        settings: ExtractorSettings,
-        erasure_waits: Callable[[], bool] | None = None,
-    ) -> None:
-        """While `erasure_waits`, the events ahead of it do not wait for a failing endpoint."""
-        self._erasure_waits = erasure_waits or (lambda: False)
-        self._failing = False
+    def __init__(self, local: local_extractor.LocalExtractor, settings: ExtractorSettings) -> None:
         self._local = local
         self._model = settings.model
         self._endpoint = Endpoint(settings)
         self._pool = ThreadPoolExecutor(settings.concurrency, "memweir-llm")
         # The answers of a batch that then failed, so that trying it again pays for none twice.
         self._kept: dict[str, _Answer] = {}
+        self._failing = False
 
     def read(self, jobs: Sequence[Job]) -> list[Reading]:
         keys = [derive(messages_for(job)) if _worth_asking(job) else None for job in jobs]
@@ -80,13 +74,14 @@ class LlmExtractor:
     def _answers(self, jobs: dict[str, Job]) -> dict[str, _Answer]:
         if len(self._kept) > _MOST_KEPT:
             self._kept.clear()
-        if not (self._failing and self._erasure_waits()):
+        is_urgent = erasure_waits.get()
+        if not (self._failing and is_urgent()):
             try:
                 answers, self._failing = self._ask(jobs), False
                 return answers
             except UnavailableError:
                 self._failing = True
-                if not self._erasure_waits():
+                if not is_urgent():
                     raise
         unasked = _stand_in("the endpoint was failing, and an erasure could not wait for it")
         return {key: self._kept.get(key, unasked) for key in jobs}

@@ -23,6 +23,7 @@ from ..log.sqlite import SqliteLog
 from ..stages.intake import Intake
 from ..stages.route import Route
 from ..topology import CHAIN, STAGES, Link
+from .backlog import Backlog
 from .contract import Health, Listener, Submission
 from .driver import Driver, Input, batches, erased_by
 
@@ -62,6 +63,7 @@ class EmbeddedPipeline:
         drivers = [Driver(link.build(extractor), log, link.target, capacity) for link in CHAIN]
         self._front = Section(CHAIN[:1], drivers[:1], log)
         self._back = Section(CHAIN[1:], drivers[1:], log)
+        self._backlog = Backlog(log.read, 0)
         self._decided = 0
         """Every event below this offset is in the journal, and the listener knows."""
         self._changed = threading.Condition()
@@ -205,6 +207,8 @@ class EmbeddedPipeline:
                 # Deleting what the later stages have yet to read would make timing matter.
                 self._sleep_until(lambda: not self._lagging(), 1)
                 break
+            if section is self._front:
+                self._backlog.starts_at(section.position)
             self._answer(section, batch)
         return bool(inputs)
 

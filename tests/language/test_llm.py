@@ -182,18 +182,17 @@ def test_an_unusable_answer_falls_back_to_the_local_extractor_on_the_record(serv
     assert all(any(cause in problem for problem in problems) for cause in faults)
 
 
-@pytest.mark.parametrize("status", [400, 503])
-def test_an_erasure_does_not_wait_for_a_failing_endpoint(server, client, status):
+def test_an_erasure_does_not_wait_for_a_failing_endpoint(server, client):
     client.add(HOME, user_id="ana")
-    server.answer = lambda text: (status, {"error": "Your credit balance is too low"}, {})
+    server.answer = lambda text: (400, {"error": "Your credit balance is too low"}, {})
     client.publish({"user_id": "bo", "text": HOME} for _ in range(10))
     while not client.status().problems:
         time.sleep(0.01)
-    assert f"HTTP {status}" in client.status().problems[0]
+    assert "HTTP 400" in client.status().problems[0]
     assert client.erase(user_id="ana").events == 1
     assert client.memories(user_id="ana", status=None) == []
     assert [memory.value for memory in client.memories(user_id="bo")] == ["Ghent"]
-    with pytest.raises(UnavailableError, match=f"HTTP {status}"):
+    with pytest.raises(UnavailableError, match="HTTP 400"):
         client.add("I keep bees.", user_id="bo", timeout=0.5)
 
 

@@ -15,6 +15,7 @@ from ...log.kafka_topics import RECORD_BYTES
 from ...log.sqlite import SqliteLog
 from ...stages.intake import Intake, Unreadable
 from ...topology import Link
+from ..backlog import Backlog
 from ..copy import Head, key_of
 from ..driver import Driver, Input, batches
 from .custody import Custody, Shadow
@@ -136,6 +137,7 @@ class ExtractLane(ChainLane):
 
     def __init__(self, shop: Shop, link: Link, partition: int) -> None:
         super().__init__(shop, link, partition)
+        self._backlog = Backlog(shop.log.read, partition)
         if shop.settings.extractor.base_url:
             self.size = 4 * shop.settings.extractor.concurrency
 
@@ -170,6 +172,7 @@ class ExtractLane(ChainLane):
         self._shop.log.append(intake.step(entry._replace(value=stray)))
 
     def _answer(self, batch: Sequence[Input]) -> bool:
+        self._backlog.starts_at(batch[0][0].offset)
         in_step = super()._answer(batch)
         if batch[0][1].erasure and (forget := getattr(self._shop.extractor, "forget", None)):
             forget()
