@@ -204,10 +204,12 @@ class Engine:
 
     def _stored_id(self, who: Who, id: str) -> str:
         """An event whose id holds a credential is stored under an alias."""
-        owner, masked = owner_of(*who), alias(id)
-        if masked != id and self.journal.keys(topics.DECISIONS, owner, event_tag(owner, id)):
-            return id
-        return masked
+        masked = alias(id)
+        return id if masked != id and self._holds_event(owner_of(*who), id) else masked
+
+    def _holds_event(self, owner: str, id: str) -> bool:
+        held = topics.DECISIONS, topics.DEAD_LETTER
+        return any(self.journal.keys(topic, owner, event_tag(owner, id)) for topic in held)
 
     def pending(self, tenant_id: str, limit: int | None, after: str | None) -> list[Memory]:
         return self.projector.pending(tenant_id, limit=limit, after=after)
@@ -258,8 +260,7 @@ class Engine:
         owner = owner_of(*who)
 
         def known() -> bool:
-            held = topics.DECISIONS, topics.DEAD_LETTER
-            if any(self.journal.keys(topic, owner, event_tag(owner, id)) for topic in held):
+            if self._holds_event(owner, id):
                 return True
             memory = self.find(who.tenant_id, id) if memory_too else None
             return memory is not None and memory.user_id == who.user_id
@@ -281,7 +282,7 @@ class Engine:
         with suppress(UnavailableError):  # The marker is logged even while a stage is stuck.
             self.wait(_STUCK_SECONDS if self.pipeline.health().problems else None)
             settled = True
-        strays = self._strays(owner, tag)
+        strays = self._strays(owner, event_id)
         if event_id is not None and not strays:
             self._require(who, event_id, memory_too=False)
         before = self._holdings(who)
@@ -312,8 +313,9 @@ class Engine:
         remains.append(Remainder(where="backups, snapshots and exports made before now"))
         return Erased(events=gone[0], memories=gone[1], dead_letters=gone[2], remains=remains)
 
-    def _strays(self, owner: str, tag: str | None) -> dict[Position, DeadLetter]:
+    def _strays(self, owner: str, event_id: str | None) -> dict[Position, DeadLetter]:
         """The dead letters that were filed under nobody, and name this user or event after all."""
+        tag = None if event_id is None else event_tag(owner, alias(event_id))
         found: dict[Position, DeadLetter] = {}
         for entry in self.journal.owned(topics.DEAD_LETTER, NOBODY):
             letter = DeadLetter.decode(entry.value or b"")

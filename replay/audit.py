@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from ..language.secrets.names import alias
 from ..schemas import topics
 from ..schemas.assemble import decisions_of, memory_of
 from ..schemas.base import DEFAULT_TENANT
@@ -183,4 +184,4 @@ def claimed_by(letter: DeadLetter) -> tuple[str, str | None]:
     if user_id is None:
         return NOBODY, None
     owner = owner_of(letter.tenant_id or tenant_id or DEFAULT_TENANT, user_id)
-    return owner, event_tag(owner, event_id) if event_id else None
+    return owner, event_tag(owner, alias(event_id)) if event_id else None

@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from itertools import cycle
 
 import pytest
 from files import holding, write_events
@@ -28,6 +29,16 @@ SAYINGS = [
     ["我昨天和{}吃了火锅。"],
     [f"I live in {{}}. My password is {SECRET}."],
 ]
+KEY = f"sk-proj-{SECRET}a1B2c3D4e5F6"
+CARRIERS = [
+    {"location": f"postgres://ana:{SECRET}@db.example/shop"},
+    {"session_id": KEY},
+    {"metadata": {KEY: "seen"}},
+    {"metadata": {"password": {"previous": [{"value": SECRET}]}}},
+    {"metadata": {"headers": [["Accept", "text/html"], ["X-Api-Key", SECRET]]}},
+    {"metadata": {"headers": [{"name": "Authorization", "value": SECRET}]}},
+]
+BARE_REPLY = [{"role": "assistant", "text": "What is the password?"}, {"text": SECRET}]
 
 
 class World:
@@ -39,15 +50,17 @@ class World:
         self.client = Memweir(self.data)
         self.made, self.files, self.backups = [], [], []
         self.words, self.erased = {}, set()
+        plants = [[{"text": "I am at work."} | one] for one in CARRIERS] + [BARE_REPLY]
+        self.plants = cycle(self.random.sample(plants, len(plants)))
 
     def events(self):
         number, user = len(self.made), self.random.choice("ab")
         word = "Zq" + "".join(self.random.choices("aeioubcdfg", k=9))
         self.words[word] = user, f"e{number}"
-        texts = [text.format(word) for text in self.random.choice(SAYINGS)]
+        said = [{"text": text.format(word)} for text in self.random.choice(SAYINGS)]
         made = [
-            {"user_id": user, "session_id": "s", "id": f"e{number + at}", "text": text}
-            for at, text in enumerate(texts)
+            {"user_id": user, "session_id": "s", "id": f"e{number + at}"} | fields
+            for at, fields in enumerate([*said, *next(self.plants)])
         ]
         made[0] |= self.random.choice(
             [{}, {"time": "2025-03-01"}, {"location": word}, {"metadata": {"note": word}}]

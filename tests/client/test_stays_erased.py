@@ -192,7 +192,8 @@ def test_a_bad_line_of_a_file_or_a_list_goes_with_its_user_or_event(tmp_path):
         assert holding(data, "zebrafish") == []
 
 
-def test_a_dead_letter_that_was_stored_under_nobody_goes_too(tmp_path):
+@pytest.mark.parametrize("id", [None, "sk-proj-a1B2c3D4e5F6g7H8i9J0k1L2"], ids=["user", "event"])
+def test_a_dead_letter_that_was_stored_under_nobody_goes_too(tmp_path, id):
     letter = DeadLetter(
         version=1,
         id="d",
@@ -200,13 +201,13 @@ def test_a_dead_letter_that_was_stored_under_nobody_goes_too(tmp_path):
         received_at="2025-01-01T00:00Z",
         reason="invalid",
         detail="userId: unknown field",
-        payload='{"userId": "a", "text": "zebrafish"}',
+        payload=json.dumps({"userId": "a", "id": id, "text": "zebrafish"}),
     )
     with Memweir(tmp_path / "data") as client:
         write = Write("dead-letter", 0, "none/inbox.0.0//0", letter.encode())
         client._backend.engine.journal.append([write])
         client.backup(tmp_path / "backup")
-        assert client.erase(user_id="a").dead_letters == 1
+        assert client.erase(user_id="a", event_id=id).dead_letters == 1
     restore(tmp_path / "backup", tmp_path / "new", Settings())
     assert holding(tmp_path / "data", "zebrafish") == holding(tmp_path / "new", "zebrafish") == []
 
