@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,6 @@ from ..projections.rows import Rows
 from ..recall.recaller import Recaller
 from ..recall.request import RecallRequest
 from ..replay import audit
-from ..replay.dependants import aftermath
 from ..replay.projector import Projector
 from ..replay.register import Registrar
 from ..schemas import topics
@@ -277,11 +276,9 @@ class Engine:
 
     def erase(self, who: Who, event_id: str | None) -> Erased:
         event_id = event_id and self._stored_id(who, event_id)
-        owner, settled = owner_of(*who), False
+        owner = owner_of(*who)
         tag = None if event_id is None else event_tag(owner, event_id)
-        with suppress(UnavailableError):  # The marker is logged even while a stage is stuck.
-            self.wait(_STUCK_SECONDS if self.pipeline.health().problems else None)
-            settled = True
+        settled = self._settle()  # The marker is logged even while a stage is stuck.
         strays = self._strays(owner, event_id)
         if event_id is not None and not strays:
             self._require(who, event_id, memory_too=False)
@@ -292,17 +289,15 @@ class Engine:
             )
         for position in strays:
             self.pipeline.dismiss(position)
-        again = aftermath(list(audit.records(self.journal, owner)), tag).again if tag else []
         letters = [*audit.dead_letters_of(self.journal, owner, tag), *strays.values()]
         # Even so many hashes must leave the command within the size limit.
         hashes = hashes_of(owner, letters)[: self.settings.limits.event_bytes // 64] or None
         erasure = Command(command="erase", **who._asdict(), event_id=event_id, letters=hashes)
-        marker = self.submit(erasure)
-        try:
-            self.decided(marker)
-        finally:
-            tickets = self.publish([Line.of(_as_sent(record)) for record in again])
-        self.tally(tickets)
+        self.decided(ticket := self.submit(erasure))
+        marker = self._answer(ticket)
+        if isinstance(marker, Record) and marker.erasure and marker.erasure.dependants:
+            self._settle()  # They are queued again, so they do not count as gone.
+            before[0] &= {event_id}
         gone = [len(was - left) for was, left in zip(before, self._holdings(who), strict=True)]
         gone[2] += len(strays)
         now, deadlines = datetime.now(UTC), self.pipeline.erasure_deadlines()
@@ -312,6 +307,14 @@ class Engine:
         ]
         remains.append(Remainder(where="backups, snapshots and exports made before now"))
         return Erased(events=gone[0], memories=gone[1], dead_letters=gone[2], remains=remains)
+
+    def _settle(self) -> bool:
+        """Wait for all that was submitted, but not for a stuck stage. Say whether it came."""
+        try:
+            self.wait(_STUCK_SECONDS if self.pipeline.health().problems else None)
+        except UnavailableError:
+            return False
+        return True
 
     def _strays(self, owner: str, event_id: str | None) -> dict[Position, DeadLetter]:
         """The dead letters that were filed under nobody, and name this user or event after all."""
@@ -329,8 +332,3 @@ class Engine:
         return [
             {one.id for one in part} for part in (held.events, held.memories, held.dead_letters)
         ]
-
-
-def _as_sent(record: Record) -> Event:
-    assert record.event is not None
-    return record.event if record.timed else record.event.model_copy(update={"time": None})

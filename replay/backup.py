@@ -13,7 +13,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..schemas import topics
 from ..schemas.base import FORMAT_VERSION, Model
@@ -31,7 +31,6 @@ from ..schemas.topics import Key, Position
 from ..streams.log.contract import Log, Write
 from ..streams.log.sqlite import SqliteLog
 from .audit import claimed_by
-from .dependants import aftermath
 from .register import KafkaPlace
 
 RESTORED = "restored"
@@ -155,30 +154,22 @@ def restore(path: Path, log: Log, erasures: Sequence[ErasureMarker] = ()) -> int
     if any(end for topic in topics.CHAIN for end in log.ends(topic).values()):
         raise ConflictError("The log is not empty. Restore into a new directory or topic prefix.")
     writer = _ChainWriter(log)
-    histories = {marker.owner: list[Record]() for marker in erasures if marker.event}
     for name, value in _read(path):
         if isinstance(value, DeadLetter):
             writer.dead_letter(value, *name.split("/")[1:])
         elif isinstance(value, Source):
             continue
-        elif name == topics.EVENTS or not (value.repeats or value.refusal):
-            if not value.erased:
-                writer.record(value, decided=name == topics.DECISIONS)
-            if name == topics.DECISIONS and value.owner in histories:
-                histories[value.owner].append(value)
+        elif not value.erased and (name == topics.EVENTS or not (value.repeats or value.refusal)):
+            writer.record(value, decided=name == topics.DECISIONS)
     count = writer.count
     for marker in erasures:
         erasure = Erasure(event=marker.event, hashes=marker.hashes, through=marker.through)
-        writer.record(_queued(marker.owner, marker.erased_at, erasure=erasure), decided=False)
-        histories[marker.owner], again = aftermath(histories.get(marker.owner, []), marker.event)
-        for one in again:
-            record = _queued(one.owner, marker.erased_at, event=one.event, timed=one.timed)
-            writer.record(record, decided=False)
+        writer.record(_queued(marker.owner, marker.erased_at, erasure), decided=False)
     writer.flush()
     return count
 
 
-def _queued(owner: str, received_at: datetime, **content: Any) -> Record:
+def _queued(owner: str, received_at: datetime, erasure: Erasure) -> Record:
     nowhere = Position(RESTORED, 0, 0)
     return Record(
         version=FORMAT_VERSION,
@@ -186,7 +177,7 @@ def _queued(owner: str, received_at: datetime, **content: Any) -> Record:
         source=nowhere,
         owner=owner,
         received_at=received_at,
-        **content,
+        erasure=erasure,
     )
 
 

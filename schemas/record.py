@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import ValidationError
 
-from .base import FORMAT_VERSION, Model
+from .base import FORMAT_VERSION, Model, Span
 from .command import Command
 from .errors import IncompatibleError, MemweirError, explain
 from .event import Event, is_misdated
@@ -52,6 +52,15 @@ def _require_known(version: int) -> None:
         )
 
 
+class Withdrawal(Model):
+    """Words of an event that were retracted, rejected by a reviewer or have expired."""
+
+    span: Span | None = None
+    status: str = "retracted"
+    reason: str = "retracted"
+    by: str | None = None
+
+
 class Dependant(Model):
     """A later event whose records hold words of an erased one, such as the name behind "she"."""
 
@@ -59,6 +68,9 @@ class Dependant(Model):
     """Its tag."""
     hash: str
     time: datetime
+    retracted: bool = False
+    withdrawn: list[Withdrawal] = []
+    """Decide adds these two, so that the event's new reading undoes nobody's decision."""
 
 
 class Erasure(Model):

@@ -8,6 +8,7 @@ from ...schemas import topics
 from ...schemas.errors import MemweirError
 from ...schemas.record import Record
 from ..log.contract import Entry
+from .refiling import REFILED
 
 _PAGE = 1000
 
@@ -34,7 +35,9 @@ class Backlog:
 
 
 def _is_erasure(entry: Entry) -> bool:
+    """A marker, or an event that one has queued again."""
     try:
-        return Record.decode(entry.value or b"").erasure is not None
+        record = Record.decode(entry.value or b"")
     except MemweirError:  # A tombstone, or a producer wrote to the wrong topic.
         return False
+    return record.erasure is not None or record.origin.topic == REFILED

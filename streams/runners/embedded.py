@@ -26,6 +26,7 @@ from ..topology import CHAIN, STAGES, Link
 from .backlog import Backlog
 from .contract import Health, Listener, Submission
 from .driver import Driver, Input, batches, erased_by
+from .refiling import refilings
 
 BATCH_BYTES = 256 * 1024
 LLM_PATIENCE_SECONDS = 120.0
@@ -66,6 +67,8 @@ class EmbeddedPipeline:
         self._backlog = Backlog(log.read, 0)
         self._decided = 0
         """Every event below this offset is in the journal, and the listener knows."""
+        self._refiled = 0
+        """Where the events end that erasures have queued again."""
         self._changed = threading.Condition()
         self._closed = False
         self._arrival = self._expired_at = 0.0
@@ -106,13 +109,15 @@ class EmbeddedPipeline:
 
     def wait_for(self, owner: str, origin: Position, timeout: float | None) -> None:
         if entry := self.journal.answer(topics.EVENTS, owner, origin):
-            self._wait_until(entry.position.offset + 1, timeout)
+            self._wait_until(entry.position.offset + 1, timeout, time.monotonic())
 
     def wait(self, timeout: float | None) -> None:
-        self._wait_until(self.journal.ends(topics.EVENTS)[0], timeout)
-
-    def _wait_until(self, end: int, timeout: float | None) -> None:
         began = time.monotonic()
+        self._wait_until(self.journal.ends(topics.EVENTS)[0], timeout, began)
+        # Those events may have come meanwhile, or their transaction may have been rolled back.
+        self._wait_until(min(self._refiled, self.journal.ends(topics.EVENTS)[0]), timeout, began)
+
+    def _wait_until(self, end: int, timeout: float | None, began: float) -> None:
         sections = self._front, self._back
         failures = [section.failures for section in sections]
         with self._changed:
@@ -123,6 +128,8 @@ class EmbeddedPipeline:
                 waited = time.monotonic() - began
                 patient = self._patience and (timeout is not None or waited < self._patience)
                 for section, seen in zip(sections, failures, strict=True):
+                    if section is self._front and section.position >= end:
+                        continue  # It fails on later input.
                     if section.failures > seen and section.trouble and not patient:
                         error = section.trouble[0]
                         halted = isinstance(error, IncompatibleError)
@@ -240,6 +247,8 @@ class EmbeddedPipeline:
         with log.transaction():
             log.append(writes)
             if batch[0][1].erasure:
+                if section is self._front and (again := refilings(batch[0][1], log)):
+                    self._refiled = log.append(again)[-1].offset + 1
                 self._erase(section, batch[0][1], inputs[0])
             if section is self._front:
                 for at, (_, out) in zip(inputs, batch, strict=True):

@@ -1,9 +1,10 @@
 """Decide: accept, reject or hold each claim by the policy in force, and apply commands."""
 
-from ...schemas.record import Record
+from ...schemas.record import Record, Withdrawal
 from .contract import Stage
 from .gate.admit import admit
 from .gate.commands import COMMANDS, erase_events
+from .gate.dependants import is_retracted, with_withdrawals, withdraw_again
 from .gate.draft import Draft
 from .gate.ledger import Ledger
 from .gate.twins import judge_together
@@ -18,16 +19,23 @@ class Decide(Stage[Ledger]):
 
     def step(self, state: Ledger, record: Record) -> Record:
         if record.erasure and record.erasure.event:
-            return erase_events(Draft(state, record), record.erasure.tags)
+            erasure = with_withdrawals(state, record.owner, record.erasure)
+            return erase_events(Draft(state, record.having(erasure=erasure)), erasure.tags)
         if record.command and (apply := COMMANDS.get(record.command.command)):
             return apply(Draft(state, record), record.command)
-        if not (claims := state.file(record)):
+        claims, withdrawn = state.file(record), list[Withdrawal]()
+        if dependant := state.dependant(record):
+            withdrawn = dependant.withdrawn
+            if is_retracted(dependant, claims):
+                record = record.having(retracted_event=record.event_id)
+                withdrawn = [Withdrawal(span=filed.claim.candidate.span) for filed in claims]
+        if not claims:
             return record
         draft = Draft(state, record)
         reasons = judge_together(draft, claims)
         # A run is counted after the skill that the same event states.
         judged = sorted(zip(claims, reasons, strict=True), key=lambda pair: pair[0].slot.observed)
         for filed, objection in judged:
-            if objection != "promoted":
+            if not withdraw_again(draft, filed, withdrawn) and objection != "promoted":
                 draft.rule(filed, *admit(draft, filed, objection))
         return draft.finish()

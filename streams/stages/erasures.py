@@ -29,15 +29,15 @@ class Erasures:
         self._latest: datetime | None = None
         self._erased: dict[str, None] = {}
         self._through: datetime | None = None
-        self._unlinked: dict[str, datetime] = {}
-        """The hashes and times of the dependants that erasures took out."""
+        self._unlinked: dict[str, Dependant] = {}
+        """By hash, the dependants that erasures took out."""
 
     def fold(self, record: Record, earlier: Sequence[Turn]) -> None:
         """`earlier` are the turns that the record's event was read with."""
         if erasure := record.erasure:
             self._erased |= dict.fromkeys(erasure.hashes)
             self._through = _last(self._through, erasure.through)
-            self._unlinked |= {one.hash: one.time for one in erasure.dependants}
+            self._unlinked |= {one.hash: one for one in erasure.dependants}
         if record.command or not record.event:
             return
         hashes = _hashes(record)
@@ -63,7 +63,8 @@ class Erasures:
 
     def unlinked_time(self, record: Record) -> datetime | None:
         """When the event first happened, if it is a dependant that is being filed again."""
-        return self._unlinked.get(_hashes(record)[0]) if self._unlinked else None
+        dependant = self._unlinked.get(_hashes(record)[0]) if self._unlinked else None
+        return dependant and dependant.time
 
     def completed(self, owner: str, marker: Erasure) -> Erasure:
         """The marker with all that it erases. One from a restore brings hashes of its own."""
@@ -75,7 +76,10 @@ class Erasures:
             through = _last(self._through, marker.through, overflow)
             return Erasure(hashes=hashes[-MAX_HASHES:], through=through)
         gone = {id for id in self._hashes if event_tag(owner, id) == marker.event}
-        hashes = [*dict.fromkeys([*(h for id in gone for h in self._hashes[id]), *marker.hashes])]
+        sent = (one for id in gone for one in self._hashes[id])
+        # An earlier marker may have queued the event again, behind this one.
+        queued = (one.hash for one in self._unlinked.values() if one.event == marker.event)
+        hashes = [*dict.fromkeys([*sent, *queued, *marker.hashes])]
         dependants: list[Dependant] = []
         for id, (lenders, dependant) in self._borrowers.items():
             if id not in gone and not lenders.isdisjoint(gone):

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from unittest.mock import Mock
 
 import pytest
 from files import holding, write_events
@@ -11,6 +12,8 @@ from memweir.app.backend import Line
 from memweir.app.cli.main import main
 from memweir.app.restore import restore
 from memweir.language.extract.local import LocalExtractor
+from memweir.schemas.command import Command
+from memweir.schemas.errors import UnavailableError
 from memweir.schemas.record import DeadLetter
 from memweir.streams.log.contract import Write
 from memweir.streams.stages import erasures
@@ -147,12 +150,54 @@ def test_a_reading_in_words_goes_from_the_events_that_it_stamped(memory, tmp_pat
     assert [one.value for one in memory.memories(user_id="a")] == ["Ghent"]
 
 
+def test_a_dependant_is_kept_and_what_was_withdrawn_from_it_stays_withdrawn(memory, tmp_path):
+    def said(text, **fields):
+        return memory.add(text, **CHAT, **fields).decisions[0].memory.id
+
+    # The reading stamps every event after it, so each of them is a dependant.
+    memory.add(user_id="a", role="sensor", signals={"at_the_door": "Quillfeather"}, id="e")
+    memory.add("Just for now, answer in French.", user_id="a", session_id="over")
+    memory.end_session("over", user_id="a")
+    memory.retract(said("I live in Tartu. I am allergic to sesame."), user_id="a")
+    said("I work as a nurse.", id="job")
+    memory.retract("job", user_id="a")
+    memory.reject(said("Our office is in Leeds.", share=True), reviewer="bo")
+    memory.approve(said("Our printer is a Ricoh.", share=True), reviewer="bo")
+    kept = memory.export(user_id="a").events[1:]
+
+    assert memory.erase(user_id="a", event_id="e").events == 1
+
+    assert holding(tmp_path, "Quillfeather") == []
+    assert memory.export(user_id="a").events == kept
+    assert [one.value for one in memory.memories(user_id="a")] == ["sesame"]
+    assert ["Ricoh" in one.text for one in memory.pending()] == [True]
+    cards = [memory.recall("Who am I?", user_id="a", session_id=s).text for s in ("s", "over")]
+    assert not [word for word in ("Tartu", "nurse", "Leeds", "French") if word in str(cards)]
+    assert memory.replay(verify=True).mismatches == []
+
+
 def test_erasing_a_name_does_not_undo_a_retraction_of_what_was_said_of_her(memory, tmp_path):
     memory.add("My sister is called Quillfeather.", id="e", **CHAT)
     [said] = memory.add("She lives in Tartu.", **CHAT).decisions
     memory.retract(said.memory.id, user_id="a")
-    assert memory.erase(user_id="a", event_id="e").events == 2
-    assert holding(tmp_path, "Quillfeather") == holding(tmp_path, "Tartu") == []
+    assert memory.erase(user_id="a", event_id="e").events == 1
+    assert holding(tmp_path, "Quillfeather") == []
+    assert texts(memory) == ["She lives in Tartu."]
+    assert "Tartu" not in memory.recall("Who lives in Tartu?", **CHAT).text
+
+
+def test_a_dependant_outlives_a_process_that_dies_once_its_records_are_gone(tmp_path, monkeypatch):
+    with Memweir(tmp_path) as client, monkeypatch.context() as patch:
+        client.add(user_id="a", role="sensor", signals={"at_the_door": "Quillfeather"}, id="e")
+        client.add("I live in Ghent.", user_id="a")
+        patch.setattr(LocalExtractor, "read", Mock(side_effect=UnavailableError("It died.")))
+        engine = client._backend.engine
+        engine.decided(engine.submit(Command(command="erase", user_id="a", event_id="e")))
+        assert client.memories(user_id="a") == []
+    with Memweir(tmp_path) as client:
+        client.wait()
+        assert [one.value for one in client.memories(user_id="a")] == ["Ghent"]
+        assert holding(tmp_path, "Quillfeather") == []
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Each failure point, with the order of events chosen by the test."""
 
 import json
+import sys
 import time
 from contextlib import closing
 
@@ -157,16 +158,34 @@ def test_an_erased_event_that_is_sent_again_stays_on_no_permanent_topic(rig):
     assert rig.holding(WORD) == set()
 
 
-def test_an_erasure_reaches_the_records_that_were_stamped_with_its_words(rig):
+def test_an_erasure_reaches_the_records_that_were_stamped_with_its_words(rig, monkeypatch):
     rig.say(None, id="e", signals={"at_the_door": WORD})
     rig.say("I am allergic to sesame.")
     hand = rig.hand("hand")
     hand.settle()
     assert topics.DECISIONS in rig.holding(WORD)
     erase(rig, event_id="e")
-    hand.settle()
+    hand.run("intake")
+    dying = hand.look(EVENTS)
+    monkeypatch.setattr(dying._output, "append", lambda _: sys.exit())
+    with pytest.raises(SystemExit):
+        dying.turn()  # It has queued the later event again, and not answered the marker.
+    hand.close()
+    rig.hand("heir").settle()
     assert rig.holding(WORD) == set()
-    assert files_holding(WORD, rig.directory) == []
+    assert texts(rig.decided()) == ["marker", "I am allergic to sesame."]
+    assert len(rig.standing(EVENTS)) == 2
+    assert files_holding(WORD, rig.directory / "heir") == []
+
+
+@pytest.mark.parametrize("next_erased", [None, "later"], ids=["user", "event"])
+def test_a_dependant_that_is_erased_while_it_is_queued_again_stays_erased(rig, next_erased):
+    rig.say(None, id="e", signals={"at_the_door": "Berit"})
+    rig.say(f"I live in {WORD}.", id="later")
+    erase(rig, event_id="e")
+    erase(rig, event_id=next_erased)
+    rig.hand("hand").settle()
+    assert rig.holding(WORD) == set()
 
 
 @pytest.mark.parametrize("heir", ["dies", "elsewhere"])

@@ -18,6 +18,7 @@ from ...topology import Link
 from ..backlog import Backlog
 from ..copy import Head, key_of
 from ..driver import Driver, Input, batches
+from ..refiling import refilings
 from .custody import Custody, Shadow
 from .feed import Feed
 from .lane import BATCH, Lane, Shop
@@ -108,8 +109,12 @@ class ChainLane(Lane):
                 last = Write(*self._output.part, refusal.fresh_key(), refusal.encode())
                 self._output.append([*writes, last])
                 return False
+            self._prepare_for(output)
             writes.append(Write(*self._output.part, output.fresh_key(), value))
         return self._output.append(writes)
+
+    def _prepare_for(self, output: Record) -> None:
+        """Write what must be on the log before this answer is."""
 
     def sweep(self, ends: Mapping[Part, int]) -> None:
         self._output.catch_up(ends[self._output.part])
@@ -170,6 +175,10 @@ class ExtractLane(ChainLane):
         ).encode(settings.limits.event_bytes)
         intake = Intake(settings, self._shop.log.partitions)
         self._shop.log.append(intake.step(entry._replace(value=stray)))
+
+    def _prepare_for(self, output: Record) -> None:
+        if again := refilings(output, self._output.local):
+            self._shop.log.append(again)
 
     def _answer(self, batch: Sequence[Input]) -> bool:
         self._backlog.starts_at(batch[0][0].offset)

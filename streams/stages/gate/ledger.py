@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from ....schemas.event import Event
 from ....schemas.findings import Claim
+from ....schemas.ids import event_tag
 from ....schemas.policy import GatePolicy
-from ....schemas.record import Record
+from ....schemas.record import Dependant, Record
 from ....schemas.state import MemoryState, Ruling, Support
 
 Moment = tuple[datetime, int]
@@ -77,6 +78,8 @@ class Ledger:
         """The latest time of an event that is not misdated."""
         self.events: dict[str, list[Filed]] = {}
         self.retracted_events: set[str] = set()
+        self._awaited: dict[str | None, Dependant] = {}
+        """By tag, the dependants that an erasure took out and that have yet to come again."""
         self.claims: dict[str, Filed] = {}
         self.rulings: dict[str, Ruling] = {}
         self.supports: dict[str, Support] = {}
@@ -104,7 +107,17 @@ class Ledger:
             for order, claim in enumerate(record.claims(), len(self.claims))
         ]
 
+    def dependant(self, record: Record) -> Dependant | None:
+        """What an erasure noted of the record's event, if it is being filed again."""
+        awaited = self._awaited and record.new_event
+        return self._awaited.get(event_tag(record.owner, record.event_id)) if awaited else None
+
     def fold(self, record: Record) -> None:
+        if record.erasure:
+            self._awaited.pop(record.erasure.event, None)
+            self._awaited |= {one.event: one for one in record.erasure.dependants}
+        elif dependant := self.dependant(record):
+            del self._awaited[dependant.event]
         if record.command and record.command.policy:
             self.policy = record.command.policy
         if record.new_event:
