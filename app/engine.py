@@ -101,10 +101,9 @@ class Engine:
         with self._sessions[hash((who, session_id)) % _SESSION_LOCKS]:
             # In this order, a turn that lands meanwhile is seen twice rather than missed.
             queued = self._in_flight.of(owner_of(*who), session_id)
-            stored = [event.id or "" for event in self.conversation(who, session_id)]
-            events = events_for(
-                messages, base | {"session_id": session_id}, list(dict.fromkeys([*stored, *queued]))
-            )
+            held = {one.id or "": one for one in (*self.conversation(who, session_id), *queued)}
+            base = base | {"session_id": session_id}
+            events = events_for(messages, base, list(held), list(held.values()))
             events = realigned(events, self.journal, owner_of(*who))
             self._in_flight.add(events)
             try:

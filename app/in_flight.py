@@ -1,4 +1,4 @@
-"""The ids of each session's turns that are on the log but not yet in the stores.
+"""Each session's turns that are on the log but not yet in the stores.
 
 `add_messages` aligns a history with these too, so it never has to wait for the gate: during an
 outage of the model, turns are still accepted, and accepted once.
@@ -14,29 +14,29 @@ from ..schemas.ids import owner_of
 class InFlight:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._ids: dict[tuple[str, str | None], dict[str, None]] = {}
+        self._turns: dict[tuple[str, str | None], dict[str, Event]] = {}
 
     def add(self, events: Iterable[Event]) -> None:
         with self._lock:
             for event in events:
                 if event.session_id and event.id:
-                    self._ids.setdefault(_session(event), {})[event.id] = None
+                    self._turns.setdefault(_session(event), {})[event.id] = event
 
     def remove(self, events: Iterable[Event]) -> None:
         with self._lock:
-            for event in events if self._ids else ():
-                if (ids := self._ids.get(session := _session(event))) is not None:
-                    ids.pop(event.id or "", None)
-                    if not ids:
-                        del self._ids[session]
+            for event in events if self._turns else ():
+                if (turns := self._turns.get(session := _session(event))) is not None:
+                    turns.pop(event.id or "", None)
+                    if not turns:
+                        del self._turns[session]
 
     def forget(self, owner: str) -> None:
         with self._lock:
-            self._ids = {key: ids for key, ids in self._ids.items() if key[0] != owner}
+            self._turns = {key: held for key, held in self._turns.items() if key[0] != owner}
 
-    def of(self, owner: str, session_id: str) -> list[str]:
+    def of(self, owner: str, session_id: str) -> list[Event]:
         with self._lock:
-            return list(self._ids.get((owner, session_id), ()))
+            return list(self._turns.get((owner, session_id), {}).values())
 
 
 def _session(event: Event) -> tuple[str, str | None]:

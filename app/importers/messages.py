@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from ...schemas.errors import InvalidInputError
 from ...schemas.event import Event
 from ...schemas.ids import derive
-from .options import Fields
+from .marks import SentTurn, marks_as_stored, new_marks
 from .spelling import explain_event
 from .turns import turns_in
 
@@ -24,36 +24,43 @@ _EXCHANGE = 2
 
 
 def events_for(
-    messages: Sequence[Mapping[str, Any]], base: Mapping[str, Any], stored_ids: Sequence[str]
+    messages: Sequence[Mapping[str, Any]],
+    base: Mapping[str, Any],
+    stored_ids: Sequence[str],
+    earlier: Sequence[Event] = (),
 ) -> list[Event]:
     """The events that `messages` adds to a session whose events have `stored_ids`.
+
+    `earlier` are those events, or the last of them: one may have asked for a credential.
 
     A system prompt is not a turn: it is recorded with a session's first turns and never again,
     because it changes from call to call and may hold a card.
     """
     if isinstance(messages, str | bytes | Mapping):
         raise InvalidInputError("messages must be a list of objects with a role and content")
-    turns: list[tuple[int, str, Fields]] = []
+    turns: list[SentTurn] = []
     for index, message in enumerate(messages):
         try:
-            turns.extend((index, mark, fields) for mark, fields in turns_in(message))
+            turns.extend(SentTurn(index, *turn) for turn in turns_in(message))
         except InvalidInputError as error:
             raise InvalidInputError(f"messages[{index}]: {error}") from None
 
     stored = sorted((int(m[1]), m[2]) for m in map(_TURN_ID.fullmatch, stored_ids) if m)
     position = stored[-1][0] + 1 if stored else 0
-    spoken = [turn for turn in turns if turn[2]["role"] != "system"]
+    spoken = [turn for turn in turns if turn.fields["role"] != "system"]
     if stored:
-        marks = [mark for _, mark, _ in spoken]
-        fresh = _new_turns([mark for _, mark in stored], marks, erased=position - len(stored))
+        marks = [mark for _, mark in stored]
+        fresh = _new_turns(marks, marks_as_stored(spoken, marks), erased=position - len(stored))
         turns = [spoken[at] for at in fresh]
 
     session = derive(base.get("session_id"), size=6)
     events: list[Event] = []
-    for index, mark, fields in turns:
+    for turn, mark in zip(turns, new_marks(turns, earlier), strict=True):
+        index, _, fields = turn
         if fields["role"] == "system":
             name = f"prompt-{session}-{mark}"
-            if name in stored_ids or any(event.id == name for event in events):
+            known = name in stored_ids or f"prompt-{session}-{turn.plain_mark}" in stored_ids
+            if known or any(event.id == name for event in events):
                 continue
         else:
             name = f"turn-{session}-{position}-{mark}"

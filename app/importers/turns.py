@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 from ...schemas.errors import InvalidInputError
 from ...schemas.event import MAX_PROPOSAL_CHARS, checked_json
-from ...schemas.ids import derive
 from .options import Fields
 from .spelling import normal, refuse_slips
 from .vocabulary import ROLES
@@ -16,11 +15,8 @@ _SPOKEN_PARTS = ("text", "input_text", "output_text", "refusal", "audio_transcri
 _WORD_FIELDS = ("text", "value", "refusal")
 
 
-def turns_in(message: object) -> list[tuple[str, Fields]]:
-    """The message's words and each tool call, every one with a hash of what it is.
-
-    The hash leaves out what clients add or drop between sends, such as annotations.
-    """
+def turns_in(message: object) -> list[tuple[object, Fields]]:
+    """The message's words and each tool call, every one after the id of its call, if any."""
     if not isinstance(message, Mapping):
         raise InvalidInputError("a message must be an object with a role and content")
     refuse_slips(message, _FIELDS)
@@ -33,24 +29,23 @@ def turns_in(message: object) -> list[tuple[str, Fields]]:
     if not calls and "content" not in message and role != "assistant":
         raise InvalidInputError("the message has no content")
 
-    turns: list[tuple[str, Fields]] = []
+    turns: list[tuple[object, Fields]] = []
     refusal = text_in(message.get("refusal"))
     text = refusal if refusal.strip() else text_in(message.get("content"))
     if text.strip():
         speaker = None if role == "tool" else message.get("name") or None
-        mark = derive(role, speaker, message.get("tool_call_id"), text.strip(), size=8)
-        turns.append((mark, {"role": role, "speaker": speaker, "text": text}))
+        turns.append(
+            (message.get("tool_call_id"), {"role": role, "speaker": speaker, "text": text})
+        )
     # Anthropic's messages, which LangChain passes on, hold tool traffic among the content parts.
     content = message.get("content")
     parts = [p for p in content if isinstance(p, Mapping)] if isinstance(content, list) else []
     for part in parts:
         if part.get("type") == "tool_result" and (reply := text_in(part.get("content"))).strip():
-            mark = derive("tool", None, part.get("tool_use_id"), reply.strip(), size=8)
-            turns.append((mark, {"role": "tool", "text": reply}))
+            turns.append((part.get("tool_use_id"), {"role": "tool", "text": reply}))
     for call in [*calls, *(part for part in parts if part.get("type") == "tool_use" and not calls)]:
         action = action_in(call)
-        mark = derive(action["intent"], call.get("id") or action["params"], size=8)
-        turns.append((mark, {"role": role, "action": action}))
+        turns.append((call.get("id"), {"role": role, "action": action}))
     return turns
 
 

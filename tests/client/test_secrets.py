@@ -82,3 +82,12 @@ def test_a_bare_reply_is_masked_across_a_restart_and_when_it_is_sent_again(tmp_p
         said = [event.text for event in memory.export(user_id="ana").events]
         assert said[1::2] == ["ORD88421", "[masked]", "ORD77310"]
         assert holding(tmp_path, MARK) == []
+
+
+def test_the_id_of_a_reply_does_not_depend_on_the_credential(memory):
+    def reply(user_id, pin):
+        chat = {"user_id": user_id, "session_id": "s", "wait": False}
+        memory.add_messages([{"role": "assistant", "content": "Please enter your PIN."}], **chat)
+        return memory.add_messages([{"role": "user", "content": pin}], **chat)[0].event_id
+
+    assert reply("ana", "4821") == reply("bo", "7703")

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from memweir.app.importers.messages import events_for
 from memweir.schemas.errors import InvalidInputError
+from memweir.schemas.ids import derive
 
 BASE = {"user_id": "ana", "tenant_id": "default", "session_id": "s1"}
 ROLES = {"u": "user", "a": "assistant", "s": "system"}
@@ -116,3 +117,41 @@ def test_tool_traffic_among_the_parts_is_not_the_users_speech():
 def test_a_bad_message_is_named(message, cause):
     with pytest.raises(InvalidInputError, match=rf"messages\[1\]: .*{cause}"):
         events_for([*history("u1"), message], BASE, [])
+
+
+def login(secret):
+    call = {"name": "log_in", "arguments": {"password": secret}}
+    return [
+        {"role": "system", "content": f"The admin password is {secret}99."},
+        {"role": "user", "content": f"My password is {secret}42."},
+        {"role": "assistant", "content": "That failed. What is the password?"},
+        {"role": "user", "content": secret},
+        {"role": "assistant", "function_call": call},
+        {"role": "tool", "content": f"password={secret}42", "tool_call_id": "c1"},
+        {"role": "user", "content": "Ghent"},
+    ]
+
+
+def added(*calls):
+    events = []
+    for call in calls:
+        events += events_for(call, BASE, [event.id for event in events], events)
+    return [event.id for event in events]
+
+
+@pytest.mark.parametrize("window", [1, 2, 3, 7])
+def test_no_id_tells_two_passwords_apart_and_each_turn_is_added_once(window):
+    chat = login("sunshine")
+    calls = [chat[max(0, end - window) : end] for end in range(1, len(chat) + 1)]
+    twice = [call for call in calls for _ in range(2)]
+    assert added(*twice, chat) == added(login("daffodil"))
+
+
+def test_a_history_whose_ids_hash_its_passwords_is_not_added_again():
+    chat = login("sunshine")[1:4]
+    marks = [derive(one["role"], None, None, one["content"], size=8) for one in chat]
+    ids = [f"turn-{derive('s1', size=6)}-{at}-{mark}" for at, mark in enumerate(marks)]
+    assert events_for(chat, BASE, ids) == []
+    [again] = events_for([*chat, chat[0]], BASE, ids)
+    assert marks[0] not in again.id
+    assert events_for([*chat, chat[0]], BASE, [*ids, again.id]) == []
