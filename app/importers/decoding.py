@@ -20,6 +20,8 @@ _ERRORS = "memweir.undecoded"
 codecs.register_error(_ERRORS, lambda error: (UNDECODED, getattr(error, "end", 0)))
 
 _SAMPLE = 1 << 16
+_LEAST_CONFIDENCE = 0.012
+"""Damaged Chinese UTF-8 scores under this, and a short sentence in a Windows code page over."""
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 
 
@@ -33,6 +35,11 @@ def encoding_of(file: IO[bytes]) -> str:
     )
     if found["encoding"] is None:
         raise InvalidInputError(f"{NOT_TEXT}, or name its encoding with --encoding")
+    if found["confidence"] < _LEAST_CONFIDENCE:
+        raise InvalidInputError(
+            "has an encoding that cannot be told, or is UTF-8 with damaged bytes; name it with "
+            "--encoding, such as --encoding utf-8, which refuses only the damaged lines"
+        )
     return found["encoding"]
 
 

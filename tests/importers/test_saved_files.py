@@ -180,3 +180,11 @@ def test_a_line_cut_anywhere_costs_only_itself(rows, data):
     found = items("\n".join(lines))
     assert [where for where, item in found if not isinstance(item, Event)] == [f"stdin:{at + 1}"]
     assert len(found) == len(lines)
+
+
+def test_chinese_utf8_with_a_damaged_byte_is_refused_and_not_read_as_a_code_page():
+    line = '{"text": "我住在杭州，喜欢喝龙井茶。"}\n'.encode()
+    damaged = line + line.replace(b"\xe6", b"?", 1) + line
+    with pytest.raises(InvalidInputError, match="--encoding utf-8"):
+        events(damaged)
+    assert ["杭州" in text for text in outline(damaged, encoding="utf-8")] == [True, False, True]
