@@ -88,7 +88,12 @@ class Backend(Protocol):
     def erasures(self) -> list[ErasureMarker]: ...
 
     def replay(
-        self, verify: bool, policy: GatePolicy | None, apply: bool, reembed: str | None
+        self,
+        verify: bool,
+        policy: GatePolicy | None,
+        apply: bool,
+        reembed: str | None,
+        reread: bool,
     ) -> Replayed: ...
 
     def status(self) -> Status: ...

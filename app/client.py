@@ -305,23 +305,26 @@ class Memweir:
         *,
         verify: bool = False,
         policy: Path | str | None = None,
+        reread: bool = False,
         apply: bool = False,
         reembed: bool | Name = False,
     ) -> Replayed:
         """Rebuild the stores from the log, or do one of these instead.
 
         `verify` compares the stores with the log. `policy` names a file, and shows what that policy
-        would change, which `apply` then appends. `reembed` moves recall's vectors to the encoder
-        that it names, or with True to `embedder.model`.
+        would change, and `reread` shows what today's weights would change in events that older ones
+        read. With `apply`, either appends its changes. `reembed` moves recall's vectors to the
+        encoder that it names, or with True to `embedder.model`.
         """
-        if sum(map(bool, (verify, policy, reembed))) > 1:
-            raise InvalidInputError("Give only one of verify, policy and reembed.")
-        if apply and not policy:
-            raise InvalidInputError("apply needs a policy.")
+        if sum(map(bool, (verify, policy, reread, reembed))) > 1:
+            raise InvalidInputError("Give only one of verify, policy, reread and reembed.")
+        if apply and not (policy or reread):
+            raise InvalidInputError("apply needs a policy, or reread.")
         encoder = self._settings.embedder.model if reembed is True else reembed or None
         if encoder and Path(encoder).is_dir():
             encoder = _absolute(encoder)
-        return self._backend.replay(verify, load_policy(policy) if policy else None, apply, encoder)
+        loaded = load_policy(policy) if policy else None
+        return self._backend.replay(verify, loaded, apply, encoder, reread)
 
     def status(self) -> Status:
         """Counts, lag, dead letters, and anything that holds a stage up."""

@@ -2,7 +2,8 @@
 
 import itertools
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from ..replay import audit
 from ..replay.backup import Source, back_up
 from ..replay.register import KafkaPlace
 from ..replay.rejudge import distinctly_named, logged_policies, try_policy
+from ..replay.reread import apply_reread, notice, try_reread
 from ..schemas import topics
 from ..schemas.base import DEFAULT_TENANT
 from ..schemas.command import Command
@@ -21,13 +23,14 @@ from ..schemas.errors import InvalidInputError, NotFoundError, explain
 from ..schemas.event import Event
 from ..schemas.memory import Decision
 from ..schemas.policy import GatePolicy
-from ..schemas.record import DeadLetter
-from ..schemas.reports import ErasureMarker, Rejudged, Replayed, Status, Table
+from ..schemas.record import DeadLetter, Record
+from ..schemas.reports import ErasureMarker, Rejudged, Replayed, Reread, Status, Table
 from ..schemas.settings import Settings
 from ..schemas.topics import Position
 from .config import load_policy
 from .engine import Engine
 from .stand_ins import stand_ins
+from .wiring import build_local_extractor
 
 
 class Operator(Engine):
@@ -37,6 +40,7 @@ class Operator(Engine):
         configured = load_policy(settings.policy.file) if settings.policy.file else None
         self._replay_lock = threading.Lock()
         self._replaying: tuple[int, int] | None = None
+        self._weights = build_local_extractor(settings).version
         super().__init__(directory, settings)
         try:
             if configured:
@@ -53,7 +57,12 @@ class Operator(Engine):
             self.submit(Command(command="policy", policy=policy))
 
     def replay(
-        self, verify: bool, policy: GatePolicy | None, apply: bool, reembed: str | None
+        self,
+        verify: bool,
+        policy: GatePolicy | None,
+        apply: bool,
+        reembed: str | None,
+        reread: bool,
     ) -> Replayed:
         with self._replay_lock:
             if policy:
@@ -65,6 +74,8 @@ class Operator(Engine):
                 self.wait(None)
                 return Replayed(digest=self.digest())
             try:
+                if reread:
+                    return Replayed(reread=self._read_again(apply), digest=self.digest())
                 if verify:
                     found = self.projector.verify(self._progressed)
                     return Replayed(mismatches=found, digest=self.digest())
@@ -85,8 +96,25 @@ class Operator(Engine):
             self.wait(None)
         return report.model_copy(update={"applied": apply})
 
+    def _read_again(self, apply: bool) -> Reread:
+        self.wait(None)
+        outdated = self.projector.outdated(self._weights)
+
+        def progress(done: int) -> None:
+            self._progressed(done, max(done, outdated))
+
+        if apply:
+            return apply_reread(self.journal, self._answers, self._weights, progress)
+        with closing(build_local_extractor(self.settings)) as extractor:
+            return try_reread(self.journal, extractor, self._weights, progress)
+
+    def _answers(self, commands: Sequence[Command]) -> list[Record | DeadLetter | None]:
+        tickets = [self.submit(command) for command in commands]
+        self.wait(None)
+        return [self._answer(ticket) for ticket in tickets]
+
     def status(self) -> Status:
-        health = self.pipeline.health()
+        health, outdated = self.pipeline.health(), self.projector.outdated(self._weights)
         return Status(
             counts=self.projector.counts(),
             lag=health.lag | self.projector.lag(),
@@ -95,6 +123,8 @@ class Operator(Engine):
             policy_version=self.policy().version,
             encoder=self.projector.encoder,
             replaying=self._replaying,
+            outdated_events=outdated,
+            notices=[notice(outdated)] if outdated else [],
         )
 
     def policy(self) -> GatePolicy:

@@ -29,9 +29,13 @@ def needs_extra(extra: str) -> Generator[None]:
         raise UnavailableError(f"The package {error.name} is missing. {advice}") from error
 
 
-def build_extractor(settings: Settings) -> Extractor[Any]:
+def build_local_extractor(settings: Settings) -> LocalExtractor:
     """No model is loaded until there is text to read."""
-    local = LocalExtractor(load_encoder(settings.embedder))
+    return LocalExtractor(load_encoder(settings.embedder))
+
+
+def build_extractor(settings: Settings) -> Extractor[Any]:
+    local = build_local_extractor(settings)
     if settings.extractor.base_url is None:
         return local
     from ..language.llm.extractor import LlmExtractor

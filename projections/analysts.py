@@ -66,8 +66,8 @@ _MEMORIES = f"""
     FROM ({current()}) m
     JOIN states s ON s.owner = m.owner AND s.off = m.off AND s.seq = m.seq
     JOIN claims c ON c.owner = m.owner AND c.claim_id = m.claim_id
-    JOIN (SELECT owner, off, tenant_id, user_id, event_id AS id FROM events) keys
-        ON keys.owner = c.owner AND keys.off = c.off
+    JOIN (SELECT owner, tenant_id, user_id, event_id AS id FROM events) keys
+        ON keys.owner = c.owner AND keys.id = c.event_id
     JOIN snap.events e
         ON e.tenant_id = keys.tenant_id AND e.user_id = keys.user_id AND e.id = keys.id"""
 

@@ -88,7 +88,7 @@ class _Scope:
             SELECT s.body, c.body, e.body FROM page p
             JOIN states s ON s.owner = p.owner AND s.off = p.off AND s.seq = p.seq
             JOIN claims c ON c.owner = p.owner AND c.claim_id = p.claim_id
-            JOIN events e ON e.owner = c.owner AND e.off = c.off
+            JOIN events e ON e.owner = c.owner AND e.event_id = c.event_id
             ORDER BY place""",
             kind=kind,
             status=status,
@@ -111,6 +111,19 @@ def counts(store: TableStore) -> dict[str, int]:
     by_status = dict(store.fetch(f"SELECT status, count(*) FROM ({current()}) GROUP BY status"))
     totals = {"events": events, "users": users, "memories": sum(by_status.values())}
     return totals | dict.fromkeys(_STATUSES, 0) | by_status
+
+
+def outdated(store: TableStore, weights: str) -> int:
+    """How many events were last read by other weights than these."""
+    [(count,)] = store.fetch(
+        """SELECT count(*) FROM (
+            SELECT arg_max(weights, off) AS latest FROM extractions
+            WHERE owner IN (SELECT owner FROM extractions WHERE weights <> $weights)
+            GROUP BY owner, event_id)
+        WHERE latest <> $weights""",
+        weights=weights,
+    )
+    return count
 
 
 def outcomes(

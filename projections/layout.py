@@ -8,7 +8,7 @@ from ..schemas.findings import Candidate
 from ..schemas.state import MemoryState, Support
 from .rows import ClaimRow, EndRow, EventRow, StateRow, SupportRow
 
-TABLES = "events", "claims", "states", "supports", "rulings", "ends"
+TABLES = "events", "claims", "states", "supports", "rulings", "ends", "extractions"
 
 READERS: dict[str, tuple[str, Callable[..., Any]]] = {
     "events": (
@@ -46,13 +46,15 @@ _TIMELESS = {
         if(timed, time, NULL) AS time,
         if(timed, body, json_merge_patch(body, '{"time": null}')::VARCHAR) AS body) FROM events""",
     "claims": f"""SELECT claims.* REPLACE (if(timed, body, {_UNDATED}::VARCHAR) AS body)
-        FROM claims LEFT JOIN (SELECT owner, off, timed FROM events) USING (owner, off)""",
+        FROM claims LEFT JOIN (SELECT owner, event_id, timed FROM events)
+        USING (owner, event_id)""",
     "states": f"""SELECT * EXCLUDE (recorded_at) REPLACE (json_merge_patch(
         if(body ->> 'by_arrival' = 'true', {_UNDATED}::VARCHAR, body),
         '{{"recorded_at": null}}') AS body) FROM states""",
     "supports": "SELECT * EXCLUDE (recorded_at) FROM supports",
     "rulings": "SELECT * EXCLUDE (recorded_at, id) FROM rulings",
     "ends": "SELECT * EXCLUDE (recorded_at) FROM ends",
+    "extractions": "SELECT * FROM extractions",
 }
 """Each table less what depends on when or where a record arrived."""
 

@@ -42,6 +42,7 @@ COLUMNS = {
         "rulings": "recorded_at event_id id claim_id memory_id outcome reason policy_version "
         "reviewer extractor_version note",
         "ends": "recorded_at what id",
+        "extractions": "event_id weights",
         "vectors": "claim_id terms vector encoder",
         "edges": " ".join(EdgeRow._fields[2:]),
         "history": "recorded_at memory_id claim_id kind tier status reason superseded_by "
@@ -96,6 +97,7 @@ def pack(rows: Rows) -> Packed:
             for owner, off, _, event_id, r, extractor, note in rows.rulings
         ],
         "ends": [(owner, off, at[off], what, id) for owner, off, _, what, id in rows.ends],
+        "extractions": list(map(tuple, rows.extractions)),
         "vectors": [
             (owner, off, claim_id, " ".join(terms), vector.tobytes(), encoder)
             for owner, off, claim_id, terms, vector, encoder in rows.vectors

@@ -71,6 +71,15 @@ class EndRow(NamedTuple):
     id: str
 
 
+class ExtractionRow(NamedTuple):
+    """One reading of an event: on its arrival, or again."""
+
+    owner: str
+    offset: int
+    event_id: str
+    weights: str
+
+
 class VectorRow(NamedTuple):
     owner: str
     offset: int
@@ -99,7 +108,7 @@ class EdgeRow(NamedTuple):
 
 @dataclass
 class Rows:
-    """DuckDB holds the first six lists, LanceDB `vectors`, and the graph `edges`."""
+    """DuckDB holds the first seven lists, LanceDB `vectors`, and the graph `edges`."""
 
     events: list[EventRow] = field(default_factory=list[EventRow])
     claims: list[ClaimRow] = field(default_factory=list[ClaimRow])
@@ -107,6 +116,7 @@ class Rows:
     supports: list[SupportRow] = field(default_factory=list[SupportRow])
     rulings: list[RulingRow] = field(default_factory=list[RulingRow])
     ends: list[EndRow] = field(default_factory=list[EndRow])
+    extractions: list[ExtractionRow] = field(default_factory=list[ExtractionRow])
     vectors: list[VectorRow] = field(default_factory=list[VectorRow])
     edges: list[EdgeRow] = field(default_factory=list[EdgeRow])
 
@@ -116,8 +126,10 @@ class Rows:
         command, extraction = record.command, record.extraction
         if event := record.new_event:
             self.events.append(EventRow(*head, event, record.timed))
-            for claim in record.claims():
-                self._add_claim(offset, record, event, claim)
+        if record.is_reading and record.event and extraction:
+            self.extractions.append(ExtractionRow(*head[:2], record.event_id, extraction.weights))
+            for claim in record.new_claims():
+                self._add_claim(offset, record, record.event, claim)
         self.states.extend(StateRow(*head, state) for state in record.states)
         self.supports.extend(SupportRow(*head, support) for support in record.supports)
         if record.event and extraction:

@@ -72,6 +72,9 @@ def _tuples(off: int, record: dict[str, Any]) -> Packed:
              r["reason"], r["policy_version"], r.get("reviewer"), found["extractor"], None)
             for r in record.get("rulings", ())
         ],
+        "extractions": (
+            [(owner, off, e["id"], found["extractor"].partition("+")[0])] if found else []
+        ),
         "vectors": [
             (owner, off, c["id"], " ".join(terms(c["text"])),
              a2b_base64(found["vectors"][c["vector"]]), found["encoder"])

@@ -118,12 +118,15 @@ class Views:
             return self._slots.get(key)
 
     def _past(self, key: Key, known_at: datetime) -> _Slot:
-        """Claims, vectors and edges need no filter: a view ignores those of unknown events."""
+        """Vectors and edges need no filter: a view ignores those of unknown claims."""
         with self._source.lock:
             rows, encoder = self._load(key), self._source.encoder
-        known = Rows(claims=rows.claims, vectors=rows.vectors, edges=rows.edges)
+        known = Rows(vectors=rows.vectors, edges=rows.edges)
         for name in ("events", "states", "supports", "ends"):
             setattr(known, name, [r for r in getattr(rows, name) if r.recorded_at <= known_at])
+        # A reread adds claims to an event later, in a record that also holds their supports.
+        records = {row[:2] for row in (*known.events, *known.supports)}
+        known.claims = [row for row in rows.claims if row[:2] in records]
         return _Slot(key, known, encoder)
 
     def _load(self, key: Key) -> Rows:

@@ -220,13 +220,14 @@ class View:
         self._embed(added, stored)
 
     def _embed(self, added: list[Entry], stored: dict[str, VectorRow]) -> None:
-        """One vector for each wording in a turn. Small talk is found by its words alone."""
-        places: dict[tuple[Turn, str], int] = {}
+        """One vector for each wording in a record. Small talk is found by its words alone."""
+        places: dict[tuple[int, Turn, str], int] = {}
         vectors: list[Vector] = []
         picks: list[int | None] = []
         for entry in added:
             claim, idle = entry.claim, (entry.act, entry.claim.kind) == ("smalltalk", "episode")
-            if (key := (entry.turn, claim.text)) not in places and claim.id in stored and not idle:
+            key = stored[claim.id].offset if claim.id in stored else -1, entry.turn, claim.text
+            if key not in places and claim.id in stored and not idle:
                 places[key] = len(vectors)
                 vectors.append(stored[claim.id].vector)
             picks.append(places.get(key))

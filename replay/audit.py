@@ -11,7 +11,7 @@ from ..schemas.event import Event
 from ..schemas.findings import Candidate, Claim
 from ..schemas.ids import NOBODY, event_tag, owner_of
 from ..schemas.memory import Decision, Memory
-from ..schemas.record import DeadLetter, Record
+from ..schemas.record import DeadLetter, Record, Rereading
 from ..schemas.reports import Change, ClaimTrace, ErasureMarker, EventTrace, Export, Trace
 from ..schemas.state import MemoryState
 from ..streams.log.sqlite import SqliteLog
@@ -54,7 +54,7 @@ def _memories(history: list[Record]) -> dict[str, Memory]:
 
 def trace(journal: SqliteLog, owner: str, target: str) -> Trace:
     tag = event_tag(owner, target)
-    delivered = [record for record in records(journal, owner, tag) if record.new_event]
+    delivered = [r for r in records(journal, owner, tag) if r.new_event or r.is_reading]
     letters = dead_letters_of(journal, owner, tag)
     if delivered or letters:
         own = {candidate.id for record in delivered for candidate, *_ in record.claims()}
@@ -63,7 +63,7 @@ def trace(journal: SqliteLog, owner: str, target: str) -> Trace:
         touched |= {state.id for record in delivered for state in record.states}
         return Trace(
             id=target,
-            events=[_event_trace(record, None) for record in delivered],
+            events=_event_traces(delivered, None),
             changes=_changes(_naming(journal, owner, touched), touched),
             dead_letters=letters,
         )
@@ -71,30 +71,47 @@ def trace(journal: SqliteLog, owner: str, target: str) -> Trace:
     own = {s.claim_id for record in history for s in record.supports if s.memory_id == target}
     if not any(state.id == target for record in history for state in record.states):
         raise NotFoundError(f"This user has no event or memory {target!r}.")
-    evidence = [record for record in _naming(journal, owner, own) if record.new_event]
+    evidence = [record for record in _naming(journal, owner, own) if record.is_reading]
     memory = _memories([*evidence, *history]).get(target)
     if memory is None:
         raise NotFoundError(f"This user has no event or memory {target!r}.")
     return Trace(
         id=target,
         memory=memory,
-        events=[_event_trace(record, own) for record in evidence],
+        events=_event_traces(evidence, own),
         changes=_changes(history, {target}),
     )
 
 
-def _event_trace(record: Record, only: set[str] | None) -> EventTrace:
-    assert record.event is not None
-    decided = dict(zip((r.claim_id for r in record.rulings), decisions_of(record), strict=True))
+def _event_traces(readings: list[Record], only: set[str] | None) -> list[EventTrace]:
+    by_event: dict[str, list[Record]] = {}
+    for record in readings:
+        by_event.setdefault(record.event_id, []).append(record)
+    return [_event_trace(own, only) for own in by_event.values()]
+
+
+def _event_trace(readings: list[Record], only: set[str] | None) -> EventTrace:
+    """Each claim as it was last read. Those that a reread replaced come last."""
+    first, last = readings[0], readings[-1]
+    assert first.event is not None
+    read: dict[str, tuple[Record, Claim]] = {}
+    decided: dict[str, Decision] = {}
+    replaced: set[str] = set()
+    for record in readings:
+        fitted = record.rereading or Rereading()
+        claims = (claim for claim in record.claims() if claim.candidate.id not in fitted.withheld)
+        read.update((claim.candidate.id, (record, claim)) for claim in claims)
+        decided.update(zip((r.claim_id for r in record.rulings), decisions_of(record), strict=True))
+        replaced.update(candidate.id for candidate in fitted.dropped)
     return EventTrace(
-        event=record.event,
-        recorded_at=record.received_at,
-        extractor=record.extraction.extractor if record.extraction else None,
-        note=record.extraction.note if record.extraction else None,
+        event=first.event,
+        recorded_at=first.received_at,
+        extractor=last.extraction.extractor if last.extraction else None,
+        note=first.extraction.note if first.extraction else None,
         claims=[
-            _claim_trace(record, claim, decided.get(claim.candidate.id))
-            for claim in record.claims()
-            if only is None or claim.candidate.id in only
+            _claim_trace(*read[id], decided.get(id)).having(replaced=id in replaced)
+            for id in sorted(read, key=replaced.__contains__)
+            if only is None or id in only
         ],
     )
 
@@ -114,6 +131,7 @@ def _claim_trace(record: Record, claim: Claim, decision: Decision | None) -> Cla
         match=claim.match.model_dump(mode="json", exclude_none=True),
         evidence={"role": record.event.role, **claim.proof.model_dump(mode="json")},
         decide=decision,
+        extractor=record.extraction.extractor,
     )
 
 

@@ -232,12 +232,15 @@ def _stages(record: Record, decided: bool) -> Iterator[tuple[str, Record]]:
         yield topics.EVENTS, record
         return
     shared = ["version", "origin", "source", "owner", "received_at", "command", "erasure"]
-    # Decide attached the event and findings that a command's record holds.
+    # Decide attached the event and findings that a command's record holds. For a reread, the
+    # stages did.
     own = [] if record.command else ["event", "timed"]
     stage = Record(**{name: getattr(record, name) for name in shared + own})
     yield topics.EVENTS, stage
     for topic, added in _ADDS.items():
-        if not record.command:
+        if record.reread_id:
+            stage = stage.having(event=record.event, timed=record.timed)
+        if record.reread_id or not record.command:
             stage = stage.having(**{name: getattr(record, name) for name in added})
         yield topic, stage
     yield topics.DECISIONS, record

@@ -120,6 +120,10 @@ class Projector:
         """`events`, `users` and `memories`, then the memories of each status."""
         return self._ask(catalog.counts)
 
+    def outdated(self, weights: str) -> int:
+        """How many events were last read by other weights than these."""
+        return self._ask(catalog.outdated, weights)
+
     def outcomes(
         self, tenant_id: str | None = None, since: datetime | None = None
     ) -> list[dict[str, Any]]:

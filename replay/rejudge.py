@@ -55,7 +55,7 @@ def try_policy(journal: SqliteLog, policy: GatePolicy) -> Trial:
         for record in records(journal, owner):
             ledger.fold(record)
         ledger.policy = policy
-        claims += len(ledger.claims)
+        claims += sum(map(len, ledger.events.values()))
         verdicts.update(_against_verdicts(ledger))
         for filed in ledger.events.values():
             output = Decide().step(ledger, _request(filed[0])) if filed else None

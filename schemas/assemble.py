@@ -45,7 +45,7 @@ def decisions_of(record: Record) -> list[Decision]:
     event, extraction = record.event, record.extraction
     if event is None or extraction is None:
         return []
-    claims = {candidate.id: candidate for candidate in extraction.candidates}
+    claims = record.candidates()
     states = {state.id: state for state in record.states}
     return [
         Decision(

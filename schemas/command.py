@@ -18,12 +18,13 @@ _NEEDS = {
     "end_session": ("user_id", "session_id"),
     "erase": ("user_id",),
     "rejudge": ("user_id", "event_id"),
+    "reread": ("user_id", "event_id", "weights"),
     "policy": ("policy",),
     "reembed": ("encoder",),
 }
 
 Verb = Literal[
-    "approve", "reject", "retract", "end_session", "erase", "rejudge", "policy", "reembed"
+    "approve", "reject", "retract", "end_session", "erase", "rejudge", "reread", "policy", "reembed"
 ]
 
 
@@ -47,6 +48,7 @@ class Command(Sparse):
         max_length=MAX_LETTERS,
         description="Hashes of the dead letters that an erasure removes, for its marker.",
     )
+    weights: Name | None = Field(default=None, description="Those that are to read the event.")
     after: dict[int, int] | None = Field(
         default=None,
         description="The inbox's end offsets at issue. The command waits for them.",

@@ -87,6 +87,11 @@ class Extraction(Model):
     note: str | None = None
     """Why the configured extractor's answer was not used."""
 
+    @property
+    def weights(self) -> str:
+        """The local extractor's version. `extractor` adds "+" and the name of any LLM asked."""
+        return self.extractor.partition("+")[0]
+
 
 class Classification(Model):
     kind: str

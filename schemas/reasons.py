@@ -33,6 +33,7 @@ REASONS: dict[str, Reason] = {
     "echo": Reason("rejected", "It repeats a context card, so it is not new evidence.", True),
     "rejected_by_reviewer": Reason("rejected", "A reviewer rejected it.", True),
     "retracted": Reason("rejected", "It was retracted.", True),
+    "misread": Reason("rejected", "The event was read again, and does not say this."),
     "credential": Reason("rejected", "It gives a credential, which was masked."),
     "small_talk": Reason("rejected", "It has nothing to remember."),
     "question": Reason("rejected", "It only asks."),

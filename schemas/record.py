@@ -10,7 +10,7 @@ from .base import FORMAT_VERSION, Model, Span
 from .command import Command
 from .errors import IncompatibleError, MemweirError, explain
 from .event import Event, is_misdated
-from .findings import Claim, Classification, Extraction, Match, Proof
+from .findings import Candidate, Claim, Classification, Extraction, Match, Proof
 from .ids import event_tag
 from .state import MemoryState, Ruling, Support
 from .topics import Key, Position
@@ -100,6 +100,19 @@ class Refusal(Model):
     detail: str
 
 
+class Rereading(Model):
+    """How decide fitted a new reading of an event to the one before. The strings are claim ids."""
+
+    kept: list[str] = []
+    """New claims that repeat an old one exactly, and have its id."""
+    withheld: list[str] = []
+    """New claims that count for nothing, because they would undo what a person decided."""
+    retained: list[str] = []
+    """Old claims that stay as they were, for the same reason."""
+    dropped: list[Candidate] = []
+    """The other old claims."""
+
+
 class Record(Versioned):
     """One submission, with all that has been found about it so far.
 
@@ -135,11 +148,23 @@ class Record(Versioned):
     supports: list[Support] = []
     states: list[MemoryState] = []
     retracted_event: str | None = None
+    rereading: Rereading | None = None
 
     @property
     def new_event(self) -> Event | None:
         """The event, if this record is its first delivery."""
         return None if self.command or self.refusal else self.event
+
+    @property
+    def reread_id(self) -> str | None:
+        """The event that a `reread` command names."""
+        command = self.command
+        return command.event_id if command and command.command == "reread" else None
+
+    @property
+    def is_reading(self) -> bool:
+        """Whether extract read the event for this record: on its arrival, or again."""
+        return bool(self.extraction and not self.refusal and (self.reread_id or not self.command))
 
     @property
     def event_id(self) -> str:
@@ -160,8 +185,21 @@ class Record(Versioned):
         parts = zip(candidates, self.classifications, self.matches, self.proofs, strict=True)
         return [Claim(*part) for part in parts]
 
+    def new_claims(self) -> list[Claim]:
+        """The claims that this record adds to its user's."""
+        if not self.is_reading:
+            return []
+        known = {*self.rereading.kept, *self.rereading.withheld} if self.rereading else ()
+        return [claim for claim in self.claims() if claim.candidate.id not in known]
+
+    def candidates(self) -> dict[str, Candidate]:
+        """By id, every candidate that the record's rulings can name."""
+        read = self.extraction.candidates if self.extraction else []
+        return {one.id: one for one in (*read, *(self.rereading.dropped if self.rereading else ()))}
+
     def fresh_key(self) -> str:
-        named = event_tag(self.owner, self.event_id) if self.event else None
+        event_id = self.event_id or self.reread_id
+        named = event_tag(self.owner, event_id) if event_id else None
         return str(Key.fresh(self.owner, self.origin, named))
 
 

@@ -25,6 +25,10 @@ class ClaimTrace(Model):
     evidence: dict[str, Any]
     decide: Decision | None
     """None for an episode whose words another kind took."""
+    extractor: str | None = None
+    """The version that last read it."""
+    replaced: bool = False
+    """It is from an earlier reading of the event, and no longer counts."""
 
 
 class EventTrace(Model):
@@ -110,6 +114,10 @@ class Status(Model):
     encoder: str
     replaying: tuple[int, int] | None = None
     """Records done and in all, while a replay runs."""
+    outdated_events: int = 0
+    """Stored events that were last read by other weights than today's."""
+    notices: list[str] = []
+    """What an operator should do, though nothing is held up."""
 
 
 class Example(Model):
@@ -117,10 +125,15 @@ class Example(Model):
     user_id: str
     event_id: str
     text: str
+    memory: Memory | None = None
+    """In a reread's report, the memory as the reread leaves it."""
 
 
 class Difference(Model):
-    """The claims that a policy would move from one outcome and reason to another."""
+    """The claims that a policy would move from one outcome and reason to another.
+
+    For a reread, the memories that move from one status, or from `absent`, to another.
+    """
 
     kind: str
     was: str
@@ -141,11 +154,24 @@ class Rejudged(Model):
     """People's verdicts that the policy would have reached (`agreed`), reversed or `held`."""
 
 
+class Reread(Model):
+    weights: str
+    applied: bool
+    events: int
+    """How many were read again."""
+    failed: int
+    """How many could not be. They keep their old reading."""
+    changed: int
+    """Memories that come, go or change their status."""
+    differences: list[Difference]
+
+
 class Replayed(Model):
     digest: str
     mismatches: list[str] = []
     """With `verify`: how the live stores differ from the log."""
     rejudged: Rejudged | None = None
+    reread: Reread | None = None
 
 
 _REVIVE: dict[str, Callable[[str], object]] = {

@@ -35,6 +35,7 @@ def register(commands: Commands) -> None:
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--verify", action="store_true", help="only compare the stores with the log")
     mode("--policy", metavar="FILE", help="only show what this gate policy would change")
+    mode("--reread", action="store_true", help="only show what today's weights would change")
     mode(
         "--reembed",
         nargs="?",
@@ -43,7 +44,9 @@ def register(commands: Commands) -> None:
         metavar="MODEL",
         help="move recall's vectors to this encoder (default embedder.model)",
     )
-    parser.add_argument("--apply", action="store_true", help="with --policy: append the changes")
+    parser.add_argument(
+        "--apply", action="store_true", help="with --policy or --reread: append the changes"
+    )
 
     parser = commands.add("backup", "copy the log to a file while it is in use", _backup)
     parser.add_argument("file", help="a new file")
@@ -82,6 +85,7 @@ def _status(args: Arguments) -> None:
         ("encoder", status.encoder),
         ("digest", digest),
         *(("problem", problem) for problem in status.problems),
+        *(("notice", notice) for notice in status.notices),
     ]
     emit(args, dict(status) | {"digest": digest}, lambda: table(rows[0], rows[1:]))
 
@@ -129,22 +133,30 @@ def _replay_progress(client: "Memweir") -> Generator[None]:
 
 
 def _replay(args: Arguments) -> int:
-    if args.apply and not args.policy:
-        args.parser.error("--apply needs --policy")
+    if args.apply and not (args.policy or args.reread):
+        args.parser.error("--apply needs --policy or --reread")
     if args.policy:
         refuse_tenant(args, "a policy")
+    if args.reread:
+        refuse_tenant(args, "a reread")
     with open_client(args, "refuse") as client, _replay_progress(client):
         result = client.replay(
-            verify=args.verify, policy=args.policy, apply=args.apply, reembed=args.reembed
+            verify=args.verify,
+            policy=args.policy,
+            reread=args.reread,
+            apply=args.apply,
+            reembed=args.reembed,
         )
     if result.rejudged:
         text = show.rejudged(result.rejudged)
+    elif result.reread:
+        text = show.reread(result.reread)
     elif result.mismatches:
         text = "\n".join([*result.mismatches, "Run `memweir replay` to rebuild the stores."])
     else:
         text = f"{'The stores match the log' if args.verify else 'Done'}. Digest {result.digest}"
     emit(args, result, lambda: text)
-    return int(bool(result.mismatches))
+    return int(bool(result.mismatches or (result.reread and result.reread.failed)))
 
 
 def _backup(args: Arguments) -> None:

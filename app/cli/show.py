@@ -9,7 +9,7 @@ from .common import one_line, table
 
 if TYPE_CHECKING:
     from ...schemas.memory import Decision, Memory
-    from ...schemas.reports import ClaimTrace, Rejudged, Trace
+    from ...schemas.reports import ClaimTrace, Rejudged, Reread, Trace
 
 
 def gist(memory: "Memory") -> str:
@@ -58,6 +58,8 @@ def _finding(finding: dict[str, Any]) -> str:
 
 def _claim(claim: "ClaimTrace") -> list[str]:
     lines = [f"  candidate: {one_line(claim.text)}"]
+    if claim.replaced:
+        lines.append(f"    replaced  since {claim.extractor} read it, the event was read again")
     for stage in ("extract", "classify", "match", "evidence"):
         lines.append(f"    {stage:9} {_finding(getattr(claim, stage))}")
     if decision := claim.decide:
@@ -105,4 +107,26 @@ def rejudged(report: "Rejudged") -> str:
     )
     if not report.applied:
         lines.append("Nothing was changed. Add --apply to append the differences.")
+    return "\n".join(lines)
+
+
+def reread(report: "Reread") -> str:
+    if not (report.events or report.failed):
+        return f"Every stored event was read by today's weights, {report.weights}."
+    verb = "changed" if report.applied else "would change"
+    lines = [
+        f"Read {report.events} events with {report.weights}: {report.changed} memories {verb}."
+    ]
+    for change in report.differences:
+        was = f"{change.was} ({change.was_reason})" if change.was_reason else change.was
+        move = f"{was} -> {change.becomes} ({change.reason})"
+        lines.append(f"\n{change.count:6}  {change.kind}: {move}")
+        for one in change.examples:
+            if memory := one.memory:
+                lines.append(f"        {one.user_id}: {gist(memory.having(text=one.text[:100]))}")
+    if report.failed:
+        where = " `memweir dead-letters list` says why." if report.applied else ""
+        lines.append(f"\n{report.failed} events could not be read, and stay as they were.{where}")
+    if not report.applied:
+        lines.append("\nNothing was changed. Add --apply to append the differences.")
     return "\n".join(lines)

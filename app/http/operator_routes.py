@@ -59,11 +59,11 @@ async def sql(service: Serving, body: shapes.Sql) -> Table:
 
 @router.post("/v1/replay")
 async def replay(service: Serving, body: shapes.Replay) -> Replayed:
-    """Rebuild the stores from the log; or verify them, try a policy, or change the encoder."""
-    if sum(map(bool, (body.verify, body.policy, body.reembed))) > 1:
-        raise InvalidInputError("Give only one of verify, policy and reembed.")
-    if body.apply and not body.policy:
-        raise InvalidInputError("apply needs a policy.")
+    """Rebuild the stores from the log; or verify them, try a policy, reread, or re-embed."""
+    if sum(map(bool, (body.verify, body.policy, body.reread, body.reembed))) > 1:
+        raise InvalidInputError("Give only one of verify, policy, reread and reembed.")
+    if body.apply and not (body.policy or body.reread):
+        raise InvalidInputError("apply needs a policy, or reread.")
     # An encoder's name may be a folder, and no caller chooses what the server opens.
     model = service.settings.embedder.model
     if body.reembed not in (False, True, model):
@@ -71,7 +71,9 @@ async def replay(service: Serving, body: shapes.Replay) -> Replayed:
     encoder = model if body.reembed else None
     if encoder and Path(encoder).is_dir():
         encoder = str(Path(encoder).resolve())
-    return await service.wait(service.backend.replay, body.verify, body.policy, body.apply, encoder)
+    return await service.wait(
+        service.backend.replay, body.verify, body.policy, body.apply, encoder, body.reread
+    )
 
 
 @router.get("/v1/snapshot", response_class=StreamingResponse, responses=_FILE)

@@ -108,10 +108,16 @@ class Remote:
         return self._get(list[ErasureMarker], "erasures")
 
     def replay(
-        self, verify: bool, policy: GatePolicy | None, apply: bool, reembed: str | None
+        self,
+        verify: bool,
+        policy: GatePolicy | None,
+        apply: bool,
+        reembed: str | None,
+        reread: bool,
     ) -> Replayed:
         body = {"verify": verify, "policy": policy, "apply": apply, "reembed": reembed or False}
-        return self._post(Replayed, "replay", body)
+        # A server of an earlier release refuses a field that it does not know.
+        return self._post(Replayed, "replay", body | ({"reread": True} if reread else {}))
 
     def status(self) -> Status:
         return self._get(Status, "status")

@@ -115,6 +115,7 @@ class Retry(Input):
 class Replay(Input):
     verify: bool = False
     policy: GatePolicy | None = None
+    reread: bool = False
     apply: bool = False
     reembed: bool | Name = Field(default=False, description="To the server's `embedder.model`.")
 

@@ -13,6 +13,8 @@ class Job(NamedTuple):
     event: Event
     earlier: Sequence[Event]
     """The session's last messages, oldest first."""
+    again: bool = False
+    """The event is a stored one, about which no LLM is asked."""
 
 
 class Turn(NamedTuple):

@@ -114,4 +114,4 @@ def _stand_in(cause: str) -> _Answer:
 
 def _worth_asking(job: Job) -> bool:
     """Nothing from a system prompt is ever kept."""
-    return bool(job.event.text) and job.event.role != "system"
+    return bool(job.event.text) and job.event.role != "system" and not job.again

@@ -50,10 +50,17 @@ class Erasures:
         self._reporters |= dict.fromkeys(own, record.event_id)
         stamped = _worded(record.extraction.readings if record.extraction else {}) - own
         lenders = {self._reporters[one] for one in stamped if one in self._reporters}
-        if lenders := lenders | _lenders(record, earlier):
+        self._note_loans(record, lenders | _lenders(record, earlier))
+
+    def fold_reread(self, record: Record, earlier: Sequence[Turn]) -> None:
+        """The earlier readings' records stay on the log, so their lenders still count."""
+        self._note_loans(record, _lenders(record, earlier))
+
+    def _note_loans(self, record: Record, lenders: set[str]) -> None:
+        if lenders:
             tag = event_tag(record.owner, record.event_id)
-            dependant = Dependant(event=tag, hash=hashes[0], time=record.time)
-            self._borrowers[record.event_id] = lenders, dependant
+            dependant = Dependant(event=tag, hash=_hashes(record)[0], time=record.time)
+            self._borrowers.setdefault(record.event_id, (set(), dependant))[0].update(lenders)
 
     def is_erased(self, record: Record) -> bool:
         """Whether the record's event is one that was erased, sent again."""
@@ -81,7 +88,8 @@ class Erasures:
         queued = (one.hash for one in self._unlinked.values() if one.event == marker.event)
         hashes = [*dict.fromkeys([*sent, *queued, *marker.hashes])]
         dependants: list[Dependant] = []
-        for id, (lenders, dependant) in self._borrowers.items():
+        for id in filter(self._borrowers.__contains__, self._hashes):  # In order of arrival.
+            lenders, dependant = self._borrowers[id]
             if id not in gone and not lenders.isdisjoint(gone):
                 gone.add(id)
                 dependants.append(dependant)

@@ -17,6 +17,8 @@ from ...schemas.record import Record, Refusal
 from ...schemas.topics import Position
 from .contract import Stage
 from .erasures import Erasures
+from .llm_claims import credited_to_llm, with_llm_proposals
+from .stored_turns import StoredTurns
 
 TURNS_KEPT = 6
 READINGS_LAST = timedelta(hours=3)
@@ -34,6 +36,7 @@ class Context:
     )
     """By signal, and by whether it is misdated: such a reading must not block later ones."""
     erasures: Erasures = field(default_factory=Erasures)
+    stored: StoredTurns = field(default_factory=StoredTurns)
 
     def __len__(self) -> int:
         return len(self.seen)
@@ -50,6 +53,8 @@ class Extract(Stage[Context]):
     def fold(self, state: Context, output: Record) -> None:
         if output.command and output.command.command == "end_session":
             state.turns.pop(output.command.session_id, None)
+        if output.reread_id and output.is_reading:
+            _fold_reread(state, output)
         event = output.new_event
         state.erasures.fold(output, _earlier(state, output))
         if event is None:
@@ -59,6 +64,8 @@ class Extract(Stage[Context]):
             signal = name, output.misdated
             if signal not in state.readings or state.readings[signal][0] <= output.time:
                 state.readings[signal] = output.time, value
+        if output.extraction:
+            state.stored.add(output, _earlier(state, output))
         if event.text and output.extraction and not state.erasures.unlinked_time(output):
             turn = Turn(event, output.extraction.candidates)
             earlier = state.turns.get(event.session_id, [])
@@ -72,6 +79,8 @@ class Extract(Stage[Context]):
         for state, record in batch:
             if record.command and record.command.command == "end_session":
                 windows[record.owner, record.command.session_id] = []
+            if record.reread_id and record.reread_id in state.stored:
+                jobs[record.origin] = _job_again(state, record.reread_id)[0]
             event, named = record.new_event, (record.owner, record.event_id)
             if event is None or record.event_id in state.seen or named in taken:
                 continue
@@ -98,6 +107,8 @@ class Extract(Stage[Context]):
     def step(self, state: Context, record: Record) -> Record:
         if record.erasure:
             return record.having(erasure=state.erasures.completed(record.owner, record.erasure))
+        if record.reread_id:
+            return self._reread(state, record, record.reread_id)
         event = record.new_event
         if event is None:
             return record
@@ -115,15 +126,10 @@ class Extract(Stage[Context]):
             return record.having(refusal=Refusal(reason="conflict", detail=detail))
         if not _worth_reading(event):
             return record.having(fingerprint=fingerprint)
-        try:
-            extraction = self._propose(state, record, event)
-        except MemweirError:
-            raise
-        except Exception as error:
-            # One event must not stall its partition. It can be retried from the dead letters.
-            _log.exception("The extractor failed on the event at %s", record.origin)
-            detail = f"the extractor failed with {type(error).__name__}"
-            return record.having(refusal=Refusal(reason="extractor_failed", detail=detail))
+        earlier = _earlier(state, record)
+        extraction = self._propose(record, Job(event, [turn.event for turn in earlier]), earlier)
+        if isinstance(extraction, Refusal):
+            return record.having(refusal=extraction)
         candidates = [
             candidate.having(id=derive(record.owner, fingerprint, number))
             for number, candidate in enumerate(extraction.candidates)
@@ -136,12 +142,55 @@ class Extract(Stage[Context]):
         filled = extraction.having(candidates=candidates, readings=fresh | (event.signals or {}))
         return record.having(fingerprint=fingerprint, extraction=filled)
 
-    def _propose(self, state: Context, record: Record, event: Event) -> Extraction:
-        earlier = _earlier(state, record)
-        reading = self._read_ahead.pop(record.origin, None)
-        if reading is None:
-            [reading] = self._extractor.read([Job(event, [turn.event for turn in earlier])])
-        return self._extractor.propose(reading, earlier)
+    def _reread(self, state: Context, record: Record, event_id: str) -> Record:
+        """Give a `reread` command its event and a new reading, for the stages that follow."""
+        if event_id not in state.stored:
+            detail = f"this user has no event {event_id!r} to read"
+            return record.having(refusal=Refusal(reason="not_found", detail=detail))
+        stored = state.stored[event_id]
+        extraction = self._propose(record, *_job_again(state, event_id))
+        if isinstance(extraction, Refusal):
+            return record.having(refusal=extraction)
+        if record.command and record.command.weights != extraction.weights:
+            detail = f"extract reads with {extraction.weights}, not {record.command.weights}"
+            return record.having(refusal=Refusal(reason="other_weights", detail=detail))
+        extraction = credited_to_llm(extraction, stored.event, stored.extraction)
+        reading = record.owner, state.seen[event_id][0], "reread", state.stored.rereads(event_id)
+        candidates = [
+            candidate.having(id=derive(*reading, number))
+            for number, candidate in enumerate(extraction.candidates)
+        ]
+        filled = extraction.having(candidates=candidates, readings=stored.extraction.readings)
+        return record.having(event=stored.event, timed=stored.timed, extraction=filled)
+
+    def _propose(self, record: Record, job: Job, earlier: Sequence[Turn]) -> Extraction | Refusal:
+        try:
+            reading = self._read_ahead.pop(record.origin, None)
+            if reading is None:
+                [reading] = self._extractor.read([job])
+            return self._extractor.propose(reading, earlier)
+        except MemweirError:
+            raise
+        except Exception as error:
+            # One event must not stall its partition. It can be retried from the dead letters.
+            _log.exception("The extractor failed on the event at %s", record.origin)
+            detail = f"the extractor failed with {type(error).__name__}"
+            return Refusal(reason="extractor_failed", detail=detail)
+
+
+def _job_again(state: Context, event_id: str) -> tuple[Job, list[Turn]]:
+    stored, earlier = state.stored[event_id], state.stored.before(event_id, TURNS_KEPT)
+    event = with_llm_proposals(stored.event, stored.extraction)
+    return Job(event, [turn.event for turn in earlier], again=True), earlier
+
+
+def _fold_reread(state: Context, output: Record) -> None:
+    assert output.event and output.extraction
+    state.erasures.fold_reread(output, state.stored.before(output.event_id, TURNS_KEPT))
+    state.stored.replace(output)
+    if turns := state.turns.get(session_id := output.event.session_id):
+        new = Turn(output.event, output.extraction.candidates)
+        state.turns[session_id] = [new if t.event.id == output.event_id else t for t in turns]
 
 
 def _earlier(state: Context, record: Record) -> list[Turn]:

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ...language.facts import attributes
+from ...language.text import grammar
 from ...language.text.terms import terms
 from ...schemas.findings import USER, Candidate, Classification, Match
 from ...schemas.ids import derive
@@ -14,6 +16,17 @@ from .match_preferences import match_preference, tastes_ended_by
 from .match_routines import Earlier, match_policy, match_skill
 
 
+class Lesson(NamedTuple):
+    """What later claims can learn from one. Episodes and sightings are only counted."""
+
+    slot: str
+    value: str
+    kind: str
+    claim: tuple[Candidate, Match] | None = None
+    credible: bool = False
+    vector: str | None = None
+
+
 @dataclass
 class Known:
     claims: dict[str, list[Earlier]] = field(default_factory=dict[str, list[Earlier]])
@@ -21,51 +34,103 @@ class Known:
     entities: Entities = field(default_factory=Entities)
     counts: Counter[tuple[str, str]] = field(default_factory=Counter[tuple[str, str]])
 
-    def __len__(self) -> int:
-        return len(self.counts)
-
-    def learn(
-        self, record: Record, candidate: Candidate, found: Classification, match: Match
-    ) -> None:
-        if found.kind == "episode" or candidate.observed:
+    def learn(self, lesson: Lesson) -> None:
+        if lesson.claim is None:
             return
-        credible = _credible(record, candidate, found)
-        if found.kind == "fact":
-            self.entities.learn(candidate, match, credible)
-        elif credible or found.kind != "preference":
-            words = frozenset(terms(candidate.text))
-            earlier = Earlier(candidate, match, words, _vector(record, candidate))
-            self.claims.setdefault(found.kind, []).append(earlier)
+        candidate, match = lesson.claim
+        if lesson.kind == "fact":
+            self.entities.learn(candidate, match, lesson.credible)
+        elif lesson.credible or lesson.kind != "preference":
+            earlier = Earlier(candidate, match, frozenset(terms(candidate.text)), lesson.vector)
+            self.claims.setdefault(lesson.kind, []).append(earlier)
 
 
-class MatchStage(Stage[Known]):
-    def initial(self) -> Known:
-        return Known()
+class History:
+    """Each event's latest reading. One that is read again is matched as of its own arrival."""
 
-    def fold(self, state: Known, output: Record) -> None:
-        candidates = output.extraction.candidates if output.extraction else []
-        for claim in zip(candidates, output.classifications, output.matches, strict=True):
-            state.counts[claim[2].slot, claim[2].value] += 1
-            state.learn(output, *claim)
+    def __init__(self) -> None:
+        self._places: dict[str, int] = {}
+        self._lessons: list[list[Lesson]] = []
+        self._size = 0
+        self._known, self._reached = Known(), 0
+        """A cache: all that was learned from the events before that place."""
 
-    def step(self, state: Known, record: Record) -> Record:
+    def __len__(self) -> int:
+        return self._size
+
+    def put(self, event_id: str, lessons: list[Lesson]) -> None:
+        place = self._places.setdefault(event_id, len(self._lessons))
+        self._size += len(lessons) - len(self.of(event_id))
+        self._lessons[place : place + 1] = [lessons]
+        self._rewind(place)
+
+    def of(self, event_id: str) -> list[Lesson]:
+        place = self._places.get(event_id, len(self._lessons))
+        return self._lessons[place] if place < len(self._lessons) else []
+
+    def before(self, event_id: str) -> Known:
+        place = self._places.get(event_id, len(self._lessons))
+        self._rewind(place)
+        for lessons in self._lessons[self._reached : place]:
+            for lesson in lessons:
+                self._known.counts[lesson.slot, lesson.value] += 1
+                self._known.learn(lesson)
+        self._reached = place
+        return self._known
+
+    def _rewind(self, place: int) -> None:
+        if place < self._reached:
+            self._known, self._reached = Known(), 0
+
+
+class MatchStage(Stage[History]):
+    def initial(self) -> History:
+        return History()
+
+    def fold(self, state: History, output: Record) -> None:
+        if output.is_reading and output.extraction:
+            parts = output.extraction.candidates, output.classifications, output.matches
+            lessons = [_lesson(output, *claim) for claim in zip(*parts, strict=True)]
+            state.put(output.event_id, lessons)
+
+    def step(self, state: History, record: Record) -> Record:
         if not record.extraction:
             return record
-        known = state
+        known = before = state.before(record.event_id)
         if any(found.kind != "episode" for found in record.classifications):
             # An event's later claims see its earlier ones, and the state stays as it is.
-            claims = {kind: list(earlier) for kind, earlier in state.claims.items()}
-            known = Known(claims, state.entities.overlay())
+            claims = {kind: list(earlier) for kind, earlier in before.claims.items()}
+            known = Known(claims, before.entities.overlay())
         matches: list[Match] = []
         for candidate, found in zip(
             record.extraction.candidates, record.classifications, strict=True
         ):
-            match = _match(record, candidate, found, known)
-            if seen := state.counts.get((match.slot, match.value)):
+            match = _same_stranger(candidate, found, state.of(record.event_id))
+            match = match or _match(record, candidate, found, known)
+            if seen := before.counts.get((match.slot, match.value)):
                 match = match.model_copy(update={"earlier": seen})
             matches.append(match)
-            known.learn(record, candidate, found, match)
+            known.learn(_lesson(record, candidate, found, match))
         return record.having(matches=matches)
+
+
+def _lesson(record: Record, candidate: Candidate, found: Classification, match: Match) -> Lesson:
+    head = match.slot, match.value, found.kind
+    if found.kind == "episode" or candidate.observed:
+        return Lesson(*head)
+    vector = None if found.kind == "fact" else _vector(record, candidate)
+    return Lesson(*head, (candidate, match), _credible(record, candidate, found), vector)
+
+
+def _same_stranger(fact: Candidate, found: Classification, old: list[Lesson]) -> Match | None:
+    """An unresolved "she" is an entity of its own, and stays that one when it is read again."""
+    if found.kind != "fact" or (fact.subject or "").lower() not in grammar.PRONOUNS:
+        return None
+    said = "subject", "attribute", "value", "negated"
+    for one, match in (lesson.claim for lesson in old if lesson.claim and lesson.kind == "fact"):
+        if all(getattr(one, name) == getattr(fact, name) for name in said):
+            return match
+    return None
 
 
 def _credible(record: Record, candidate: Candidate, found: Classification) -> bool:

@@ -21,7 +21,7 @@ class Route:
     def outcomes(self, record: Record, partition: int) -> list[Write]:
         if not (record.event and record.extraction):
             return []
-        spans = {candidate.id: candidate.span for candidate in record.extraction.candidates}
+        spans = {id: candidate.span for id, candidate in record.candidates().items()}
         states = {state.id: state for state in record.states}
         writes: list[Write] = []
         for ruling, decision in zip(record.rulings, decisions_of(record), strict=True):

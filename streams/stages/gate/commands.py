@@ -12,6 +12,7 @@ from ....schemas.state import MemoryState
 from .admit import admit, detach, resettle
 from .draft import ADMITTED, Draft
 from .ledger import Filed
+from .rereading import reread
 from .twins import go_together, judge_together, set_aside_for
 
 
@@ -105,9 +106,9 @@ def _withdraw_echoes(draft: Draft, withdrawn: list[Filed]) -> None:
 
 def _reply_to(draft: Draft, filed: Filed) -> Iterator[Filed]:
     """What the assistant said next in the claim's session, before the user spoke again."""
-    for later in draft.ledger.claims.values():
+    for later in (one for claims in draft.ledger.events.values() for one in claims):
         event = later.event
-        if later.order <= filed.order or event is filed.event:
+        if later.order[0] <= filed.order[0]:
             continue
         if event.session_id == filed.event.session_id:
             if event.role == "user":
@@ -181,6 +182,7 @@ def erase_events(draft: Draft, tags: Collection[str | None]) -> Record:
     event_ids = [known for known in ledger.events if event_tag(owner, known) in tags]
     claims = [filed for event_id in event_ids for filed in ledger.events[event_id]]
     gone = {filed.id for filed in claims}
+    gone.update(claim_id for id in event_ids for claim_id in ledger.dropped.get(id, ()))
     for filed in claims:
         detach(draft, filed, shown=False)
     touched = [memory_id for id in event_ids for memory_id in ledger.touched.get(id, ())]
@@ -204,4 +206,5 @@ COMMANDS: dict[str, Callable[[Draft, Command], Record]] = {
     "retract": _retract,
     "end_session": _end_session,
     "rejudge": _rejudge,
+    "reread": reread,
 }

@@ -87,6 +87,10 @@ class Draft:
         for slot in (filed.slot, *filed.ended_slots):
             self._slots[slot][memory_id] = None
 
+    def refile(self, filed: Filed) -> None:
+        """Go by these findings for the claim with this id."""
+        self._claims[filed.id] = filed
+
     def show(self, memory_id: str, shown: bool) -> None:
         for filed in self.members(memory_id):
             self.link(filed, memory_id, shown=shown)

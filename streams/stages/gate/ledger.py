@@ -12,7 +12,9 @@ from ....schemas.policy import GatePolicy
 from ....schemas.record import Dependant, Record
 from ....schemas.state import MemoryState, Ruling, Support
 
-Moment = tuple[datetime, int]
+Order = tuple[int, int]
+"""An event's place among the user's, then a claim's place in the event."""
+Moment = tuple[datetime, Order]
 """A time, then the order of arrival."""
 
 
@@ -32,7 +34,7 @@ class Filed:
     claim: Claim
     case: Record
     event: Event
-    order: int
+    order: Order
     slot: Slot
     follows: datetime | None = None
     """For a misdated event, the latest credible time among the events that arrived before it."""
@@ -63,6 +65,21 @@ class Filed:
         return [self.slot._replace(name=name) for name, _ in self.claim.match.ends]
 
 
+def _in_force(record: Record, old: list[Filed]) -> Record:
+    """A reread's record with the claims that count: less those withheld, plus those retained."""
+    assert record.rereading and record.extraction
+    withheld, retained = set(record.rereading.withheld), set(record.rereading.retained)
+    claims = [claim for claim in record.claims() if claim.candidate.id not in withheld]
+    claims += [filed.claim for filed in old if filed.id in retained]
+    return record.having(
+        extraction=record.extraction.having(candidates=[claim.candidate for claim in claims]),
+        classifications=[claim.classification for claim in claims],
+        matches=[claim.match for claim in claims],
+        proofs=[claim.proof for claim in claims],
+        rereading=None,
+    )
+
+
 def _slot(claim: Claim, event: Event) -> Slot:
     tier = claim.classification.tier
     session_id = event.session_id if tier == "session" else None
@@ -77,9 +94,18 @@ class Ledger:
         self.latest = datetime(1, 1, 2, tzinfo=UTC)
         """The latest time of an event that is not misdated."""
         self.events: dict[str, list[Filed]] = {}
+        """Each event's claims, as it was last read."""
+        self.places: dict[str, int] = {}
+        self._follows: dict[str, datetime] = {}
+        """For each misdated event, what `latest` was when it arrived."""
+        self.dropped: dict[str, list[str]] = {}
+        """For each event that was read again, the claims of earlier readings that went."""
         self.retracted_events: set[str] = set()
         self._awaited: dict[str | None, Dependant] = {}
         """By tag, the dependants that an erasure took out and that have yet to come again."""
+        self._ended_at: dict[str | None, int] = {}
+        self._withdrawn_at: dict[str | None, int] = {}
+        """How many events had come when a session was last ended, or a memory was withdrawn."""
         self.claims: dict[str, Filed] = {}
         self.rulings: dict[str, Ruling] = {}
         self.supports: dict[str, Support] = {}
@@ -95,22 +121,37 @@ class Ledger:
         return len(self.claims) + len(self.events)
 
     def file(self, record: Record) -> list[Filed]:
-        """The claims of the next event. The ledger stays as it is."""
+        """The claims of the next event, or of one that is read again. The ledger stays as it is."""
         if not (record.event and record.extraction):
             return []
         # Decide never looks at vectors or scores, which are most of a record's size.
         slim = record.extraction.having(vectors=[], clauses=[])
         case = record.having(extraction=slim, rulings=[], supports=[], states=[])
         event, follows = record.event, self.latest if record.misdated else None
+        if record.event_id in self.places:
+            follows = self._follows.get(record.event_id)
+        place = self.places.get(record.event_id, len(self.events))
         return [
-            Filed(claim, case, event, order, _slot(claim, event), follows)
-            for order, claim in enumerate(record.claims(), len(self.claims))
+            Filed(claim, case, event, (place, at), _slot(claim, event), follows)
+            for at, claim in enumerate(record.claims())
         ]
 
     def dependant(self, record: Record) -> Dependant | None:
         """What an erasure noted of the record's event, if it is being filed again."""
         awaited = self._awaited and record.new_event
         return self._awaited.get(event_tag(record.owner, record.event_id)) if awaited else None
+
+    def session_ended_after(self, filed: Filed) -> bool:
+        """Whether a claim is for one session only, which was ended after its event arrived."""
+        ended_at = self._ended_at.get(filed.slot.session_id, 0)
+        return filed.slot.tier == "session" and filed.order[0] < ended_at
+
+    def withdrawn_after(self, memory_id: str, filed: Filed) -> bool:
+        """Whether a claim's event came before a person retracted or rejected a memory.
+
+        If an erasure has taken the record of that, it is assumed to have.
+        """
+        return filed.order[0] < self._withdrawn_at.get(memory_id, len(self.events))
 
     def fold(self, record: Record) -> None:
         if record.erasure:
@@ -121,10 +162,20 @@ class Ledger:
         if record.command and record.command.policy:
             self.policy = record.command.policy
         if record.new_event:
-            filed = self.events[record.event_id] = self.file(record)
-            if not record.misdated:
+            self.places[record.event_id] = len(self.events)
+            if record.misdated:
+                self._follows[record.event_id] = self.latest
+            else:
                 self.latest = max(self.latest, record.time)
-            self.claims.update((one.id, one) for one in filed)
+            self._file(record)
+        elif record.rereading:
+            gone = self.dropped.setdefault(record.event_id, [])
+            gone.extend(candidate.id for candidate in record.rereading.dropped)
+            self._file(_in_force(record, self.events[record.event_id]))
+        elif (command := record.command) and command.command == "end_session":
+            self._ended_at[command.session_id] = len(self.events)
+        elif command and command.command in ("retract", "reject") and record.rulings:
+            self._withdrawn_at[command.id or command.memory_id] = len(self.events)
         if record.retracted_event:
             self.retracted_events.add(record.retracted_event)
         self.rulings.update((ruling.claim_id, ruling) for ruling in record.rulings)
@@ -138,3 +189,7 @@ class Ledger:
                 self.members[support.memory_id][one.id] = None
                 for slot in (one.slot, *one.ended_slots):
                     self.slots[slot][support.memory_id] = None
+
+    def _file(self, record: Record) -> None:
+        filed = self.events[record.event_id] = self.file(record)
+        self.claims.update((one.id, one) for one in filed)
