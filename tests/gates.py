@@ -51,12 +51,22 @@ class Gate:
 
     def say(self, *claims, on=0, id=None, readings=None, **fields):
         id = id or f"e{self.count}"
+        event = Event(user_id="u", id=id, text="words", time=day(on), **fields)
+        return self._read(event, claims, id, readings)
+
+    def reread(self, event_id, *claims):
+        event = next(record.event for record in self.history if record.event_id == event_id)
+        command = Command(command="reread", user_id="u", event_id=event_id, weights="test")
+        return self._read(event, claims, f"r{self.count}", None, command=command)
+
+    def _read(self, event, claims, prefix, readings, **fields):
         candidates = [
-            one.candidate.model_copy(update={"id": f"{id}.{number}"})
+            one.candidate.model_copy(update={"id": f"{prefix}.{number}"})
             for number, one in enumerate(claims)
         ]
         return self._keep(
-            event=Event(user_id="u", id=id, text="words", time=day(on), **fields),
+            **fields,
+            event=event,
             extraction=Extraction(
                 extractor="test", encoder="none", candidates=candidates, readings=readings or {}
             ),

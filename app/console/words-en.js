@@ -170,6 +170,7 @@ export default {
     hearsay: "The assistant's own words",
     promoted: "Kept as another kind",
     ungrounded: "Not in the event",
+    misread: "Gone on a new reading",
     low_confidence: "Too uncertain",
     too_few_observations: "Not seen often enough",
   },

@@ -230,6 +230,7 @@ export default {
     hearsay: "助手自己的说法",
     promoted: "已记为另一类",
     ungrounded: "原文中没有依据",
+    misread: "重读后不再成立",
     low_confidence: "把握不足",
     too_few_observations: "出现次数不够",
   },

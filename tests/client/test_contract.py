@@ -269,6 +269,8 @@ def test_replay_keeps_the_digest_which_follows_the_content(client, who):
     assert client.digest() != empty
     assert client.digest() == client.replay().digest
     assert client.replay(verify=True).mismatches == []
+    reread = client.replay(reread=True, apply=True).reread
+    assert (reread.applied, reread.events, client.status().outdated_events) == (True, 0, 0)
     status = client.status()
     assert status.counts["events"] > 0
     assert (status.lag["decide"], status.problems) == (0, [])

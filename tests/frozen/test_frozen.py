@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import pytest
+from misreading import older_weights
 
 from memweir import ConflictError, Memweir, Settings
 from memweir.app.http.tokens import Tokens
@@ -62,6 +63,29 @@ def test_stored_memory_opens_whole_and_carries_on(folder, source, tmp_path):
         [waiting] = [one for one in client.pending() if one.event_ids == ["waiting"]]
         assert client.approve(waiting.id, reviewer="reviewer").memory.tier == "shared"
         assert client.replay(verify=True).mismatches == []
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: f"format {folder.name}")
+def test_stored_events_can_be_read_again_and_what_people_decided_stands(folder, tmp_path):
+    expected = thaw(folder, tmp_path)
+    mistakes = {"I live in Porto.": "ok thanks", "My dentist is Dr Okafor.": "I live in Cork."}
+    with older_weights(mistakes), Memweir(tmp_path, config=FOR_EVER) as client:
+        assert client.status().notices
+        trial = client.replay(reread=True).reread
+        applied = client.replay(reread=True, apply=True)
+        assert (applied.reread.changed, applied.reread.failed) == (trial.changed, 0)
+        assert client.status().notices == []
+        now = {one.id: one for one in client.memories(user_id="ana", status=None)}
+        for then in expected["users"]["ana"]["memories"]:
+            if then["event_ids"][0] in ("approved", "refused", "dentist", "french"):
+                assert now[then["id"]].status == then["status"]
+            if then["event_ids"] == ["leeds"]:
+                assert (then["status"], now[then["id"]].status) == ("superseded", "active")
+        assert "Cork" not in {one.value for one in now.values()}
+        [habit] = [m for m in expected["users"]["li"]["memories"] if m["reason"] == "learned"]
+        assert habit["id"] in {one.id for one in client.memories(user_id="li")}
+        assert client.export(user_id="gone").events == []
+        assert client.replay().digest == applied.digest
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: f"format {folder.name}")

@@ -1,0 +1,61 @@
+"""`replay --reread` on a real broker."""
+
+import threading
+from contextlib import closing, contextmanager
+
+import pytest
+from broker import kafka_settings
+from kafka_rig import Hand, Rig
+from misreading import TRIP, older_weights
+
+from memweir import Memweir, UnavailableError
+
+
+@contextmanager
+def working(hand):
+    """Keep turning a worker's lanes, so that a client's waits end."""
+    done = threading.Event()
+
+    def turn():
+        while not done.wait(0.01):
+            hand.run()
+
+    thread = threading.Thread(target=turn)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+        hand.close()
+
+
+def test_workers_read_again_and_an_erasure_takes_what_they_wrote(broker, tmp_path):
+    settings = kafka_settings(broker, partitions=1)
+    with (
+        closing(Rig(settings, tmp_path)) as rig,
+        Memweir(tmp_path / "c", config=settings) as client,
+    ):
+
+        def homes():
+            return [one.value for one in client.memories(user_id="ana", kind="fact")]
+
+        rig.say("I live in Leeds.", time="2025-03-01")
+        rig.say(TRIP, id="trip", time="2025-03-02")
+        with older_weights():
+            old = Hand(settings, rig.log, tmp_path / "old")
+        with working(old), pytest.raises(UnavailableError, match="every worker"):
+            client.replay(reread=True, apply=True)
+        assert (homes(), client.status().outdated_events) == (["Dublin"], 2)
+
+        with working(new := Hand(settings, rig.log, tmp_path / "new")):
+            trial = client.replay(reread=True).reread
+            assert client.replay(reread=True, apply=True).reread.changed == trial.changed == 3
+            assert (homes(), client.status().outdated_events) == (["Leeds"], 0)
+        assert any(b'"misread"' in value for value in rig.standing("rejected"))
+
+        with working(new):
+            client.erase(user_id="ana", event_id="trip")
+        with closing(new):
+            new.settle()
+        assert (homes(), rig.holding("Dublin"), rig.holding('"trip"')) == (["Leeds"], set(), set())
