@@ -115,6 +115,17 @@ def test_a_hold_for_a_weaker_source_lasts_as_long_as_the_stronger_memory():
     assert (gate.values(), gate.values("pending")) == (["Oslo"], [])
 
 
+def test_a_weaker_source_is_held_for_what_a_stronger_one_had_said_by_then():
+    gate = Gate()
+    gate.say(id="user")
+    gate.say(claim("Oslo"), id="tool", role="tool", on=1)
+    gate.say(claim("York"), on=2)
+    found = gate.reread("user", claim("Leeds"))
+    gate.reread("tool", claim("Oslo"))
+    assert [state.conflicts_with for state in gate.states("pending")] == [[memory_id(found)]]
+    assert (gate.values(), gate.values("superseded")) == (["York"], ["Leeds"])
+
+
 def test_erasing_a_reread_event_leaves_no_state_of_its_older_claims():
     gate = Gate()
     gate.say(claim("Leeds"), id="home")

@@ -76,8 +76,17 @@ def _overlapping(filed: Filed, others: Sequence[Filed]) -> list[Filed]:
 
 
 def _judge(draft: Draft, claims: Sequence[Filed]) -> dict[str, str | None]:
+    """Each claim's objection, by its id."""
     reasons = objections([filed.claim for filed in claims], draft.policy)
-    return dict(zip(_ids(claims), reasons, strict=True))
+    return {
+        filed.id: reason or ("weaker_source" if _outranking(draft, filed) else None)
+        for filed, reason in zip(claims, reasons, strict=True)
+    }
+
+
+def _outranking(draft: Draft, filed: Filed) -> list[str]:
+    stated = filed.claim.classification.kind != "episode" and not filed.slot.observed
+    return timeline.stronger_on_arrival(draft, filed) if stated else []
 
 
 def _memory(draft: Draft, filed: Filed) -> MemoryState | None:
@@ -180,7 +189,7 @@ def _exchange(
     for filed in new:
         old = before.get(filed.id)
         state = _memory(draft, old) if old else None
-        if not (old and state and _stands(draft, filed, old, state, reasons[filed.id])):
+        if not (old and state and _stands(filed, old, state, reasons[filed.id])):
             changed.append(filed)
         elif old.id != filed.id:
             _take_over(draft, filed, old, state)
@@ -194,7 +203,7 @@ def _exchange(
             draft.rule(filed, *_admit(draft, filed, reasons[filed.id]))
 
 
-def _stands(draft: Draft, new: Filed, old: Filed, state: MemoryState, reason: str | None) -> bool:
+def _stands(new: Filed, old: Filed, state: MemoryState, reason: str | None) -> bool:
     """Whether the new claim comes to the outcome that the old one's memory has."""
     refused = reason is not None and REASONS[reason].outcome == "rejected"
     if new.slot.observed and (state.status != "rejected" or state.reason == TOO_FEW):
@@ -203,9 +212,6 @@ def _stands(draft: Draft, new: Filed, old: Filed, state: MemoryState, reason: st
         return reason is None
     if state.status == "pending" and new.claim.candidate.text != old.claim.candidate.text:
         return False  # A reviewer approves only what they have been shown.
-    if (state.reason, reason) == ("weaker_source", None):
-        rivals = (draft.state(id) for id in state.conflicts_with if id in draft.ledger.states)
-        return any(rival.status in ADMITTED for rival in rivals)
     return state.reason == reason
 
 
@@ -231,7 +237,10 @@ def _admit(draft: Draft, filed: Filed, reason: str | None) -> tuple[str, str]:
     """As on arrival, but what was meant for a session that has ended since is over at once."""
     refused = reason is not None and REASONS[reason].outcome == "rejected"
     if refused or not draft.ledger.session_ended_after(filed):
-        return admit(draft, filed, reason)
+        memory_id, ruled = admit(draft, filed, reason)
+        if reason == "weaker_source":
+            draft.change(memory_id, conflicts_with=_outranking(draft, filed))
+        return memory_id, ruled
     reason = reason or "historical"
     memory_id = draft.create(filed, reason)
     draft.change(memory_id, status="expired")

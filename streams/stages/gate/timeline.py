@@ -75,6 +75,32 @@ def stronger(draft: Draft, filed: Filed) -> list[str]:
     ]
 
 
+def stronger_on_arrival(draft: Draft, filed: Filed) -> list[str]:
+    """What `stronger` gives for an old claim, going only by the events that came before it."""
+    ranks = dict(draft.policy.trust)
+    above = {role for role, rank in ranks.items() if rank > ranks.get(filed.event.role, 0)}
+    found: list[str] = []
+    for slot in (filed.slot, *filed.ended_slots) if above else ():
+        then = {
+            period.state.id: claims
+            for period in periods(draft, slot)
+            if (claims := [one for one in period.claims if one.order[0] < filed.order[0]])
+        }
+        for memory_id, claims in then.items():
+            last = claims[-1]
+            others = (one for id, rest in then.items() if id != memory_id for one in rest)
+            if (
+                last.slot == slot
+                and last.moment < filed.moment
+                and not (same(filed, last) or last.claim.candidate.past)
+                and ends(filed, last)
+                and any(one.event.role in above for one in claims)
+                and not any(one.moment > last.moment and ends(one, last) for one in others)
+            ):
+                found.append(memory_id)
+    return found
+
+
 def place(draft: Draft, filed: Filed) -> tuple[str, str]:
     """Put an admitted claim in its slot. Returns its memory and the reason."""
     timeline = periods(draft, filed.slot)
