@@ -59,7 +59,7 @@ class Projector:
         return manifest.commanded or manifest.logged or DEFAULT_ENCODER
 
     def load(self, owner: str) -> Rows:
-        """A user's rows, less rulings and all but the latest bare reading of each signal."""
+        """A user's rows, less rulings, extractions and all but each signal's last bare reading."""
 
         def gather(live: Generation) -> Rows:
             rows = Rows()

@@ -208,6 +208,7 @@ class Bench:
         for entry in self.journal.owned(DECISIONS, who):
             rows.add(entry.position.offset, Record.decode(entry.value))
         rows.rulings.clear()
+        rows.extractions.clear()
         return comparable(rows)
 
 

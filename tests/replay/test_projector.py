@@ -42,7 +42,7 @@ def test_load_gives_a_users_rows_from_all_three_stores(bench):
     bench.add(*history(20), record(owner("u1"), command=ended))
     loaded = comparable(bench.projector.load(owner("u1")))
     assert loaded == bench.expected(owner("u1"))
-    assert [name for name, rows in loaded.items() if not rows] == ["rulings"]
+    assert [name for name, rows in loaded.items() if not rows] == ["rulings", "extractions"]
 
 
 def test_of_bare_readings_only_the_latest_of_each_signal_is_loaded(bench):
