@@ -21,6 +21,12 @@ def test_one_statement_is_one_item_to_review_under_any_policy():
     assert (gate.values(), gate.values("pending")) == (["Ghent"], ["Lille"])
 
 
+def test_a_reread_lets_no_twin_of_a_held_claim_through():
+    gate, _ = contradicted()
+    gate.reread("e", claim("Lille", proposer="caller"), claim("Lille", slot="theirs"))
+    assert (gate.values(), gate.values("pending")) == (["Ghent"], ["Lille"])
+
+
 def test_a_fact_that_quotes_a_held_one_waits_for_its_approval():
     gate, said = contradicted(claim("nurse", slot="job", text="A nurse in Lille"))
     assert gate.values() == ["Ghent"]

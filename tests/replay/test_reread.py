@@ -14,6 +14,7 @@ from memweir.app.cli.main import main
 from memweir.app.restore import restore
 from memweir.language.extract.local import LocalExtractor
 from memweir.language.llm.endpoint import Endpoint
+from memweir.schemas.command import Command
 from memweir.streams.runners.embedded import EmbeddedPipeline
 
 WHERE = "Where do I live?"
@@ -232,3 +233,20 @@ def test_the_command_line_and_an_event_that_cannot_be_read(data, capsys):
         assert (facts(client).keys(), client.status().outdated_events) == ({"Leeds"}, 1)
         assert run("replay", "--reread", "--apply")[0] == 0
         assert "older weights" not in run("status")[1]
+
+
+def test_a_name_that_only_a_reread_borrowed_is_erased_and_not_replaced_by_another(tmp_path):
+    chat = {"mother": "My mother is called Berit.", "e": "My sister is called Quillfeather."}
+    with older_weights({"She lives in Tartu.": "ok thanks"}), Memweir(tmp_path) as client:
+        say(client, chat | {"she": "She lives in Tartu."}, session_id="s")
+    with Memweir(tmp_path) as client:
+        client.replay(reread=True, apply=True)
+        assert facts(client)["Tartu"].subject == "Quillfeather"
+        assert client.erase(user_id="ana", event_id="e").events == 1
+        assert holding(tmp_path, "Quillfeather") == []
+        again = Command(
+            command="reread", user_id="ana", event_id="she", weights=client._backend.engine._weights
+        )
+        client._backend.engine.command(again)
+        assert [event.id for event in client.export(user_id="ana").events] == ["mother", "she"]
+        assert "Berit" not in [one.subject for one in facts(client).values()]

@@ -20,6 +20,7 @@ from .draft import ADMITTED, Draft
 from .judge import objections
 from .ledger import Filed
 from .sightings import TOO_FEW
+from .twins import with_twins_set_aside
 
 _CONTENT = (
     "kind", "proposer", "text", "span", "valid_from", "valid_to", "revises", "draws_on", "subject",
@@ -82,6 +83,13 @@ def _judge(draft: Draft, claims: Sequence[Filed]) -> dict[str, str | None]:
         filed.id: reason or ("weaker_source" if _outranking(draft, filed) else None)
         for filed, reason in zip(claims, reasons, strict=True)
     }
+
+
+def _judge_together(draft: Draft, claims: Sequence[Filed]) -> dict[str, str | None]:
+    """As on arrival, nothing else says what a held claim says."""
+    alone = _judge(draft, claims)
+    held = [bool(why and REASONS[why].outcome == "pending") for why in alone.values()]
+    return dict(zip(alone, with_twins_set_aside(claims, [*alone.values()], held), strict=True))
 
 
 def _outranking(draft: Draft, filed: Filed) -> list[str]:
@@ -184,7 +192,7 @@ def _exchange(
     """Take the dropped claims out of their memories, and bring the new ones in."""
     for filed in new:
         draft.refile(filed)
-    reasons = _judge(draft, new)
+    reasons = _judge_together(draft, new)
     changed: list[Filed] = []
     for filed in new:
         old = before.get(filed.id)

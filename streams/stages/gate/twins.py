@@ -60,6 +60,14 @@ def judge_together(draft: Draft, claims: Sequence[Filed]) -> list[str | None]:
     """
     reasons = objections([filed.claim for filed in claims], draft.policy)
     held = [_is_held(draft, filed, reason) for filed, reason in zip(claims, reasons, strict=True)]
+    return with_twins_set_aside(claims, reasons, held)
+
+
+def with_twins_set_aside(
+    claims: Sequence[Filed], found: Sequence[str | None], held: Sequence[bool]
+) -> list[str | None]:
+    """The objections that were `found`, with `promoted` for the twins of the claims `held`."""
+    reasons = list(found)
     for at, filed in enumerate(claims):
         if not held[at] or reasons[at] == "promoted":
             continue
