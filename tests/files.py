@@ -14,7 +14,7 @@ def holding(directory, *words):
         "for name in sys.argv[2:]:\n"
         "    if any(map(open(name, 'rb').read().lower().__contains__, needles)): print(name)"
     )
-    command = [sys.executable, "-c", script, "\n".join(words).lower(), *map(str, found)]
+    command = [sys.executable, "-Sc", script, "\n".join(words).lower(), *map(str, found)]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
 
 

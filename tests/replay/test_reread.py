@@ -238,7 +238,8 @@ def test_the_command_line_and_an_event_that_cannot_be_read(data, capsys):
 def test_a_name_that_only_a_reread_borrowed_is_erased_and_not_replaced_by_another(tmp_path):
     chat = {"mother": "My mother is called Berit.", "e": "My sister is called Quillfeather."}
     with older_weights({"She lives in Tartu.": "ok thanks"}), Memweir(tmp_path) as client:
-        say(client, chat | {"she": "She lives in Tartu."}, session_id="s")
+        for id, text in (chat | {"she": "She lives in Tartu."}).items():
+            client.add(text, user_id="ana", session_id="s", id=id)
     with Memweir(tmp_path) as client:
         client.replay(reread=True, apply=True)
         assert facts(client)["Tartu"].subject == "Quillfeather"
