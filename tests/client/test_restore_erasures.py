@@ -2,14 +2,14 @@
 
 import gzip
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 from broker import Workers, kafka_settings
-from files import command, holding
+from files import holding
 
 from memweir import ConflictError, Memweir, Settings, UnavailableError
+from memweir.app.cli.main import main
 from memweir.app.restore import restore
 from memweir.schemas.command import Command
 
@@ -84,16 +84,16 @@ def test_a_user_who_came_and_went_after_the_backup_cannot_be_imported_again(back
 
 
 @pytest.mark.parametrize("register", ["deleted", "damaged"])
-def test_a_restore_that_cannot_tell_refuses_until_it_is_told(backup, tmp_path, register):
+def test_a_restore_that_cannot_tell_refuses_until_it_is_told(backup, tmp_path, capsys, register):
     shutil.rmtree(tmp_path / "old")
     Memweir(tmp_path / "old").close()  # Another log in the same place proves nothing.
     [file] = (tmp_path / "state").rglob("*.jsonl")
     file.unlink() if register == "deleted" else file.write_text('{"owner": "07af')
-    words = command("restore", backup, "--data", tmp_path / "new")
-    refused = subprocess.run(words, capture_output=True, text=True, check=False)
-    assert (refused.returncode, "--no-later-erasures" in refused.stderr) == (1, True)
+    words = ["restore", str(backup), f"--data={tmp_path / 'new'}"]
+    assert main(words) == 1
+    assert "--no-later-erasures" in capsys.readouterr().err
     assert not (tmp_path / "new").exists()
-    subprocess.run([*words, "--no-later-erasures"], capture_output=True, check=True)
+    assert main([*words, "--no-later-erasures"]) == 0
     assert holding(tmp_path / "new", "Quillfeather")
 
 
