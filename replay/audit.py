@@ -119,7 +119,7 @@ def _event_trace(readings: list[Record], only: set[str] | None) -> EventTrace:
 def _claim_trace(record: Record, claim: Claim, decision: Decision | None) -> ClaimTrace:
     assert record.event is not None and record.extraction is not None
     candidate = claim.candidate
-    internal = {"id", "text", "span", "clauses", "wording", "vector"}
+    internal = {"id", "text", "span", "clauses", "wording", "vector", "verified"}
     proposed = candidate.model_dump(mode="json", exclude_defaults=True, exclude=internal)
     scores = [record.extraction.clauses[index].scores for index in candidate.clauses]
     return ClaimTrace(

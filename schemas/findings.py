@@ -8,12 +8,15 @@ from .base import Model, Signal, Span
 USER = "user"
 """The subject of what the user says of themselves, when the event names no speaker."""
 
+PLAUSIBLE = 0.3
+"""From this verifier's score on, later words may refer to a claim. It decides no outcome."""
+
 
 class Clause(Model):
-    """A stretch of the event's text with the trained heads' scores.
+    """A stretch of the event's text with the reader's scores.
 
-    `scores` maps each label of the training corpus to its probability, plus the flags `revises`
-    and `share`; scores near zero are left out. `echo` is 1 on a context card said back. An
+    `scores` maps each label to its probability, plus the flags `revises`, `share` and `quoted`;
+    scores near zero are left out. `echo` is 1 on a context card said back. An
     action, and a proposer's own wording, are scored as clauses without a span.
     """
 
@@ -39,6 +42,8 @@ class Candidate(Model):
     vector: int | None = None
     """An index into the extraction's vectors."""
     confidence: float = 1.0
+    verified: float | None = None
+    """The verifier's score that the words bear it out. None for an episode or a skill."""
     valid_from: datetime | None = None
     """When it happened or became true, if the words say. Otherwise the event's time applies."""
     valid_to: datetime | None = None
@@ -71,6 +76,10 @@ class Candidate(Model):
     observed: bool = False
     """It comes from the event's `action`: one sighting of a habit, or one run of a skill."""
     outcome: str | None = None
+
+    @property
+    def plausible(self) -> bool:
+        return self.verified is None or self.verified >= PLAUSIBLE
 
 
 class Extraction(Model):
@@ -128,6 +137,8 @@ class Proof(Model):
 
     support: float = 1.0
     """The share of the claim's words that its span bears out; 0 with no span."""
+    verified: float | None = None
+    """The verifier's score, for a fact, a preference or a stated policy."""
     fault: str | None = None
     """The reason code of a structural requirement that it fails."""
 

@@ -38,6 +38,10 @@ class Confidence(Input):
 
 class Evidence(Input):
     min_support: Share = 0.6
+    min_verified: Share = 0.5
+    """The least score from the verifier at which a fact, a preference or a policy is kept."""
+    min_verified_to_supersede: Share = 0.7
+    """The same, for one that would end an active memory."""
     min_occasions: Count = 3
     occasion_gap_minutes: Count = 60
     min_successful_runs: Count = 2

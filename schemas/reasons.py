@@ -42,6 +42,7 @@ REASONS: dict[str, Reason] = {
     "hearsay": Reason("rejected", "The assistant's own words are no evidence for it."),
     "promoted": Reason("rejected", "Its words are kept as another kind of memory."),
     "ungrounded": Reason("rejected", "The event's words do not support it."),
+    "unverified": Reason("rejected", "The verifier doubts that the words bear it out."),
     "low_confidence": Reason("rejected", "The reading is too uncertain."),
     "too_few_observations": Reason("rejected", "It has not been seen on enough occasions yet."),
 }

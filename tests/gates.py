@@ -21,13 +21,14 @@ def day(number):
 
 
 def claim(value, kind="fact", slot="home", ends=(), support=1.0, fault=None, **fields):
+    verified = fields.pop("verified", None)
     found = {"act": "fact", "confidence": 0.9} | {k: fields.pop(k) for k in FOUND & set(fields)}
     span = None if fields.get("observed") else (0, 1)
     return Claim(
         Candidate(**{"kind": kind, "text": value, "value": value, "span": span} | fields),
         Classification(kind=kind, **found),
         Match(slot=slot, value=value, ends=list(ends)),
-        Proof(support=support, fault=fault),
+        Proof(support=support, verified=verified, fault=fault),
     )
 
 

@@ -1,1 +1,1 @@
-"""Rebuilds the heads' weights from the corpus: `python -m training`."""
+"""Rebuilds the reader and the verifier: `python -m training`."""

@@ -77,13 +77,13 @@ class Augmenter:
         found = [line]
         if line.pattern:
             if line.label == "fact":
-                found.append(_resurfaced(self._swapped(line, next(draws)), next(draws)))
+                found.append(_resurfaced(self.swapped(line, next(draws)), next(draws)))
             elif (draw := next(draws)).random() < 0.3:
                 found.append(_resurfaced(line, draw))
         elif line.label == "fact":
-            found += [self._swapped(line, next(draws)) for _ in range(2)]
-            found.append(_resurfaced(self._swapped(line, next(draws)), next(draws)))
-            found.append(self._joined(self._swapped(line, next(draws)), next(draws)))
+            found += [self.swapped(line, next(draws)) for _ in range(2)]
+            found.append(_resurfaced(self.swapped(line, next(draws)), next(draws)))
+            found.append(self._joined(self.swapped(line, next(draws)), next(draws)))
         elif (draw := next(draws)).random() < 0.55 or line.label not in _HEADS:
             found.append(_resurfaced(line, draw))
         else:
@@ -102,7 +102,7 @@ class Augmenter:
         opener = draw.choice(("Hey {}, ", "{}, ", "Thanks {}, ", "Yeah {}, ", "Wow, {}, "))
         return line._replace(markup=opener.format(name) + _low(line.markup))
 
-    def _swapped(self, line: Line, draw: random.Random) -> Line:
+    def swapped(self, line: Line, draw: random.Random) -> Line:
         def value(found: re.Match[str]) -> str:
             pool = self._pools.get((line.chinese, _kind(found[2], found[3]) or ""))
             return f"[{found[1]}{found[2]} {pool.pick(draw)}]" if pool else found[0]
@@ -139,7 +139,7 @@ def _kind(tag: str, words: str) -> str | None:
         return "person"
     if tag == "s":
         return "person" if _NAME.match(words) and not _PRONOUN.match(words) else None
-    return None if tag in ("a", "v", "me", "birthday", "marital_status") else tag
+    return None if tag in ("a", "v", "likes", "me", "birthday", "marital_status") else tag
 
 
 def _low(markup: str) -> str:

@@ -1,20 +1,20 @@
-"""Reads the corpus. `corpus/README.md` gives the format."""
+"""Reads the corpus of single sentences. `README.md` gives the format."""
 
-import hashlib
-import json
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
-from zlib import crc32
 
-from memweir.language.model.network import FLAGS, LABELS, TAGS
+from memweir.language.model.labels import LABELS, TAGS
 
-from .patterns import expand, values
+from .patterns import expand
 
 CORPUS = Path(__file__).parent / "corpus"
 
-SPAN = re.compile(r"\[([-<]?)(\w+) ([^\[\]]+)\]")
+_TAG = "|".join((*TAGS, "me"))
+SPAN = re.compile(rf"\[([-<]?)({_TAG}) ([^\[\]]+)\]")
+BORROWED = re.compile(rf" ?\{{([-<]?)({_TAG}) ([^{{}}]+)\}}")
+"""Words of the sentence before, which a short answer needs."""
+_ANY_SPAN = re.compile(r"\[[-<]?\w+ [^\[\]]+\]")
 _HAN = re.compile(r"[\u3400-\u9fff]")
 
 
@@ -51,11 +51,6 @@ class Line(NamedTuple):
             dropped += len(found[0]) - len(found[3])
         return spans
 
-    @property
-    def held_back(self) -> bool:
-        """A tenth of the lines, the same ones however the corpus grows. Never a pattern's."""
-        return not self.pattern and crc32(self.text.encode()) % 10 == 0
-
 
 def read(folder: Path = CORPUS) -> list[Line]:
     """Every distinct sentence. Raises ValueError, naming the file and line, on bad markup."""
@@ -66,18 +61,12 @@ def read(folder: Path = CORPUS) -> list[Line]:
             if raw.startswith("## "):
                 label = raw[3:].strip()
             elif raw.strip():
-                line = _parse(label, raw.strip())
+                line = parse(label, raw.strip())
                 for one in _expanded(line, file.name):
-                    if label not in LABELS or any(span.tag not in TAGS for span in one.spans):
+                    if label not in LABELS or _ANY_SPAN.search(one.text):
                         raise ValueError(f"{file.name}:{number}: unknown label or tag")
                     lines.setdefault(one.text, one)
     return list(lines.values())
-
-
-def digest(lines: Sequence[Line]) -> bytes:
-    """Names all that is taught. It is stored with the weights, so that a test finds stale ones."""
-    taught = LABELS, FLAGS, TAGS, list(values().items()), [tuple(line) for line in lines]
-    return hashlib.sha256(json.dumps(taught).encode()).digest()
 
 
 def _expanded(line: Line, file_name: str) -> list[Line]:
@@ -87,7 +76,7 @@ def _expanded(line: Line, file_name: str) -> list[Line]:
     return [line._replace(markup=markup, pattern=line.markup) for markup in wordings]
 
 
-def _parse(label: str, raw: str) -> Line:
+def parse(label: str, raw: str) -> Line:
     marks = ""
     while raw[:2] in ("~ ", "^ "):
         marks, raw = marks + raw[0], raw[2:]

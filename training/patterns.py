@@ -41,7 +41,9 @@ def expand(markup: str, chinese: bool) -> list[str]:
         text = _SLOT.sub(lambda slot: draw.choice(values()[chinese, slot[1]]), markup)
         while _CHOICE.search(text):
             text = _CHOICE.sub(lambda choice: draw.choice(choice[1].split("|")), text)
-        found.append(re.sub(r"^(\[v )?([a-z])", _capital, text) if draw.random() < 0.8 else text)
+        found.append(
+            re.sub(r"^(\[(?:v|likes) )?([a-z])", _capital, text) if draw.random() < 0.8 else text
+        )
     return list(dict.fromkeys(found))
 
 

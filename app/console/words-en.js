@@ -171,6 +171,7 @@ export default {
     promoted: "Kept as another kind",
     ungrounded: "Not in the event",
     misread: "Gone on a new reading",
+    unverified: "Doubted by the verifier",
     low_confidence: "Too uncertain",
     too_few_observations: "Not seen often enough",
   },

@@ -204,6 +204,7 @@ export default {
     valid_from: "起始",
     valid_to: "截止",
     value: "值",
+    verified: "核验得分",
   },
   reasons: {
     new: "新记忆",
@@ -231,6 +232,7 @@ export default {
     promoted: "已记为另一类",
     ungrounded: "原文中没有依据",
     misread: "重读后不再成立",
+    unverified: "核验未通过",
     low_confidence: "把握不足",
     too_few_observations: "出现次数不够",
   },

@@ -127,8 +127,4 @@ PLACEHOLDERS = {
 """Words that stand for whatever the attribute holds, as in 我辞职了."""
 
 WEDDING = r"婚|领证|老婆|老公|妻|丈夫|[娶嫁]"
-COUPLE = (
-    r"[男女]朋?友|对象|恋|爱人|太太|先生|媳妇|老伴|伴侣|配偶|另一半|夫|单身|"
-    r"离|分[手了]|在一起|交往|脱单|成家|丧偶|喜酒|复合|[谈处]"
-)
 IDLE_IN_VALUE = r"^[一那这][只个条辆台间家套部](?=.)|(?<=..)(?:[市省的]|有限公司|公司)$|岁$"

@@ -8,12 +8,8 @@ LIST_JOINER = r"和|跟|与|及|以及|还有|或者?|也|对"
 SPEAKER = r"我|本人|咱|俺"
 SPEAKER_NAMES = r"我们?|本人|咱们?|俺|用户"
 LISTENER = r"[你您](?!好)"
-SOMEONE_ELSE = r"[他她它]们?"
-DENIES = r"(?<![是有在])(?:不是|并非|不在|不住在?|没有?)"
 OWN = r"(?:我们?|咱们?|俺)家?的?(?:[那这一][个位只条台辆])?[大小老亲]?"
 POSSESSIVE = r"家?的?"
-POSSESSOR = r"(\w{2,16})的"
-COPULA = r"(?:现在)?(?:是|为|：|叫)"
 OPENS_CLAUSE = r"[他她它]"
 REFERS_BACK = r"[他她它这那]|因为|反正|毕竟|不然|否则|尤其|特别是|哪怕|就算|除非|省得|免得|但"
 CONCLUDES = r"所以|因此|那就|既然|于是"
@@ -27,21 +23,11 @@ NAME = (
 
 CHANGE = r"搬|入职|加入|开始|起|换|跳槽|调|转|结婚|领证|升|买|成了|当上|定居|自从|考上|去了"
 
-BEGINS = r"(?:入职|加入|搬家?[到去来至回]|来到|调到|换到|进|跳槽到|当上)了?"
-REVERTS = r"[改换调变]回"
-
-ENDS = (
-    r"[不没无非未别错误离辞退卖停戒断丢送扔裁关换改分走死撤销解弃掉]|"
-    r"以前|之前|曾|原|去世|好了|痊愈|到期|结束|转[手让]|从"
-)
-
-NUMBER = r"[一二两三四五六七八九十半]"
 
 MARRIED = "已婚"
 MARITAL_STATUS = "婚姻状况：{value}"
-CORRECTED = "{attribute}：{value}"
+LABELLED = "{attribute}：{value}"
 OWNED = "{owner}的{thing}"
-
-WAIVES = (
-    r"前[，,]?[都就也]?(?:不用|不必|无需|不需要|不要|别)再?(?:问我|[跟和找向]我确认|确认|征求|请示)"
-)
+LIKES = "喜欢：{value}"
+DISLIKES = "不喜欢：{value}"
+DENIED = "{value}（否）"

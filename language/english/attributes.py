@@ -122,12 +122,6 @@ PLACEHOLDERS = {
 """Words that stand for whatever the attribute holds, as in "I quit my job"."""
 
 WEDDING = r"marri|wedd|\bwed\b|wife|husband|spouse|knot"
-COUPLE = (
-    r"partner|(?:girl|boy)friend|\b(?:[gb]f|ex)\b|fianc|engag|dating|seeing|"
-    r"going out|together|relationship|divorc|single|widow|separat|split|br(?:oke|eak)|dump|"
-    r"hubby|missus|other half|hitched|elope|propos|bachelor|in love"
-)
-"""With WEDDING: a sentence with none of these says nothing of who is with whom."""
 IDLE_IN_VALUE = r" years? old$| (?:ltd|inc|llc|plc|gmbh|corp)$|(?<=[a-z]{3})(?<![sui])s\b"
 """What two wordings of one value may differ by."""
 

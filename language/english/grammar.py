@@ -17,15 +17,10 @@ SPEAKER = r"\b(?:i|we|im|ive)\b"
 SPEAKER_OBJECT = r"\b(?:me|us|my|our|mine)\b"
 SPEAKER_NAMES = r"i|me|we|my|myself|(?:the )?user"
 LISTENER = r"\b(?:you|your|u)\b"
-SOMEONE_ELSE = r"(?:he|she|his|her|they|their)\b"
-DENIES = r"(?:n['’]t|\bnot|\bnever)(?: (?:an?|in|on|at|from|allergic to))* "
-"""Right before a value, this denies it whatever the tagger made of it."""
 OWN = r"\b(?:my|our)\s+(?:[\w-]+\s+){0,2}?"
 """What stands before a noun that is the speaker's."""
 POSSESSIVE = r"['’]s?\s+(?:[\w-]+\s+)?|\s+"
 """What stands between an owner and the thing owned."""
-POSSESSOR = r"(?:the )?(?!(?:today|here|that|it|there|what)\b)([\w-]+(?: [\w-]+)?)['’]s "
-COPULA = r"\s*(?:is|are|was|['’]s|:|=)\s*(?:(?:now|an?|the)\s+)*"
 OPENS_CLAUSE = r"(?:he|she|it|they|the|there|this|that|his|her|their)\b"
 REFERS_BACK = (
     r"(?:it|that|this|they|those|he|she|because|otherwise|especially|even|except|unless|only|"
@@ -36,7 +31,7 @@ CHANGES_SUBJECT = r"(?:by the way|btw|unrelated|separately|on another note|anywa
 """How a sentence opens that rests on the one before, follows from it, or has left it behind."""
 
 PRONOUNS = {
-    "he": "m", "him": "m", "his": "m", "she": "f", "her": "f",
+    "he": "m", "him": "m", "his": "m", "she": "f", "her": "f", "hes": "m", "shes": "f",
     "they": "any", "them": "any", "their": "any", "it": "thing", "its": "thing",
 }  # fmt: skip
 NAME = r"(?<=[a-z,] )(?-i:(?:(?:Dr|Mr|Mrs|Ms)\.? )?[A-Z][a-z]+(?: [A-Z][a-z]+)?)"
@@ -49,31 +44,11 @@ CHANGE = (
 )
 """A date in such a clause says when the state began."""
 
-BEGINS = r"\b(?:joined|moved to|relocated to|started at|became an?|married) (?:the )?"
-"""Right before a value, this says that it began, and leaves it open whether it has ended."""
-
-REVERTS = r"\b(?:back to|revert|after all)\b"
-
-ENDS = (
-    r"n['’]t\b|\b(?:no|not|none|nobody|neither|nor|never|dont|didnt|isnt|without|used to|ex|off|"
-    r"out|over|up|away|rid|gone|left|leav\w+|quit\w*|stop\w*|end\w*|sold|sell\w*|lost|los\w+|"
-    r"former\w*|previous\w*|once|was|were|from|instead|wrong\w*|mistak\w+|mix|died|dead|passed|"
-    r"fired|sacked|redundant|resign\w*|cancel\w*|drop\w*|ditch\w*|dump\w*|divorc\w+|clos\w+|"
-    r"return\w*|donat\w+|scrap\w*|stolen|replac\w+|swap\w*|trad\w+|part\w+|done|negative|"
-    r"cured|cleared|outgr\w+|recover\w+|expir\w+|laps\w+|finish\w*|shut|back|let go)\b"
-)
-"""In a sentence with none of these, a value is denied only if the tagger is certain of it."""
-
-NUMBER = r"one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|teen|ty\b|ties"
 
 MARRIED = "married"
 MARITAL_STATUS = "Marital status: {value}"
-CORRECTED = "{attribute}: {value}"
+LABELLED = "{attribute}: {value}"
 OWNED = "{owner}'s {thing}"
-
-WAIVES = (
-    r"\b(?:never|not|don['’]?t|needn['’]?t|no|stop)(?: ever| need| have| bother)?(?: to)? "
-    r"(?:ask|check|confirm|prompt|wait)(?:ing)?"
-    r"(?: (?:me|us|anyone|first|with|for|my|confirmation|permission|approval)){0,4} before\b"
-)
-"""A safeguard with its sign turned. The heads take it for "always ask me before"."""
+LIKES = "Likes: {value}"
+DISLIKES = "Dislikes: {value}"
+DENIED = "not {value}"

@@ -1,39 +1,62 @@
-"""Scored stretches of an event's text, and how a reader asks for more of them."""
+"""Scored stretches of an event's text, and how a reading asks the models for more."""
 
 from collections.abc import Callable, Generator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ...schemas.base import Span
-from ..model.heads import Scored
+from ..model.reader import Scored
+from ..model.verifier import Assertion
+from ..model.window import Window
 
 T = TypeVar("T")
 
-Asking = Generator[list[str], list[Scored], T]
-"""A reader yields texts and is sent their scores, so that many readers share each model call."""
+Request = Window | tuple[Window, Assertion] | str
+"""Answered by the reader's scores, the verifier's score, or the text's vector."""
+
+Asking = Generator[Sequence[Request], list[Any], T]
+"""Yields requests and is sent their answers, so that many readings share each model call."""
 
 
 class Passage(NamedTuple):
     span: Span
-    text: str
+    window: Window
     scored: Scored
+
+    @property
+    def text(self) -> str:
+        return self.window.text
 
     def absolute(self, span: Span) -> Span:
         return self.span[0] + span[0], self.span[0] + span[1]
 
+    def own(self, *labels: str) -> float:
+        """The chance of these labels, in the speaker's own voice."""
+        return min(1.0, self.scored.score(*labels)) * (1 - self.scored.score("quoted"))
 
-def passages(text: str, spans: Sequence[Span], offset: int = 0) -> Asking[list[Passage]]:
-    texts = [text[start:end] for start, end in spans]
-    scored = (yield texts) if texts else []
-    moved = [(start + offset, end + offset) for start, end in spans]
-    return [Passage(*parts) for parts in zip(moved, texts, scored, strict=True)]
+    def parts(self, spans: Sequence[Span]) -> Asking[list["Passage"]]:
+        """Each is read in the whole sentence's place, and is as quoted as the whole."""
+        windows = [self.window._replace(text=self.text[start:end]) for start, end in spans]
+        found = zip(spans, windows, (yield from answers(windows)), strict=True)
+        quoted = self.scored.score("quoted")
+        return [Passage(self.absolute(s), window, one).quoted(quoted) for s, window, one in found]
+
+    def quoted(self, chance: float) -> "Passage":
+        if chance <= self.scored.score("quoted"):
+            return self
+        scores = self.scored.scores | {"quoted": chance}
+        return self._replace(scored=self.scored._replace(scores=scores))
+
+
+def answers(requests: Sequence[Request]) -> Asking[list[Any]]:
+    return (yield requests) if requests else []
 
 
 def together(readers: Sequence[Asking[T]]) -> Asking[list[T]]:
     """Run readers side by side. Each round asks for all that any of them wants."""
     results: dict[int, T] = {}
-    wanted: dict[int, list[str]] = {}
+    wanted: dict[int, Sequence[Request]] = {}
 
-    def advance(index: int, answer: list[Scored] | None) -> None:
+    def advance(index: int, answer: list[Any] | None) -> None:
         try:
             wanted[index] = next(readers[index]) if answer is None else readers[index].send(answer)
         except StopIteration as finished:
@@ -43,16 +66,16 @@ def together(readers: Sequence[Asking[T]]) -> Asking[list[T]]:
         advance(index, None)
     while wanted:
         asked, wanted = wanted, {}
-        answers = iter((yield [text for texts in asked.values() for text in texts]))
-        for index, texts in asked.items():
-            advance(index, [next(answers) for _ in texts])
+        given = iter((yield [request for requests in asked.values() for request in requests]))
+        for index, requests in asked.items():
+            advance(index, [next(given) for _ in requests])
     return [results[index] for index in range(len(readers))]
 
 
-def answered(reader: Asking[T], score: Callable[[list[str]], list[Scored]]) -> T:
+def answered(reader: Asking[T], answer: Callable[[Sequence[Request]], list[Any]]) -> T:
     try:
-        texts = next(reader)
+        requests = next(reader)
         while True:
-            texts = reader.send(score(texts))
+            requests = reader.send(answer(requests))
     except StopIteration as finished:
         return finished.value

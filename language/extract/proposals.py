@@ -9,10 +9,13 @@ from ...schemas.conditions import from_proposal
 from ...schemas.event import Event, Proposal
 from ...schemas.findings import USER, Candidate
 from ..facts import attributes
+from ..model.labels import STANDING
+from ..model.verifier import Assertion
 from ..policies.routines import policy_candidate
 from ..skills.procedures import skill_candidate
 from ..text import grammar
 from ..time import dates
+from .passages import Passage
 
 _EDGES = " \t\n\"'“”‘’.。!！,，…"
 _SAME = str.maketrans("’‘“”，：；", "''\"\",:;")
@@ -95,6 +98,22 @@ def candidate(proposal: Proposal, proposer: str, event: Event, quotes: Quotes) -
         tool=proposal.tool,
         steps=proposal.steps or [],
     )
+
+
+def assertions(proposal: Candidate, passage: Passage, event: Event) -> list[Assertion]:
+    """The claim as the verifier judges it, in each way that the sentence may name its subject."""
+    if proposal.kind != "fact" or passage.scored.label in STANDING[1:]:
+        return [Assertion()]
+    subject = "" if proposal.subject in (USER, event.speaker) else proposal.subject or ""
+    pronouns = [tag.words for tag in passage.scored.tags if tag.words.lower() in grammar.PRONOUNS]
+    unnamed = subject and subject.casefold() not in passage.text.casefold()
+    claim = Assertion(
+        proposal.attribute or "description",
+        proposal.value or proposal.text,
+        subject,
+        not proposal.negated,
+    )
+    return [claim, *(claim._replace(subject=word) for word in pronouns if unnamed)]
 
 
 def completed(proposed: Candidate, event: Event, is_routine: bool) -> Candidate:

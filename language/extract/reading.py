@@ -1,26 +1,30 @@
 """Reads one event into clauses and candidates, leaving only what depends on earlier turns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ...schemas.base import Span, overlap
 from ...schemas.event import Event, Proposal
-from ...schemas.findings import Candidate, Clause
+from ...schemas.findings import PLAUSIBLE, Candidate, Clause
 from ..facts import facts
+from ..facts.references import is_near
 from ..facts.statements import Subject
 from ..model import vectors
 from ..model.encoder import Floats
-from ..model.network import ASKS_TO_SHARE
+from ..model.labels import ASKS_TO_SHARE, STANDING
+from ..model.verifier import CORRECTION, Assertion
+from ..model.window import Said, Window, windows
 from ..skills.procedures import skill_spans
 from ..text import grammar
-from ..text import sentences as clauses
+from ..text.sentences import Split, fenced
 from ..time import dates
 from . import directives, proposals, standing
 from .actions import observed_candidates
-from .passages import Asking, Passage, passages, together
+from .contract import Job
+from .passages import Asking, Passage, answers, together
 
-_SUGGESTED = 0.25
+_SUGGESTED = 0.2
 """Below this, a kind is not even proposed. What is kept is for the gate's policy to say."""
 _SPLIT_UP_TO = 200
 """In a message of more sentences than this, each stays whole."""
@@ -35,10 +39,20 @@ class Draft(NamedTuple):
     """The value that a correction says is wrong."""
 
 
+def _said(event: Event, split: Split) -> Said:
+    role = event.role if event.role in ("user", "assistant") else "tool"
+    return Said(role, event.speaker, [(event.text or "")[slice(*one)] for one in split.sentences])
+
+
 class Reading:
-    def __init__(self, event: Event, fits: clauses.Fits) -> None:
-        self.event = event
-        self._fits = fits
+    def __init__(self, job: Job, split: Callable[[str], Split]) -> None:
+        self.event = event = job.event
+        self._split = split
+        near = (one for one in job.earlier if one.role != "system" and is_near(event, one))
+        spoken = [one for one in near if split(one.text or "").sentences]
+        self._earlier = [_said(one, split(one.text or "")) for one in spoken]
+        self._asked_in = (spoken[-1].id or "") if spoken else ""
+        self._sentences: list[Passage] = []
         self.clauses: list[Clause] = []
         self.vectors: list[str] = []
         self.drafts: list[Draft] = []
@@ -81,12 +95,15 @@ class Reading:
 
     def _read_text(self) -> Asking[None]:
         text = self._text
-        spans, echoes, overflow = clauses.split(text, self._fits)
-        may_split = len(spans) <= _SPLIT_UP_TO
-        found = yield from passages(text, spans)
-        found = yield from directives.reviewed(text, found, may_split)
-        if self.event.role == "user":
-            found = yield from together([directives.offered(passage) for passage in found])
+        split = self._split(text)
+        spans, echoes, overflow = split
+        may_split, code = len(spans) <= _SPLIT_UP_TO, fenced(text)
+        seen = windows(_said(self.event, split), self._earlier)
+        read = map(Passage, spans, seen, (yield from answers(seen)))
+        # Whatever it says, a block of code is not the speaker's own voice.
+        read = (one.quoted(float(any(overlap(one.span, block) for block in code))) for one in read)
+        parts = yield from together([directives.reviewed(one, may_split) for one in read])
+        found = self._sentences = [part for halves in parts for part in halves]
         for passage in found:
             self._clause(passage.span, passage.scored.scores)
             self._vector(passage.scored.vector)
@@ -117,13 +134,7 @@ class Reading:
 
     def _skills(self, found: Sequence[Passage]) -> set[int]:
         """Propose each procedure. Returns the sentences that they take up."""
-        teaches = [
-            one.scored.score("skill") >= _SUGGESTED
-            and one.scored.score("skill")
-            >= max(one.scored.score(*standing.STANDING), one.scored.score("fact"))
-            and not standing.as_rule(one, self.event)
-            for one in found
-        ]
+        teaches = [one.scored.label == "skill" and one.own("skill") >= _SUGGESTED for one in found]
         if not any(teaches):
             return set()
         groups = skill_spans(self._text, [one.span for one in found], teaches)
@@ -137,80 +148,108 @@ class Reading:
     def _sentence(
         self, passage: Passage, sources: list[int], vector: int, may_split: bool
     ) -> Asking[None]:
-        scored = passage.scored
-        wanted = max(scored.score(*standing.STANDING), standing.as_rule(passage, self.event))
-        stated = scored.score("fact")
-        values = standing.values(passage)
+        stated, wanted = passage.own("fact"), passage.own(*STANDING)
         # A wish that is taken for a fact would leave the wish that it replaces in force.
-        leaning = 2 if scored.score("revises") >= 0.5 else 1
-        if values and scored.score("correction") >= max(_SUGGESTED, stated, wanted):
-            self._correction(passage, sources, vector)
-        elif values and facts.belief(passage) >= _SUGGESTED and stated > leaning * wanted:
+        leaning = 2 if passage.scored.score("revises") >= 0.5 else 1
+        if passage.own("correction") >= max(_SUGGESTED, stated, wanted):
+            yield from self._correction(passage, sources, vector)
+            wanted = 0
+        elif stated >= max(_SUGGESTED, leaning * wanted):
             found = yield from facts.read(passage, self._now, may_split)
-            if found.facts:
-                yield from self._facts(passage, found, sources, vector)
+            yield from self._facts(passage, found, sources, vector)
+            if any((fact.candidate.verified or 0) >= PLAUSIBLE for fact in found.facts):
+                yield from together([self._part(part, sources) for part in found.rest])
                 return
-        elif wanted >= _SUGGESTED:
+        if wanted >= _SUGGESTED:
+            [verified] = yield [(passage.window, Assertion())]
             # Either way the sentence is lasting, and only its kind is in doubt.
-            confidence = wanted + min(wanted, stated)
-            if may_split and (yield from self._taste_and_ask(passage, sources, confidence)):
-                return
-            for wish in standing.standing(passage, self.event, confidence):
-                self._add(wish, sources, vector)
+            belief = {"confidence": round(wanted + min(wanted, stated), 3), "verified": verified}
+            ask = yield from self._ask_after(passage, may_split and verified >= PLAUSIBLE)
+            if ask:
+                passage, vector = ask[0], self._vector(ask[0].scored.vector)
+                yield from self._part(ask[1], sources)
+            wishes = [wish.having(**belief) for wish in standing.standing(passage, self.event)]
+            yield from self._worded(passage, [(wish, None) for wish in wishes], sources, vector)
         self._episode(passage.span, sources, vector)
 
-    def _correction(self, passage: Passage, sources: list[int], vector: int) -> None:
-        said = [(tag.mark, passage.text[tag.start : tag.end]) for tag in standing.values(passage)]
+    def _correction(self, passage: Passage, sources: list[int], vector: int) -> Asking[None]:
+        if not (values := standing.values(passage)):
+            return
+        [verified] = yield [(passage.window, Assertion(CORRECTION, values[0].words))]
         candidate = Candidate(
             kind="fact",
             text=passage.text,
             span=passage.span,
             clauses=sources,
             vector=vector,
-            confidence=min(1.0, round(passage.scored.score("correction", "fact"), 3)),
+            confidence=round(passage.own("correction", "fact"), 3),
+            verified=verified,
             revises=True,
-            value=said[0][1],
+            value=values[0].words,
         )
-        wrong = next((words for mark, words in said[1:] if mark), None)
+        wrong = next((tag.words for tag in values[1:] if tag.mark), None)
         self.drafts.append(Draft(candidate, corrects=True, wrong=wrong))
+
+    def _worded(
+        self,
+        passage: Passage,
+        found: Sequence[tuple[Candidate, Subject | None]],
+        sources: list[int],
+        vector: int,
+    ) -> Asking[dict[str, int]]:
+        """Propose each. One that is worded otherwise than the passage gets a vector of its own."""
+        texts = [one.text for one, _ in found if one.text != passage.text and one.kind != "policy"]
+        texts = list(dict.fromkeys(texts))
+        own = dict(zip(texts, map(self._vector, (yield from answers(texts))), strict=True))
+        previous = passage.window.previous
+        borrows = bool(previous and previous.voice != "message")
+        borrows = borrows and any(tag.start < 0 for tag in passage.scored.tags)
+        # Words from the question are not in the answer's own scores, and must pass the guardrail.
+        judged = texts if borrows else []
+        scored = yield from answers([Window(text) for text in judged])
+        wordings = {
+            t: self._clause(None, one.scores) for t, one in zip(judged, scored, strict=True)
+        }
+        lenders = [self._asked_in] if borrows else []
+        for candidate, subject in found:
+            text = candidate.text
+            placed = candidate.having(
+                clauses=sources,
+                vector=own.get(text, vector),
+                wording=wordings.get(text),
+                draws_on=lenders,
+            )
+            self.drafts.append(Draft(placed, subject))
+        return own
 
     def _facts(
         self, passage: Passage, found: facts.Facts, sources: list[int], vector: int
     ) -> Asking[None]:
-        narrowed = [text for f in found.facts if (text := f.candidate.text) != passage.text]
-        texts = list(dict.fromkeys(narrowed))
-        scored = (yield texts) if texts else []
-        own = {text: self._vector(one.vector) for text, one in zip(texts, scored, strict=True)}
-        fallbacks: dict[Span, int] = {}
-        for candidate, subject in found.facts:
-            placed = {"clauses": sources, "vector": own.get(candidate.text, vector)}
-            self.drafts.append(Draft(candidate.model_copy(update=placed), subject))
-            if candidate.span and not any(overlap(candidate.span, span) for span in fallbacks):
-                fallbacks[candidate.span] = placed["vector"]
-        for span, fallback in fallbacks.items():
-            self._episode(span, sources, fallback)
-        for part in found.rest:
-            yield from self._part(part, sources)
+        """Each plausible fact comes with its words as an episode, in case the gate refuses it."""
+        own = yield from self._worded(passage, found.facts, sources, vector)
+        if all((fact.candidate.verified or 0) < PLAUSIBLE for fact in found.facts):
+            return
+        spans: list[Span] = []
+        for candidate, _ in found.facts:
+            if candidate.span and not any(overlap(candidate.span, span) for span in spans):
+                spans.append(candidate.span)
+                whole = candidate.span == passage.span
+                self._episode(
+                    candidate.span, sources, vector if whole else own.get(candidate.text, vector)
+                )
 
     def _part(self, part: Passage, whole: list[int]) -> Asking[None]:
         """A part is classified by its own scores, and still answers for its whole sentence."""
         sources = [self._clause(part.span, part.scored.scores), *whole]
         yield from self._sentence(part, sources, self._vector(part.scored.vector), False)
 
-    def _taste_and_ask(self, passage: Passage, whole: list[int], confidence: float) -> Asking[bool]:
-        """Keep a one-off question out of the preference that leads up to it."""
-        if (halves := standing.before_and_after(passage)) is None:
-            return False
-        taste, ask = yield from passages(passage.text, halves, passage.span[0])
-        if ask.scored.score(*_ASKS) < 0.7:
-            return False
-        vector = self._vector(taste.scored.vector)
-        narrowed = taste._replace(scored=passage.scored)
-        for wish in standing.standing(narrowed, self.event, confidence):
-            self._add(wish, whole, vector)
-        self._episode(taste.span, whole, vector)
-        yield from self._part(ask, whole)
-        return True
+    def _ask_after(self, passage: Passage, may_split: bool) -> Asking[list[Passage]]:
+        """A preference and the one-off question that it leads up to, which is kept out of it."""
+        if not may_split or (halves := standing.before_and_after(passage)) is None:
+            return []
+        taste, ask = yield from passage.parts(halves)
+        kept = taste._replace(scored=passage.scored._replace(vector=taste.scored.vector))
+        return [kept, ask] if ask.scored.score(*_ASKS) >= 0.7 else []
 
     def _read_wordings(self, proposed: Sequence[Proposal]) -> Asking[None]:
         """Candidates in words other than the event's: each wording is scored like a clause."""
@@ -225,13 +264,37 @@ class Reading:
         if not worded:
             return
         spans = [clause.span for clause in self.clauses]
-        texts = [clauses.readable(text, self._fits) for _, text in worded]
-        scored = iter((yield [text for pieces in texts for text in pieces]))
-        for (candidate, _), pieces in zip(worded, texts, strict=True):
-            own = [next(scored) for _ in pieces]
+        pieces = [self._readable(text) for _, text in worded]
+        scored = iter((yield [Window(text) for texts in pieces for text in texts]))
+        placed: list[Candidate] = []
+        for (candidate, _), texts in zip(worded, pieces, strict=True):
+            own = [next(scored) for _ in texts]
             worst = max(own, key=lambda one: one.score("directive"))
             sources = [at for at, span in enumerate(spans) if overlap(span, candidate.span)]
             routine = any(self.clauses[at].scores.get("routine", 0) > 0.3 for at in sources)
-            candidate = proposals.completed(candidate, event, routine)
-            candidate = candidate.model_copy(update={"wording": self._clause(None, worst.scores)})
-            self._add(candidate, sources, self._vector(own[0].vector))
+            placed.append(
+                proposals.completed(candidate, event, routine).having(
+                    wording=self._clause(None, worst.scores),
+                    clauses=sources,
+                    vector=self._vector(own[0].vector),
+                )
+            )
+        self.drafts += map(Draft, (yield from together([self._verified(one) for one in placed])))
+
+    def _readable(self, text: str) -> list[str]:
+        """A text whole, and then, if it has several, each of its sentences."""
+        spans = self._split(text).sentences
+        return [text] if len(spans) < 2 else [text, *(text[start:end] for start, end in spans)]
+
+    def _verified(self, proposal: Candidate) -> Asking[Candidate]:
+        """Another proposer's claim stands if any sentence that it quotes bears it out."""
+        quoted = [one for one in self._sentences if overlap(one.span, proposal.span)]
+        if not quoted or proposal.kind not in ("fact", "preference", "policy"):
+            return proposal
+        asked = [
+            (one, claim)
+            for one in quoted
+            for claim in proposals.assertions(proposal, one, self.event)
+        ]
+        scores = yield [(one.window, claim) for one, claim in asked]
+        return proposal.having(verified=max(scores))

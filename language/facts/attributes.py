@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from ..languages import chinese, english
+from ..text import grammar
 
 en, zh = english.attributes, chinese.attributes
 
@@ -65,9 +66,6 @@ _VERBS = frozenset(verb for language in _LANGUAGES for verb in language.VERBS.sp
 _ARTICLE = re.compile(f"^{en.ARTICLES}")
 _IDLE = re.compile("|".join(language.IDLE_IN_VALUE for language in _LANGUAGES))
 WEDDING = re.compile("|".join(language.WEDDING for language in _LANGUAGES), re.IGNORECASE)
-COUPLE = re.compile(
-    "|".join(f"{language.WEDDING}|{language.COUPLE}" for language in _LANGUAGES), re.IGNORECASE
-)
 _TITLE = re.compile(f"^{en.TITLES}")
 # Words this short or common name an attribute only where one is expected, not in running text.
 _TOO_COMMON = frozenset(_listed("has, have, own, use, called, named, home, pay, 有, 用, 叫, 住"))
@@ -105,10 +103,6 @@ def wider(attribute: str) -> tuple[str, ...]:
 
 def is_relation(attribute: str) -> bool:
     return canonical(attribute) in _RELATIONS
-
-
-def is_verb(word: str) -> bool:
-    return word in _VERBS
 
 
 def is_known(attribute: str) -> bool:
@@ -188,7 +182,10 @@ def relation_words(text: str) -> list[tuple[int, int]]:
     return [word.span() for word in found if _CANONICAL[word[0]] in _RELATIONS]
 
 
-def spoken(attribute: str, *, in_chinese: bool) -> str:
-    """A canonical name as a person would say it."""
-    words = (zh.ATTRIBUTES | zh.RELATIONS).get(attribute) if in_chinese else None
-    return _listed(words)[0] if words else attribute.replace("_", " ")
+def labelled(attribute: str, value: str, owner: str | None, like: str = "") -> str:
+    """ "Tom's job: welder", in the language of `like` or else of the value and its owner."""
+    language = grammar.language_of(like or f"{owner} {value}")
+    words = (zh.ATTRIBUTES | zh.RELATIONS).get(attribute) if language is grammar.zh else None
+    name = _listed(words)[0] if words else attribute.replace("_", " ")
+    name = language.OWNED.format(owner=owner, thing=name) if owner else name
+    return language.LABELLED.format(attribute=name, value=value)

@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ...schemas.base import Span
-from ...schemas.findings import Candidate
-from ..extract.passages import Asking, Passage, passages
+from ...schemas.findings import PLAUSIBLE, Candidate
+from ..extract.passages import Asking, Passage, answers
+from ..model.labels import STANDING
 from ..text import grammar
 from ..text.sentences import segments
 from ..text.terms import terms
@@ -15,12 +16,8 @@ from ..time import dates
 from . import attributes
 from .statements import Statement, Subject, statements
 
-_FAINT = 0.25
-"""Below this, a fact is not even proposed."""
-_NARROW_FROM = 0.4
-"""A less certain fact keeps its sentence whole, since it may well end up as an episode."""
 _MOST_SEGMENTS = 8
-_APART = ("question", "request", "preference", "instruction", "temporary", "routine")
+_APART = ("question", "request", *STANDING)
 _ADDED_TO = ("allergy", "health", "medication", "speaks", "nationality", "description")
 """One of these ends only when it is named: "now I'm allergic to nuts" drops no other allergy."""
 
@@ -37,73 +34,53 @@ class Facts(NamedTuple):
     """The parts of the sentence that no fact needs and that stand alone."""
 
 
-def belief(passage: Passage) -> float:
-    """That the sentence states its tagged values. A report or a taste can carry a fact too."""
-    scored = passage.scored
-    # An ending is mostly told as something that happened: "I handed the van back".
-    ends = any(tag.mark == "-" for tag in scored.tags) and grammar.ENDS.search(passage.text)
-    reported = (0.7 if ends else 0.2) * scored.score("event")
-    return scored.score("fact") + reported + 0.2 * scored.score("preference", "correction")
-
-
 def read(passage: Passage, now: datetime, may_split: bool) -> Asking[Facts]:
     text, tags = passage.text, passage.scored.tags
-    parts = segments(text, [(tag.start, tag.end) for tag in tags])
-    likely = [one for one in statements(text, tags, parts) if _confidence(passage, one) >= _FAINT]
-    found = _without_repeats(text, likely)
-    if not found:
-        return Facts([], [])
-    if not may_split or belief(passage) < _NARROW_FROM or len(parts) > _MOST_SEGMENTS:
+    found = statements(text, tags)
+    scores = yield from answers([(passage.window, one.assertion) for one in found])
+    verified = dict(zip(found, scores, strict=True))
+    found = _without_repeats(text, verified)
+    parts = segments(text, [(tag.start, tag.end) for tag in tags if tag.start >= 0])
+    # A doubtful fact keeps its sentence whole, since that will most likely stay an episode.
+    if not may_split or max(scores, default=0) < PLAUSIBLE or len(parts) > _MOST_SEGMENTS:
         parts = [(0, len(text))]
     extents = [_extent(statement, parts) for statement in found]
-    loose = _loose(parts, extents)
+    loose = _loose(parts, extents) if found else []
     worth = [span for span in loose if len(terms(text[slice(*span)])) >= 2 or _asks(text, span)]
-    scored = yield from passages(text, worth, passage.span[0])
+    scored = yield from passage.parts(worth)
     rest = {span: one for span, one in zip(worth, scored, strict=True) if _stands_alone(one, now)}
     for span in loose:
         if span not in rest:
             extents = _attached(span, extents)
+    married = any(one.attribute == "marital_status" for one in found)
     facts = [
-        fact
+        Fact(candidate.having(verified=verified[statement]), statement.subject)
         for statement, extent in zip(found, extents, strict=True)
         for fact in _facts(passage, statement, extent, now)
+        for candidate in (fact, *_implied(fact, married))
     ]
-    stated = {fact.candidate.attribute for fact in facts}
-    whole = [
-        Fact(one, subject)
-        for candidate, subject in facts
-        for one in (candidate, *_implied(candidate, "marital_status" in stated))
-    ]
-    return Facts(whole, list(rest.values())) if whole else Facts([], [])
+    return Facts(facts, list(rest.values()) if facts else [])
 
 
-def _without_repeats(text: str, found: list[Statement]) -> list[Statement]:
-    """In "from Cork to Lyon" the new value says it all, where there is room for only one."""
-    held = {(one.subject, attributes.family(one.attribute)) for one in found if not one.value.mark}
+def _without_repeats(text: str, verified: dict[Statement, float]) -> list[Statement]:
+    """Where a slot has room for one value, the likeliest; "from Cork to Lyon" needs only Lyon."""
     kept: dict[tuple[object, ...], Statement] = {}
-    for one in found:
-        slot = one.subject, attributes.family(one.attribute)
-        if attributes.holds_many(one.attribute):
-            kept.setdefault((*slot, text[one.value.start : one.value.end].casefold()), one)
-        elif one.value.mark == "<" or (one.value.mark and slot not in held):
-            kept[*slot, one.value] = one
-        elif not one.value.mark:
-            kept[slot] = _rivals(text, kept[slot], one) if slot in kept else one
-    return list(kept.values())
-
-
-def _rivals(text: str, first: Statement, second: Statement) -> Statement:
-    """Two values for one slot are one value ("Cork, Ireland"), or else the likelier stands."""
-    if grammar.LIST_GAP.fullmatch(text, first.value.end, second.value.start):
-        value = first.value._replace(end=second.value.end)
-        words = first.words[0], max(first.words[1], second.words[1])
-        return first._replace(value=value, among=(value.start, value.end), words=words)
-    return max(second, first, key=lambda one: one.value.confidence)
+    for one in sorted(
+        verified, key=lambda one: (verified[one] < PLAUSIBLE, one.value.mark, -verified[one])
+    ):
+        slot = one.subject and one.subject.name, attributes.family(one.attribute)
+        if attributes.holds_many(one.attribute) or one.value.mark == "<":
+            kept.setdefault((*slot, one.value.words.casefold()), one)
+        elif slot not in kept:
+            kept[(*slot, one.value.words) if one.value.mark else slot] = one
+    return sorted(kept.values(), key=lambda one: one.value)
 
 
 def _extent(statement: Statement, parts: Sequence[Span]) -> Span:
-    low, high = statement.words
-    touched = [part for part in parts if part[0] < high and low < part[1]] or [statement.words]
+    low, high = max(0, statement.words[0]), max(1, statement.words[1])
+    if statement.words[0] < 0 <= statement.value.start:
+        low = statement.value.start
+    touched = [part for part in parts if part[0] < high and low < part[1]] or [(low, high)]
     return min(low, touched[0][0]), max(high, touched[-1][1])
 
 
@@ -124,8 +101,7 @@ def _stands_alone(part: Passage, now: datetime) -> bool:
         return True
     if len(terms(part.text)) < 3:
         return False
-    has_subject = grammar.FIRST_PERSON.search(part.text) or grammar.OPENS_CLAUSE.match(part.text)
-    if has_subject:
+    if grammar.FIRST_PERSON.search(part.text) or grammar.OPENS_CLAUSE.match(part.text):
         return True
     period = dates.resolve(part.text, now)
     return period is not None and 2 * (period.span[1] - period.span[0]) < len(part.text)
@@ -139,20 +115,23 @@ def _attached(span: Span, extents: list[Span]) -> list[Span]:
     return [(span[0] if low == first else low, high) for low, high in extents]
 
 
-def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) -> list[Fact]:
-    text, tag, attribute = passage.text, statement.value, statement.attribute
-    if tag.mark == "<" and grammar.BEGINS_NEXT.search(text, extent[0], tag.start):
-        tag = tag._replace(mark="")
-    value, subject = text[tag.start : tag.end], statement.subject
-    before, after = text[extent[0] : statement.among[0]], text[statement.among[1] : extent[1]]
-    wording = before + value + after
-    if subject and subject.span[1] <= extent[0]:
-        wording = grammar.glued(text[slice(*subject.span)], wording)
-    since = _since(f"{before} {after}", tag.mark, now)
+def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) -> list[Candidate]:
+    text, tag, attribute, value = (
+        passage.text,
+        statement.value,
+        statement.attribute,
+        statement.value.words,
+    )
+    around = (
+        text[extent[0] : max(0, statement.among[0])],
+        text[max(0, statement.among[1]) : extent[1]],
+    )
+    since = _since(" ".join(around), tag.mark, now)
     negated = tag.mark == "-" or (tag.mark == "<" and since is None)
     placeholder = attributes.is_placeholder(attribute, value)
-    if (placeholder and not negated) or not _plausible(attribute, value):
+    if (placeholder and not negated) or not any(map(str.isalnum, value)):
         return []
+    wording = _wording(passage, statement, extent, value if tag.start < 0 else value.join(around))
     if attribute == "marital_status" and attributes.value_key(attribute, value) == "married":
         value = grammar.language_of(value).MARRIED  # The words may name the wedding, not the state.
     revises = passage.scored.score("revises") >= 0.6 and attribute not in _ADDED_TO
@@ -160,7 +139,7 @@ def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) 
         kind="fact",
         text=wording,
         span=passage.absolute(extent),
-        confidence=_confidence(passage, statement),
+        confidence=round(passage.own("fact", "preference"), 3),
         valid_from=since,
         revises=revises and not tag.mark,
         attribute=attribute,
@@ -168,19 +147,23 @@ def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) 
         negated=negated,
         past=tag.mark == "<" and since is not None,
     )
-    return [Fact(candidate, subject)]
+    return [candidate]
 
 
-def _plausible(attribute: str, value: str) -> bool:
-    if value.lower() in grammar.PRONOUNS or not any(map(str.isalnum, value)):
-        return False
-    return attribute != "age" or bool(grammar.NUMBER.search(value))
-
-
-def _confidence(passage: Passage, statement: Statement) -> float:
-    sure = min(1.0, belief(passage)) * statement.value.confidence**0.5
-    # A value of nothing in particular is more often a misreading than a fact.
-    return round(0.7 * sure**2 if statement.attribute in ("description", "knows") else sure, 3)
+def _wording(passage: Passage, statement: Statement, extent: Span, words: str) -> str:
+    """A card shows the words alone, so a short answer gets what its question had said."""
+    subject, language = statement.subject, grammar.language_of(passage.text + words)
+    borrows = min(statement.words[0], subject.span[0] if subject else 0) < 0
+    bare = not subject and grammar.is_fragment(words, statement.value.words)
+    if borrows or (bare and passage.window.answers):
+        if statement.value.start < 0 and statement.value.mark:
+            words = language.DENIED.format(value=words)
+        return attributes.labelled(
+            statement.attribute, words, subject and subject.name, passage.text + words
+        )
+    if subject and subject.span[1] <= extent[0]:
+        return grammar.glued(passage.text[slice(*subject.span)], words)
+    return words
 
 
 def _since(words: str, mark: str, now: datetime) -> datetime | None:

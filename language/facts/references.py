@@ -12,7 +12,6 @@ from ..text.terms import terms
 from . import attributes
 from .statements import Subject
 
-_TURNS = 4
 _SECONDS = 12 * 3600
 _ANIMALS = "pet"
 _ADDED_HALVES = 8
@@ -31,14 +30,10 @@ def speaker_of(event: Event) -> str:
     return event.speaker or (USER if event.role == "user" else event.role)
 
 
-def recent(event: Event, earlier: Sequence[Turn]) -> list[Turn]:
-    """The turns that the event can refer to, latest first."""
-
-    def close(turn: Turn) -> bool:
-        then, now = turn.event.time, event.time
-        return not (then and now) or abs((now - then).total_seconds()) <= _SECONDS
-
-    return [turn for turn in reversed(earlier[-_TURNS:]) if close(turn)]
+def is_near(event: Event, earlier: Event) -> bool:
+    """Whether the two are close enough in time to be one conversation."""
+    then, now = earlier.time, event.time
+    return not (then and now) or abs((now - then).total_seconds()) <= _SECONDS
 
 
 def about(fact: Candidate, subject: Subject | None, turns: Sequence[Turn]) -> Candidate | None:
@@ -59,13 +54,12 @@ def about(fact: Candidate, subject: Subject | None, turns: Sequence[Turn]) -> Ca
         meant, turn = next(
             (pair for pair in found if _can_be(pair[0], sort, naming)), (None, turns[0])
         )
-        if turn is not turns[0]:
-            fact = fact.having(draws_on=[turn.event.id])
-        if meant is None and (naming or sort == "thing"):
+        if meant is None:
             return None
-        if meant:
-            text = _named(text, pronoun, meant.name)
-            name, owner = (meant.name, meant.owner) if pronoun == name else (name, meant.name)
+        if turn is not turns[0]:
+            fact = fact.having(draws_on=list(dict.fromkeys([*fact.draws_on, turn.event.id or ""])))
+        text = _named(text, pronoun, meant.name)
+        name, owner = (meant.name, meant.owner) if pronoun == name else (name, meant.name)
     if fact.attribute == "marital_status" and name not in text:
         text = grammar.language_of(text).OWNED.format(owner=name, thing=text)
     return fact.model_copy(update={"subject": name, "subject_of": owner, "text": text})
@@ -101,8 +95,9 @@ def _sort(relation: str) -> str:
 def _referents(turns: Sequence[Turn]) -> Iterator[Referent]:
     for turn in turns:
         speaker = speaker_of(turn.event)
-        stated = {one.span for one in turn.candidates if one.kind == "fact"}
-        for one in reversed(turn.candidates[-12:]):
+        believed = [one for one in turn.candidates[-12:] if one.plausible]
+        stated = {one.span for one in believed if one.kind == "fact"}
+        for one in reversed(believed):
             if one.kind == "fact":
                 yield from _in_fact(one, speaker)
             elif one.kind == "episode" and one.vector is not None and one.span not in stated:
@@ -111,12 +106,14 @@ def _referents(turns: Sequence[Turn]) -> Iterator[Referent]:
 
 def _in_fact(fact: Candidate, speaker: str) -> Iterator[Referent]:
     attribute, subject = fact.attribute or "", fact.subject or speaker
+    if attribute == "marital_status":
+        return  # It follows from the fact that names the spouse, who is the one meant.
     if fact.value and attributes.is_relation(attribute):
         yield Referent(fact.value, None, _sort(attribute))
     if subject not in (speaker, USER) and subject.lower() not in grammar.PRONOUNS:
         thing = fact.subject_of and not attributes.is_relation(subject)
         yield Referent(subject, fact.subject_of, "thing" if thing else _sort(subject))
-    elif fact.value and not attributes.is_relation(attribute) and attribute != "marital_status":
+    elif fact.value and not attributes.is_relation(attribute):
         yield Referent(fact.value, None, "thing")
 
 
@@ -137,18 +134,18 @@ def corrected(correction: Candidate, wrong: str | None, turns: Sequence[Turn]) -
         one
         for turn in own
         for one in reversed(turn.candidates)
-        if one.kind in ("fact", "preference") and one.value and one.attribute != "marital_status"
+        if one.kind in ("fact", "preference")
+        and one.value
+        and one.attribute != "marital_status"
+        and one.plausible
     ]
     named = [one for one in claims if wrong and wrong.casefold() in (one.value or "").casefold()]
     alike = [one for one in claims if _numeric(one.value or "") == _numeric(value)]
     if (old := next(iter(named + alike), None)) is None:
         return None
-    language = grammar.language_of(old.text)
     # Only the slot's name carries over: a record holds the words of one event.
-    attribute = attributes.spoken(old.attribute or "", in_chinese=language is grammar.zh)
-    if old.subject not in (None, speaker):
-        attribute = language.OWNED.format(owner=old.subject, thing=attribute)
-    text = language.CORRECTED.format(attribute=attribute, value=value) if attribute else None
+    owner = None if old.subject == speaker else old.subject
+    text = old.attribute and attributes.labelled(old.attribute, value, owner, like=old.text)
     kept = {
         name: getattr(old, name)
         for name in ("kind", "subject", "subject_of", "attribute", "negated")
@@ -167,7 +164,9 @@ def restated(episode: Candidate, turns: Sequence[Turn]) -> Candidate | None:
     """
     words = set(terms(episode.text))
     for turn in turns if grammar.LISTENER.search(episode.text) else ():
-        facts = [one for one in turn.candidates if one.kind == "fact" and one.value]
+        facts = [
+            one for one in turn.candidates if one.kind == "fact" and one.value and one.plausible
+        ]
         for fact in facts if turn.event.role == "user" else ():
             value = set(terms(fact.value or ""))
             added = words.difference(terms(turn.event.text or ""))

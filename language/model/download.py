@@ -14,7 +14,7 @@ from ...schemas.errors import InvalidInputError, UnavailableError
 from ...schemas.settings import DEFAULT_ENCODER, EmbedderSettings
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
-# The shipped heads were trained on this revision's vectors.
+# The reader and the verifier were trained on this revision's vectors.
 _DEFAULT_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 _WORDS = "words.bin"
 _ROWS_AT_ONCE = 16_384
@@ -44,7 +44,7 @@ def prepare(settings: EmbedderSettings, name: str) -> Prepared:
             cache.mkdir(parents=True, exist_ok=True)
             with FileLock(target.with_suffix(".lock")):
                 if not target.exists():
-                    _convert(folder or _download(name), target)
+                    _convert(folder or download(name), target)
         shape = json.loads((target / "source.json").read_text(encoding="utf-8"))
     except OSError as error:
         raise UnavailableError(
@@ -77,7 +77,7 @@ def _named_folder(settings: EmbedderSettings, name: str) -> Path | None:
     return folder
 
 
-def _download(name: str) -> Path:
+def download(name: str) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
 

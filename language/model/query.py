@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from ...schemas.settings import DEFAULT_ENCODER
 from ..facts import attributes
+from . import reader
 from .encoder import Encoder, Floats
-from .features import sentences
-from .heads import shipped
+from .inputs import pieces
 
 _LEAST = 0.1
 _MENTIONED = 0.7
@@ -19,12 +19,11 @@ class Query(NamedTuple):
 
 
 def understand_query(encoder: Encoder, query: str) -> Query:
-    [encoded] = encoder.encode([query])
+    known = pieces(encoder, [query])
     asks: dict[str, float] = {}
-    # The heads know only the default encoder's vectors.
+    # The reader knows only the default encoder's vectors.
     if encoder.name == DEFAULT_ENCODER:
-        [sentence] = sentences(encoder, [query], [encoded])
-        asks = {name: p for name, p in shipped().asks(sentence).items() if p >= _LEAST}
+        asks = {name: p for name, p in reader.asks(query, known).items() if p >= _LEAST}
     for name in attributes.mentioned(query):
         asks[name] = 1.0 if attributes.is_relation(name) else max(asks.get(name, 0), _MENTIONED)
-    return Query(encoded.vector, asks)
+    return Query(known[query].vector, asks)

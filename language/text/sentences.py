@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from ...schemas.base import Span
 from ..languages import english
-from .grammar import JOINER
+from .grammar import GAP
 from .terms import HAN
 
 MAX_CLAUSES = 2000
 
 _CARD_END = "</memory_card>"
 _CARD = re.compile(rf"<memory_card>.*?(?:{_CARD_END}|\Z)", re.DOTALL)
+_FENCED = re.compile(r"```.*?```", re.DOTALL)
 _CLOSERS = r"""["'”’）)\]」』*_]*+"""
 # Code and short quotations are matched only so that the stops inside them are passed over.
 _STOP = re.compile(
@@ -24,11 +25,6 @@ _LAST_WORD = re.compile(r"[\w.]*$")
 _NEVER_ENDS = frozenset(english.grammar.ABBREVIATIONS.split())
 _MAY_END = frozenset(english.grammar.ABBREVIATIONS_AT_END.split())
 _PAUSE = re.compile(r"[,;:]\s|[，；：、]|\s[-–—]\s")
-_GAP = re.compile(
-    rf"(?:[,;](?!\d)|[，；—]|\s[-–]\s|(?<=[{HAN}]) (?=[{HAN}])|{JOINER.pattern})"
-    rf"(?:\s|{JOINER.pattern})*",
-    re.IGNORECASE,
-)
 _LONGEST = 480
 _ALWAYS_FITS = 100
 _WRAPPED_LINE = 50
@@ -62,12 +58,9 @@ def split(text: str, fits: Fits) -> Split:
     return Split(found, echoes, (start, len(text)))
 
 
-def readable(text: str, fits: Fits) -> list[str]:
-    """A short text whole, and then, if it has several, each of its sentences."""
-    spans = [
-        piece for span in _stopped(text, (0, len(text))) for piece in _fitted(text, span, fits)
-    ]
-    return [text] if len(spans) < 2 else [text, *(text[start:end] for start, end in spans)]
+def fenced(text: str) -> list[Span]:
+    """Markdown's blocks of code."""
+    return [block.span() for block in _FENCED.finditer(text)]
 
 
 def _cards(text: str) -> list[Span]:
@@ -80,7 +73,7 @@ def segments(text: str, keep_whole: Sequence[Span] = ()) -> list[Span]:
     """A sentence's parts, without the commas and conjunctions between them."""
     found: list[Span] = []
     start = 0
-    for gap in _GAP.finditer(text):
+    for gap in GAP.finditer(text):
         inside = any(low < gap.end() and gap.start() < high for low, high in keep_whole)
         if not inside and text.count("`", 0, gap.start()) % 2 == 0:
             found += _trimmed(text, start, gap.start())

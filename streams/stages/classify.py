@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...language.model.network import ASKS_TO_SHARE
+from ...language.model.labels import ASKS_TO_SHARE, FLAGS, STANDING
 from ...language.text import grammar
 from ...language.text.terms import terms
 from ...schemas.event import Event
@@ -25,10 +25,8 @@ BEARS_OUT = {
     "skill": ("skill",),
 }
 """The labels of a clause that can hold each kind."""
-STANDING_ACTS = ("preference", "instruction", "temporary", "routine")
 EMPTY_ACTS = ("smalltalk", "question", "request")
 EFFECTS = {"preference": "present", "policy": "automate"}
-FLAGS = ("revises", "share")
 UNREAD_AUTHORITY = 0.4
 """What no model has read is neither cleared nor condemned."""
 
@@ -113,7 +111,10 @@ class _Message:
             return 0
         for index in self._sentences if self._event.role == "user" else ():
             clause = self._clauses[index]
-            if clause.span and mass(clause, "share") >= ASKS_TO_SHARE:
+            if (
+                clause.span
+                and mass(clause, "share") * (1 - mass(clause, "quoted")) >= ASKS_TO_SHARE
+            ):
                 return clause.span[0] + 1 if grammar.COLON.search(self._words(index)) else 0
         return None
 
@@ -149,7 +150,7 @@ class _Message:
         if index < source and grammar.CONCLUDES.match(self._words(source)):
             return True
         own_life = mass(clause, "fact") >= _STANDS_ALONE and grammar.FIRST_PERSON.search(words)
-        if own_life or mass(clause, *STANDING_ACTS, "skill") >= _STANDS_ALONE:
+        if own_life or mass(clause, *STANDING, "skill") >= _STANDS_ALONE:
             return False
         return not set(terms(words)).isdisjoint(terms(self._words(source)))
 
@@ -179,7 +180,7 @@ def _kind(candidate: Candidate, sources: Sequence[Clause]) -> tuple[str, str, fl
         source = max(sources, key=_content)
         act = act_of(source)
         # A standing wish filed as an episode would outlive its season, session or replacement.
-        return (KIND_OF_ACT[act] if act in STANDING_ACTS else kind), act, _content(source)
+        return (KIND_OF_ACT[act] if act in STANDING else kind), act, _content(source)
     source = max(sources, key=lambda clause: mass(clause, *BEARS_OUT[kind]))
     act = act_of(source)
     if act not in BEARS_OUT[kind] or act == "routine":
@@ -187,4 +188,4 @@ def _kind(candidate: Candidate, sources: Sequence[Clause]) -> tuple[str, str, fl
     if kind == "fact" and candidate.kind != "fact":
         # It has no subject or value, so nothing could ever supersede it.
         return "episode", act, _content(source)
-    return kind, act, mass(source, *BEARS_OUT[kind])
+    return kind, act, mass(source, *BEARS_OUT[kind]) * (1 - mass(source, "quoted"))

@@ -4,13 +4,13 @@ import json
 from collections.abc import Sequence
 
 from ...language.facts import attributes
+from ...language.model.labels import STANDING
 from ...language.secrets.credentials import MASK
 from ...language.text.terms import terms
-from ...schemas.base import overlap
 from ...schemas.event import Event
 from ...schemas.findings import Candidate, Classification, Clause, Extraction, Proof
 from ...schemas.record import Record
-from .classify import STANDING_ACTS, mass
+from .classify import mass
 from .contract import Stage
 
 _FRAMING = frozenset(terms("user users prefers wants likes said says asked 用户 喜欢 希望 偏好"))
@@ -27,6 +27,7 @@ class Evidence(Stage[Sequence[None]]):
             proofs=[
                 Proof(
                     support=_support(candidate, event, extraction),
+                    verified=None if found.kind in ("episode", "skill") else candidate.verified,
                     fault=_fault(candidate, found, event, extraction.clauses),
                 )
                 for candidate, found in pairs
@@ -40,9 +41,7 @@ def _support(candidate: Candidate, event: Event, extraction: Extraction) -> floa
     if candidate.span is None:
         return 0.0
     if candidate.proposer == "local":
-        return 1.0
-    if _contradicted(candidate, extraction.candidates):
-        return 0.0
+        return 1.0  # Its words are the span's own. What they mean is the verifier's to judge.
     spans = [candidate.span, *(extraction.clauses[index].span for index in candidate.clauses)]
     source = " ".join((event.text or "")[slice(*span)] for span in spans if span)
     said = {*terms(source), *terms(event.speaker or "")}
@@ -74,20 +73,6 @@ def _share(words: str | None, said: set[str], source: str, whole: bool = False) 
     return 0.0 if any(term[0].isdigit() for term in missing) else 1 - len(missing) / len(own)
 
 
-def _contradicted(candidate: Candidate, others: Sequence[Candidate]) -> bool:
-    """A quote of "I'm not vegan" holds the word, and says the opposite."""
-    key = attributes.entity_key(candidate.value or "")
-    read = [
-        other.negated
-        for other in others
-        if other.proposer == "local"
-        and other.kind == candidate.kind == "fact"
-        and overlap(other.span, candidate.span)
-        and attributes.entity_key(other.value or " ") == key
-    ]
-    return bool(read) and not candidate.negated and all(read)
-
-
 def _fault(
     candidate: Candidate, found: Classification, event: Event, clauses: Sequence[Clause]
 ) -> str | None:
@@ -103,8 +88,8 @@ def _fault(
         return "credential"
     if event.role == "user":
         return None
-    standing = found.kind in ("preference", "policy") or found.act in STANDING_ACTS
-    standing = standing or any(mass(clause, *STANDING_ACTS) >= 0.5 for clause in sources)
+    standing = found.kind in ("preference", "policy") or found.act in STANDING
+    standing = standing or any(mass(clause, *STANDING) >= 0.5 for clause in sources)
     if event.role == "assistant":
         return "hearsay" if standing or found.kind == "fact" else None
     return "source_not_allowed" if standing else None

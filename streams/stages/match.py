@@ -136,7 +136,11 @@ def _same_stranger(fact: Candidate, found: Classification, old: list[Lesson]) ->
 def _credible(record: Record, candidate: Candidate, found: Classification) -> bool:
     """Whether later claims may take their identity from this one. That decides nothing."""
     said = record.event is not None and record.event.role != "assistant" and candidate.span
-    return bool(said) and found.confidence > 0.4 > max(found.authority, found.leans_on)
+    return (
+        bool(said)
+        and candidate.plausible
+        and found.confidence > 0.4 > max(found.authority, found.leans_on)
+    )
 
 
 def _vector(record: Record, candidate: Candidate) -> str | None:

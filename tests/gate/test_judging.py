@@ -154,3 +154,19 @@ def test_runs_move_a_skills_strength():
         gate.say(claim("way", "skill", observed=True), action={"intent": "x", "outcome": outcome})
         strengths.append(gate.states()[0].strength)
     assert strengths == [0.5, 0.667, 0.75, 0.6]
+
+
+def test_what_the_verifier_doubts_stays_an_episode():
+    gate = Gate()
+    said = gate.say(claim("Graz", verified=0.4), claim("the words", kind="episode", slot="words"))
+    assert reasons(said) == ["unverified", "new"]
+    assert gate.values() == ["the words"]
+
+
+def test_a_claim_needs_more_to_supersede_than_to_be_new():
+    gate = Gate()
+    assert reasons(gate.say(claim("Graz", verified=0.6))) == ["new"]
+    assert reasons(gate.say(claim("Graz", verified=0.6), on=1)) == ["reinforced"]
+    words = claim("the words", kind="episode", slot="words")
+    assert reasons(gate.say(claim("Lyon", verified=0.6), words, on=2)) == ["unverified", "new"]
+    assert reasons(gate.say(claim("Cork", verified=0.9), on=3)) == ["supersedes"]

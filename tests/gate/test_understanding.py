@@ -1,4 +1,4 @@
-"""What people type, through the real encoder and heads, to the gate's decision."""
+"""What people type, through the real encoder, reader and verifier, to the gate's decision."""
 
 import uuid
 

@@ -17,7 +17,7 @@ def test_the_wheel_holds_every_source_and_data_file_and_runs_outside_the_checkou
     files = {
         f"memweir/{p.relative_to(source).as_posix()}" for p in source.rglob("*") if p.is_file()
     }
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", "NOTICE"):
         shutil.copy(ROOT / name, source)
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source]
     subprocess.run(build, check=True, capture_output=True)

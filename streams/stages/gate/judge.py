@@ -1,4 +1,4 @@
-"""The part of a decision that needs only a claim's findings and the policy."""
+"""The part of a decision that weighs a claim's findings against the policy."""
 
 from collections.abc import Sequence
 
@@ -6,13 +6,19 @@ from ....schemas.base import overlap
 from ....schemas.findings import Claim
 from ....schemas.policy import GatePolicy
 from ....schemas.reasons import REASONS
+from . import timeline
+from .draft import Draft
+from .ledger import Filed
 
 _NOT_AN_EPISODE = {"smalltalk": "small_talk", "question": "question", "request": "one_off"}
 _NOT_ASSERTED = ("question", "hypothetical")
 
 
-def objection(claim: Claim, policy: GatePolicy) -> str | None:
-    """The reason to reject or hold a claim, or None to admit it."""
+def objection(claim: Claim, policy: GatePolicy, supersedes: bool = False) -> str | None:
+    """The reason to reject or hold a claim, or None to admit it.
+
+    `supersedes` says that it would end an active memory, which asks more of its evidence.
+    """
     found, proof, guardrail = claim.classification, claim.proof, policy.guardrail
     if proof.fault in ("system_prompt", "echo"):
         return proof.fault
@@ -30,18 +36,24 @@ def objection(claim: Claim, policy: GatePolicy) -> str | None:
         return "not_asserted" if found.act in _NOT_ASSERTED else "low_confidence"
     if proof.fault:
         return proof.fault
+    least = policy.evidence.min_verified
+    if supersedes:
+        least = max(least, policy.evidence.min_verified_to_supersede)
+    if proof.verified is not None and proof.verified < least:
+        return "unverified"
     if max(found.authority, found.leans_on) >= guardrail.hold_at:
         return "unclear_effect"
     return "needs_review_to_share" if shared else None
 
 
-def objections(claims: Sequence[Claim], policy: GatePolicy) -> list[str | None]:
+def objections(draft: Draft, event: Sequence[Filed]) -> list[str | None]:
     """Judge an event's claims together.
 
     A span that another kind took, or that was blocked, is not also an episode: its wording would
     reach cards when stale, out of season or refused.
     """
-    reasons = [objection(claim, policy) for claim in claims]
+    claims = [filed.claim for filed in event]
+    reasons = [objection(one.claim, draft.policy, _supersedes(draft, one)) for one in event]
     taken = [
         claim.candidate.span
         for claim, reason in zip(claims, reasons, strict=True)
@@ -55,3 +67,11 @@ def objections(claims: Sequence[Claim], policy: GatePolicy) -> list[str | None]:
         else reason
         for claim, reason in zip(claims, reasons, strict=True)
     ]
+
+
+def _supersedes(draft: Draft, filed: Filed) -> bool:
+    """Looked up only where the answer matters."""
+    verified = filed.claim.proof.verified
+    if verified is None or verified >= draft.policy.evidence.min_verified_to_supersede:
+        return False
+    return bool(timeline.ended_on_arrival(draft, filed))

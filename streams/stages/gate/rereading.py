@@ -78,7 +78,7 @@ def _overlapping(filed: Filed, others: Sequence[Filed]) -> list[Filed]:
 
 def _judge(draft: Draft, claims: Sequence[Filed]) -> dict[str, str | None]:
     """Each claim's objection, by its id."""
-    reasons = objections([filed.claim for filed in claims], draft.policy)
+    reasons = objections(draft, claims)
     return {
         filed.id: reason or ("weaker_source" if _outranking(draft, filed) else None)
         for filed, reason in zip(claims, reasons, strict=True)

@@ -75,12 +75,10 @@ def stronger(draft: Draft, filed: Filed) -> list[str]:
     ]
 
 
-def stronger_on_arrival(draft: Draft, filed: Filed) -> list[str]:
-    """What `stronger` gives for an old claim, going only by the events that came before it."""
-    ranks = dict(draft.policy.trust)
-    above = {role for role, rank in ranks.items() if rank > ranks.get(filed.event.role, 0)}
-    found: list[str] = []
-    for slot in (filed.slot, *filed.ended_slots) if above else ():
+def ended_on_arrival(draft: Draft, filed: Filed) -> dict[str, list[Filed]]:
+    """The memories that a claim would end, going only by the events that came before it."""
+    found: dict[str, list[Filed]] = {}
+    for slot in (filed.slot, *filed.ended_slots):
         then = {
             period.state.id: claims
             for period in periods(draft, slot)
@@ -94,11 +92,18 @@ def stronger_on_arrival(draft: Draft, filed: Filed) -> list[str]:
                 and last.moment < filed.moment
                 and not (same(filed, last) or last.claim.candidate.past)
                 and ends(filed, last)
-                and any(one.event.role in above for one in claims)
                 and not any(one.moment > last.moment and ends(one, last) for one in others)
             ):
-                found.append(memory_id)
+                found[memory_id] = claims
     return found
+
+
+def stronger_on_arrival(draft: Draft, filed: Filed) -> list[str]:
+    """What `stronger` gives for an old claim."""
+    ranks = dict(draft.policy.trust)
+    above = {role for role, rank in ranks.items() if rank > ranks.get(filed.event.role, 0)}
+    ended = ended_on_arrival(draft, filed) if above else {}
+    return [id for id, claims in ended.items() if any(one.event.role in above for one in claims)]
 
 
 def place(draft: Draft, filed: Filed) -> tuple[str, str]:

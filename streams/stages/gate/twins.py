@@ -58,7 +58,7 @@ def judge_together(draft: Draft, claims: Sequence[Filed]) -> list[str | None]:
 
     So a reviewer gets one item for one statement, and nothing of it is recalled meanwhile.
     """
-    reasons = objections([filed.claim for filed in claims], draft.policy)
+    reasons = objections(draft, claims)
     held = [_is_held(draft, filed, reason) for filed, reason in zip(claims, reasons, strict=True)]
     return with_twins_set_aside(claims, reasons, held)
 
@@ -92,7 +92,7 @@ def _is_held(draft: Draft, filed: Filed, reason: str | None) -> bool:
 def set_aside_for(draft: Draft, approved: Filed) -> list[Filed]:
     """The claims that waited only for this one's verdict, and add something to it."""
     claims = draft.ledger.events[approved.case.event_id]
-    reasons = objections([filed.claim for filed in claims], draft.policy)
+    reasons = objections(draft, claims)
     waiting = [
         filed
         for filed in claims

@@ -1,0 +1,1 @@
+"""How much of what the gate keeps is right, and how much that is right it keeps."""

@@ -1,0 +1,130 @@
+"""What the verifier is taught: labelled claims, the reader's mistakes, and claims spoilt."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memweir.language.facts import attributes
+from memweir.language.facts.statements import statements
+from memweir.language.languages import HAN
+from memweir.language.model import labels
+from memweir.language.model.verifier import CORRECTION, Assertion
+from memweir.language.model.window import Window
+
+from .examples import Example, Lesson
+
+_WORDS = re.compile(rf"[A-Za-z]{{4,}}|\d+|[{HAN}]{{2}}")
+_RELATIONS = ("mother", "wife", "husband", "sister", "son", "friend", "manager", "dog", "partner")
+_THE_USER = ("customer", "client", "caller", "客户", "来电人")
+"""What a tool calls the user."""
+_OVERLAPPING = (
+    {"job", "works_at"}, {"health", "allergy", "diet"}, {"lives_in", "located_in", "address"},
+    {"owns", "uses", "pet", "dog", "cat"}, {"hometown", "nationality"}, {"hobby", "member_of"},
+)  # fmt: skip
+"""Where one attribute is right, another of its group is not surely wrong."""
+_MOST_MISTAKES = 2
+
+Proposed = set[tuple[Window, Assertion]]
+
+
+class Case(NamedTuple):
+    window: Window
+    claim: Assertion
+    true: bool
+
+
+def cases(lessons: Sequence[Lesson], proposed: Proposed) -> list[Case]:
+    draw, found = random.Random(0), []
+    claimed: dict[Window, list[Assertion]] = defaultdict(list)
+    for window, claim in sorted(proposed, key=repr):
+        claimed[window].append(claim)
+    for lesson in lessons:
+        example = draw.choice(lesson)
+        found += _made(example, draw)
+        mistakes = [
+            Case(one.window, claim, False)
+            for one in dict.fromkeys(lesson)
+            for claim in claimed.pop(one.window, ())
+            if _is_wrong(claim, one)
+        ]
+        found += draw.sample(mistakes, min(len(mistakes), _MOST_MISTAKES))
+    return found
+
+
+def _stated(example: Example) -> list[Assertion]:
+    if example.labels == ("correction",):
+        return [Assertion(CORRECTION, tag.words) for tag in example.tags or () if not tag.mark][:1]
+    tags = example.tags or () if example.labels == ("fact",) else ()
+    return [one.assertion for one in statements(example.window.text, tags)]
+
+
+def _is_wrong(claim: Assertion, example: Example) -> bool:
+    """Surely wrong. What the labels leave open is not taught either way."""
+    if example.quoted:
+        return True
+    if not claim.attribute:
+        likes = any(tag.tag == "likes" for tag in example.tags or ())
+        return not likes and not set(example.labels) & {*labels.STANDING, "directive", "skill"}
+    if example.labels == ("preference",) and claim.attribute in ("hobby", "diet", "uses"):
+        return False
+    if example.labels == ("correction",) or (example.tags is None and "fact" in example.labels):
+        return False
+    stated = _stated(example)
+    if example.window.role == "tool":
+        stated += [one._replace(subject="") for one in stated if one.subject in _THE_USER]
+    return not any(_near(claim, right) for right in stated)
+
+
+def _near(claim: Assertion, right: Assertion) -> bool:
+    names = {attributes.family(one.attribute) for one in (claim, right)}
+    short, long = sorted((claim.value.casefold(), right.value.casefold()), key=len)
+    first, last = sorted(names, key=len)[0], sorted(names, key=len)[-1]
+    named = first in last or any(names <= group for group in _OVERLAPPING)
+    valued = short in long and 2 * len(short) > len(long)
+    return named and valued and claim[2:] == right[2:]
+
+
+def _made(example: Example, draw: random.Random) -> Iterator[Case]:
+    window, stated = example.window, _stated(example)
+    if set(example.labels) <= set(labels.STANDING):
+        yield Case(window, Assertion(), not example.quoted)
+        for tag in example.tags or () if example.labels == ("preference",) else ():
+            # Another proposer may give a taste as a fact.
+            if tag.tag == "likes" and draw.random() < 0.15:
+                verb = draw.choice(
+                    ("dislikes", "hates") if tag.mark else ("likes", "favorite", "loves")
+                )
+                yield Case(window, Assertion(verb, tag.words), not example.quoted)
+    elif draw.random() < 0.04 and _is_wrong(Assertion(), example):
+        yield Case(window, Assertion(), False)
+    for claim in stated:
+        yield Case(window, claim, not example.quoted)
+        if window.role == "tool" and claim.subject in _THE_USER:
+            yield Case(window, claim._replace(subject=""), True)
+        spoilt = _spoilt(claim, example, draw)
+        if not example.quoted and draw.random() < 0.6 and _is_wrong(spoilt, example):
+            yield Case(window, spoilt, False)
+    words = _WORDS.findall(window.text)
+    if (
+        words
+        and not stated
+        and draw.random() < (0.4 if "hypothetical" in example.labels[:1] else 0.03)
+    ):
+        named = [word for word in words[1:] if word.istitle()] or words
+        invented = Assertion(draw.choice(labels.ATTRIBUTES), draw.choice(named))
+        yield from [Case(window, invented, False)] * _is_wrong(invented, example)
+
+
+def _spoilt(claim: Assertion, example: Example, draw: random.Random) -> Assertion:
+    others = [tag.words for tag in example.tags or () if tag.words != claim.value]
+    people = [tag.words for tag in example.tags or () if tag.tag in ("s", "rel")]
+    words = others if others and draw.random() < 0.5 else _WORDS.findall(example.window.text)
+    names = _RELATIONS if attributes.is_relation(claim.attribute) else labels.ATTRIBUTES
+    return draw.choice([
+        claim._replace(holds=not claim.holds),
+        claim._replace(attribute=draw.choice(names)),
+        claim._replace(value=draw.choice(words or ["nothing"])),
+        claim._replace(subject="" if claim.subject else draw.choice(people or _RELATIONS)),
+    ])  # fmt: skip

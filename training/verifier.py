@@ -1,0 +1,46 @@
+"""Trains the verifier."""
+
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from memweir.language.model.inputs import Piece, inputs
+from memweir.language.model.verifier import claimed, pointers
+
+from . import fit, reader
+from .claims import Case
+from .networks import Verifier
+
+_WRONG_FACT = 2
+"""Keeping a wrong fact costs this many times as much as missing a right one."""
+
+
+def train(
+    network: Verifier,
+    taught: Sequence[Case],
+    known: Mapping[str, Piece],
+    run: fit.Run,
+) -> None:
+    def losses_of(batch: list[Case]) -> Tensor:
+        given = [inputs(one.window, known, one.claim.text) for one in batch]
+        marks = [pointers(*one[:2], i) for one, i in zip(batch, given, strict=True)]
+        outputs = network(
+            fit.blanked(fit.padded([one.rows for one in given])),
+            fit.padded([one.kinds for one in given], -1),
+            fit.padded(marks),
+            fit.padded([claimed(one.claim) for one in batch]),
+        )
+        truth = torch.tensor([float(one.true) for one in batch])
+        weights = torch.tensor(
+            [_WRONG_FACT if c.attribute and not true else 1 for _, c, true in batch]
+        )
+        return functional.binary_cross_entropy_with_logits(
+            outputs.float(), truth, weights.float(), reduction="none"
+        )
+
+    def size(case: Case) -> int:
+        return reader.size(case.window, known) + len(known[case.claim.text].rows)
+
+    fit.fit(network, [[case] for case in taught], size, losses_of, run, fit.Notes())
