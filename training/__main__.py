@@ -18,7 +18,7 @@ from memweir.schemas.settings import DEFAULT_ENCODER, EmbedderSettings
 from . import claims, encodings, examples, fit, networks, reader, verifier
 from .export import export
 
-_VERIFIER_PACE = 0.5
+_VERIFIER_PACE = 0.6
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

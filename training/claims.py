@@ -17,8 +17,6 @@ from .examples import Example, Lesson
 
 _WORDS = re.compile(rf"[A-Za-z]{{4,}}|\d+|[{HAN}]{{2}}")
 _RELATIONS = ("mother", "wife", "husband", "sister", "son", "friend", "manager", "dog", "partner")
-_THE_USER = ("customer", "client", "caller", "客户", "来电人")
-"""What a tool calls the user."""
 _OVERLAPPING = (
     {"job", "works_at"}, {"health", "allergy", "diet"}, {"lives_in", "located_in", "address"},
     {"owns", "uses", "pet", "dog", "cat"}, {"hometown", "nationality"}, {"hobby", "member_of"},
@@ -41,8 +39,8 @@ def cases(lessons: Sequence[Lesson], proposed: Proposed) -> list[Case]:
     for window, claim in sorted(proposed, key=repr):
         claimed[window].append(claim)
     for lesson in lessons:
-        example = draw.choice(lesson)
-        found += _made(example, draw)
+        for example in draw.sample(lesson, min(len(lesson), 1 + (lesson[0].labels == ("fact",)))):
+            found += _made(example, draw)
         mistakes = [
             Case(one.window, claim, False)
             for one in dict.fromkeys(lesson)
@@ -71,10 +69,7 @@ def _is_wrong(claim: Assertion, example: Example) -> bool:
         return False
     if example.labels == ("correction",) or (example.tags is None and "fact" in example.labels):
         return False
-    stated = _stated(example)
-    if example.window.role == "tool":
-        stated += [one._replace(subject="") for one in stated if one.subject in _THE_USER]
-    return not any(_near(claim, right) for right in stated)
+    return not any(_near(claim, right) for right in _stated(example))
 
 
 def _near(claim: Assertion, right: Assertion) -> bool:
@@ -89,7 +84,7 @@ def _near(claim: Assertion, right: Assertion) -> bool:
 def _made(example: Example, draw: random.Random) -> Iterator[Case]:
     window, stated = example.window, _stated(example)
     if set(example.labels) <= set(labels.STANDING):
-        yield Case(window, Assertion(), not example.quoted)
+        yield from [Case(window, Assertion(), not example.quoted)] * (draw.random() < 0.7)
         for tag in example.tags or () if example.labels == ("preference",) else ():
             # Another proposer may give a taste as a fact.
             if tag.tag == "likes" and draw.random() < 0.15:
@@ -101,8 +96,6 @@ def _made(example: Example, draw: random.Random) -> Iterator[Case]:
         yield Case(window, Assertion(), False)
     for claim in stated:
         yield Case(window, claim, not example.quoted)
-        if window.role == "tool" and claim.subject in _THE_USER:
-            yield Case(window, claim._replace(subject=""), True)
         spoilt = _spoilt(claim, example, draw)
         if not example.quoted and draw.random() < 0.6 and _is_wrong(spoilt, example):
             yield Case(window, spoilt, False)

@@ -127,8 +127,7 @@ def _from_corpus(corpus: Sequence[Line], written: Sequence[list[Turn]]) -> list[
         texts[line.chinese, line.label].append(line.text)
 
     def placed(line: Line, draw: random.Random) -> Example:
-        reported = line.pattern is not None and "{user|" in line.pattern.replace("用户", "user")
-        weights = 8, 40 if reported else 1, 2 * (line.label in _ANYONE)
+        weights = 8, 1, 2 * (line.label in _ANYONE)
         [role] = draw.choices(("user", "tool", "assistant"), weights)
 
         def others(*labels: str) -> list[str]:

@@ -13,9 +13,6 @@ from . import fit, reader
 from .claims import Case
 from .networks import Verifier
 
-_WRONG_FACT = 2
-"""Keeping a wrong fact costs this many times as much as missing a right one."""
-
 
 def train(
     network: Verifier,
@@ -33,12 +30,7 @@ def train(
             fit.padded([claimed(one.claim) for one in batch]),
         )
         truth = torch.tensor([float(one.true) for one in batch])
-        weights = torch.tensor(
-            [_WRONG_FACT if c.attribute and not true else 1 for _, c, true in batch]
-        )
-        return functional.binary_cross_entropy_with_logits(
-            outputs.float(), truth, weights.float(), reduction="none"
-        )
+        return functional.binary_cross_entropy_with_logits(outputs.float(), truth, reduction="none")
 
     def size(case: Case) -> int:
         return reader.size(case.window, known) + len(known[case.claim.text].rows)

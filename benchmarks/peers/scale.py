@@ -1,12 +1,12 @@
 """How recall, ingest and memory grow with the users, with one user's memories, and with writes.
 
-These runs repeat one conversation. While they ingest, a stand-in hands back the real encoder's
-first answer for each sentence, so their rates are of everything but the model. Queries are
+These runs repeat one conversation. While they ingest, a stand-in hands back the real models'
+first answer for each sentence, so their rates are of everything but the models. Queries are
 encoded for real.
 """
 
 import tempfile
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
@@ -15,8 +15,9 @@ from typing import Any
 from unittest.mock import patch
 
 from memweir import Memweir
-from memweir.language.model.encoder import Encoded, load_encoder
-from memweir.schemas.settings import EmbedderSettings, LimitSettings, Settings
+from memweir.language.extract.local import LocalExtractor
+from memweir.language.extract.passages import Request
+from memweir.schemas.settings import LimitSettings, Settings
 
 from . import data
 from .data import History
@@ -30,20 +31,19 @@ SMALL_CACHE = 2000
 _QUESTIONS = 150
 _WRITES_A_USER = 4
 
-_encoded: dict[str, Encoded] = {}
+_answers: dict[Request, Any] = {}
 
 
 @contextmanager
 def _stand_in() -> Generator[None]:
-    encoder = load_encoder(EmbedderSettings())
-    real = encoder.stream
+    real = LocalExtractor._answer
 
-    def remembered(texts: Sequence[str]) -> Iterator[tuple[int, Encoded]]:
-        new = [text for text in dict.fromkeys(texts) if text not in _encoded]
-        _encoded.update((new[at], encoded) for at, encoded in real(new))
-        return enumerate(_encoded[text] for text in texts)
+    def remembered(extractor: LocalExtractor, requests: Sequence[Request]) -> list[Any]:
+        new = [one for one in dict.fromkeys(requests) if one not in _answers]
+        _answers.update(zip(new, real(extractor, new), strict=True))
+        return [_answers[one] for one in requests]
 
-    with patch.object(encoder, "stream", remembered):
+    with patch.object(LocalExtractor, "_answer", remembered):
         yield
 
 

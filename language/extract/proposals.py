@@ -105,15 +105,24 @@ def assertions(proposal: Candidate, passage: Passage, event: Event) -> list[Asse
     if proposal.kind != "fact" or passage.scored.label in STANDING[1:]:
         return [Assertion()]
     subject = "" if proposal.subject in (USER, event.speaker) else proposal.subject or ""
-    pronouns = [tag.words for tag in passage.scored.tags if tag.words.lower() in grammar.PRONOUNS]
-    unnamed = subject and subject.casefold() not in passage.text.casefold()
-    claim = Assertion(
-        proposal.attribute or "description",
-        proposal.value or proposal.text,
-        subject,
-        not proposal.negated,
-    )
-    return [claim, *(claim._replace(subject=word) for word in pronouns if unnamed)]
+    attribute, value = proposal.attribute or "description", proposal.value or proposal.text
+    claims = [Assertion(attribute, value, subject, not proposal.negated)]
+    if attributes.value_key(attribute, value) == "married":
+        spouses = (tag.words for tag in passage.scored.tags if tag.tag == "spouse")
+        claims += [claims[0]._replace(attribute="spouse", value=name) for name in spouses]
+    named = [tag.words for tag in passage.scored.tags if tag.tag == "s"]
+    if not subject:
+        # A tool has no "I": it calls the user by name, or "the customer".
+        named = [one for one in named if event.role == "tool" and not attributes.is_relation(one)]
+    elif subject.casefold() not in passage.text.casefold():
+        named = [
+            one
+            for one in named
+            if one.lower() in grammar.PRONOUNS or attributes.canonical(one) == subject
+        ]
+    else:
+        named = []
+    return claims + [claim._replace(subject=one) for claim in claims for one in named]
 
 
 def completed(proposed: Candidate, event: Event, is_routine: bool) -> Candidate:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...schemas.base import Span
+from ...schemas.base import Span, overlap
 from ..model.labels import FACT_TAGS
 from ..model.reader import Tagged
 from ..model.verifier import Assertion
@@ -124,4 +124,10 @@ def _naming(text: str, tags: Sequence[Tagged], value: Tagged) -> Tagged | None:
         apart = grammar.GAP.search(text, max(0, low), max(0, high))
         return bool(apart), (high - low) * (1 + (tag > value))
 
-    return min((tag for tag in tags if tag.tag == "a"), key=distance, default=None)
+    names = [tag for tag in tags if tag.tag == "a"]
+    # The vocabulary knows the relations, so they need no tag. A subject's is not the value's.
+    for start, end in attributes.relation_words(text) if value.tag == "rel" else ():
+        word = Tagged(start, end, text[start:end], "a")
+        if not any(overlap(word[:2], tag[:2]) for tag in tags) and not distance(word)[0]:
+            names.append(word)
+    return min(names, key=distance, default=None)
