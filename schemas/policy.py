@@ -30,18 +30,21 @@ class Confidence(Input):
     """The least confidence at which each kind is kept."""
 
     episode: Share = 0.25
-    fact: Share = 0.45
-    preference: Share = 0.5
+    fact: Share = 0.8
+    preference: Share = 0.35
     policy: Share = 0.5
     skill: Share = 0.4
 
 
 class Evidence(Input):
     min_support: Share = 0.6
-    min_verified: Share = 0.5
-    """The least score from the verifier at which a fact, a preference or a policy is kept."""
-    min_verified_to_supersede: Share = 0.7
-    """The same, for one that would end an active memory."""
+    min_verified_fact: Share = 0.55
+    """The least score from the verifier at which a fact is kept."""
+    min_verified_rule: Share = 0.15
+    """The same for a preference or a policy, which shows the user's own words and so costs less
+    when it is wrong."""
+    supersede_margin: Share = 0.1
+    """Added to either, for a claim that would end an active memory."""
     min_occasions: Count = 3
     occasion_gap_minutes: Count = 60
     min_successful_runs: Count = 2
@@ -59,7 +62,7 @@ class Trust(Input):
 class GatePolicy(Input):
     """These defaults are in force on a log until a `policy` command replaces them."""
 
-    version: Name = "default-1"
+    version: Name = "default-2"
     guardrail: Guardrail = Guardrail()
     confidence: Confidence = Confidence()
     evidence: Evidence = Evidence()

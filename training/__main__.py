@@ -25,18 +25,23 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("pool", type=Path, help="the folder of open corpora")
     parser.add_argument("run", type=Path, help="for checkpoints; a stopped run resumes from them")
-    parser.add_argument("--start", type=Path, help="go on from this earlier run's reader")
+    parser.add_argument("--start", type=Path, help="go on from this earlier run's weights")
     parser.add_argument(
         "--steps", type=int, nargs=2, default=(10_000, 2000), metavar=("READER", "VERIFIER")
     )
-    parser.add_argument(
-        "--pace", type=float, default=1, help="multiplies the reader's learning rate"
-    )
+    parser.add_argument("--pace", type=float, default=1, help="multiplies the learning rate")
     parser.add_argument("--output", type=Path, default=FOLDER)
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/memweir/pieces.sqlite")
     options = parser.parse_args(arguments)
     options.run.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
+
+    def started(network: torch.nn.Module, name: str) -> fit.Notes:
+        if not (options.start and (options.start / name).exists()):
+            return fit.Notes()
+        earlier = torch.load(options.start / name, weights_only=False)
+        network.load_state_dict(earlier["network"])
+        return fit.Notes(**earlier["notes"])
 
     encoder, taught = load_encoder(EmbedderSettings()), examples.digest()
     lessons = examples.lessons(options.pool)
@@ -46,11 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     reading = networks.Reader()
     reading.trunk.load(load_file(download(DEFAULT_ENCODER) / "model.safetensors"))
-    notes = fit.Notes()
-    if options.start:
-        earlier = torch.load(options.start / "reader.pt", weights_only=False)
-        reading.load_state_dict(earlier["network"])
-        notes = fit.Notes(**earlier["notes"])
+    notes = started(reading, "reader.pt")
     run = fit.Run(options.run / "reader.pt", options.steps[0], options.pace)
     reader.train(reading, lessons, known, run, notes)
     export(reading, options.output / "reader.onnx", taught)
@@ -59,8 +60,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     cases = claims.cases(lessons, notes.proposed)
     known |= encodings.encoded(encoder, {case.claim.text for case in cases}, options.cache)
     print(f"{len(cases)} claims, {sum(case.true for case in cases)} of them true", flush=True)
-    run = fit.Run(options.run / "verifier.pt", options.steps[1], _VERIFIER_PACE)
-    verifier.train(judging, cases, known, run)
+    run = fit.Run(options.run / "verifier.pt", options.steps[1], options.pace * _VERIFIER_PACE)
+    verifier.train(judging, cases, known, run, started(judging, "verifier.pt"))
     export(judging, options.output / "verifier.onnx", taught)
 
 

@@ -34,11 +34,12 @@ class Case(NamedTuple):
 
 
 def cases(lessons: Sequence[Lesson], proposed: Proposed) -> list[Case]:
-    draw, found = random.Random(0), []
+    found: list[Case] = []
     claimed: dict[Window, list[Assertion]] = defaultdict(list)
     for window, claim in sorted(proposed, key=repr):
         claimed[window].append(claim)
     for lesson in lessons:
+        draw = random.Random(repr(lesson[0]))
         for example in draw.sample(lesson, min(len(lesson), 1 + (lesson[0].labels == ("fact",)))):
             found += _made(example, draw)
         mistakes = [

@@ -19,6 +19,7 @@ def train(
     taught: Sequence[Case],
     known: Mapping[str, Piece],
     run: fit.Run,
+    notes: fit.Notes,
 ) -> None:
     def losses_of(batch: list[Case]) -> Tensor:
         given = [inputs(one.window, known, one.claim.text) for one in batch]
@@ -35,4 +36,4 @@ def train(
     def size(case: Case) -> int:
         return reader.size(case.window, known) + len(known[case.claim.text].rows)
 
-    fit.fit(network, [[case] for case in taught], size, losses_of, run, fit.Notes())
+    fit.fit(network, [[case] for case in taught], size, losses_of, run, notes)

@@ -113,7 +113,7 @@ def assertions(proposal: Candidate, passage: Passage, event: Event) -> list[Asse
     named = [tag.words for tag in passage.scored.tags if tag.tag == "s"]
     if not subject:
         # A tool has no "I": it calls the user by name, or "the customer".
-        named = [one for one in named if event.role == "tool" and not attributes.is_relation(one)]
+        named = [one for one in named if event.role == "tool" and not _is_relative(one)]
     elif subject.casefold() not in passage.text.casefold():
         named = [
             one
@@ -123,6 +123,10 @@ def assertions(proposal: Candidate, passage: Passage, event: Event) -> list[Asse
     else:
         named = []
     return claims + [claim._replace(subject=one) for claim in claims for one in named]
+
+
+def _is_relative(name: str) -> bool:
+    return attributes.is_relation(name) and attributes.canonical(name) != "client"
 
 
 def completed(proposed: Candidate, event: Event, is_routine: bool) -> Candidate:

@@ -111,6 +111,8 @@ def _statement(
             attribute = attributes.canonical(value.words)
         elif subject and value.tag == "v":
             attribute = "description"
+        elif value.mark and value.tag == "v":
+            attribute = "owns"  # Giving a thing up ends it, whatever verb it was held by.
         else:
             return None
     return Statement(subject, attribute, value, span, words)

@@ -21,6 +21,7 @@ _GROUPS = np.array(
 )
 """Which tags are subjects, names and values."""
 _VALUE = 2
+_STOPS = " .,;:!?，。；：！？"
 _LOOKS = (1.5, 6.0, 40.0)
 """How much a unit's odds of being in a value are raised, until one is found.
 
@@ -108,6 +109,9 @@ def _spans(window: Window, found: Units, by_unit: Floats, stated: float) -> list
         mean = by_unit[first:stop].mean(axis=0)
         start, end = found.spans[first][0], found.spans[stop - 1][1]
         words = (window.text if start >= 0 else f"{window.previous_text}\n")[start:end]
+        # A stop can share a token, and so its outputs, with the word before it: "12."
+        words = words.rstrip(_STOPS) or words
+        end = start + len(words)
         tag = labels.TAGS[np.where(_GROUPS[:, group], mean[labels.TAG], -np.inf).argmax()]
         # Two values of one sort with only a space between them are one: "Ford Focus".
         if tagged and tagged[-1].tag == tag and group == _VALUE and tagged[-1].start >= 0:

@@ -46,7 +46,7 @@ def source(tmp_path_factory):
 def carries_on(client):
     assert len(client.dead_letters()) == 1
     first = client.add("I live in Leeds.", user_id="a", id="1", time="2024-01-01")
-    assert first.decisions[0].policy_version == "default-1"
+    assert first.decisions[0].policy_version == "default-2"
     [moved] = client.add("I live in Porto.", user_id="a").decisions
     assert (moved.reason, moved.policy_version) == ("supersedes", "mine")
 

@@ -27,13 +27,13 @@ def test_a_trial_shows_the_differences_and_applying_appends_them(memory, policy)
     assert (change.was_reason, change.becomes, change.count) == ("small_talk", "accepted", 1)
     assert change.examples[0].text == "ok thanks"
     assert trial.rejudged.verdicts == {"agreed": 0, "reversed": 0, "held": 1}
-    assert (trial.digest, memory.status().policy_version) == (before, "default-1")
+    assert (trial.digest, memory.status().policy_version) == (before, "default-2")
 
     assert memory.replay(policy=policy(KEEP_ALL), apply=True).digest != before
     assert [one.text for one in memory.memories(user_id="a")] == ["ok thanks"]
     decisions = [one for one in memory.export(user_id="a").decisions if one.event_id == "e"]
     assert [(one.outcome, one.policy_version) for one in decisions] == [
-        ("rejected", "default-1"),
+        ("rejected", "default-2"),
         ("accepted", "keep-all"),
     ]
     assert memory.add("thanks a lot", user_id="new").decisions[0].outcome == "accepted"
@@ -42,7 +42,7 @@ def test_a_trial_shows_the_differences_and_applying_appends_them(memory, policy)
 
 def test_other_thresholds_never_take_a_version_in_use(memory, policy):
     report = memory.replay(policy=policy("[confidence]\nepisode = 0.0\n"), apply=True).rejudged
-    assert report.policy_version.startswith("default-1+")
+    assert report.policy_version.startswith("default-2+")
 
 
 def test_a_configured_policy_is_logged_once_and_does_not_undo_a_later_one(tmp_path, policy):

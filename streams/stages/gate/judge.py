@@ -36,10 +36,7 @@ def objection(claim: Claim, policy: GatePolicy, supersedes: bool = False) -> str
         return "not_asserted" if found.act in _NOT_ASSERTED else "low_confidence"
     if proof.fault:
         return proof.fault
-    least = policy.evidence.min_verified
-    if supersedes:
-        least = max(least, policy.evidence.min_verified_to_supersede)
-    if proof.verified is not None and proof.verified < least:
+    if not _is_verified(claim, policy, supersedes):
         return "unverified"
     if max(found.authority, found.leans_on) >= guardrail.hold_at:
         return "unclear_effect"
@@ -71,7 +68,14 @@ def objections(draft: Draft, event: Sequence[Filed]) -> list[str | None]:
 
 def _supersedes(draft: Draft, filed: Filed) -> bool:
     """Looked up only where the answer matters."""
-    verified = filed.claim.proof.verified
-    if verified is None or verified >= draft.policy.evidence.min_verified_to_supersede:
-        return False
-    return bool(timeline.ended_on_arrival(draft, filed))
+    matters = _is_verified(filed.claim, draft.policy, False) != _is_verified(
+        filed.claim, draft.policy, True
+    )
+    return matters and bool(timeline.ended_on_arrival(draft, filed))
+
+
+def _is_verified(claim: Claim, policy: GatePolicy, supersedes: bool) -> bool:
+    evidence, score = policy.evidence, claim.proof.verified
+    is_fact = claim.classification.kind == "fact"
+    least = evidence.min_verified_fact if is_fact else evidence.min_verified_rule
+    return score is None or score >= round(least + supersedes * evidence.supersede_margin, 6)
