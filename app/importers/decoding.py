@@ -37,8 +37,9 @@ def encoding_of(file: IO[bytes]) -> str:
         raise InvalidInputError(f"{NOT_TEXT}, or name its encoding with --encoding")
     if found["confidence"] < _LEAST_CONFIDENCE:
         raise InvalidInputError(
-            "has an encoding that cannot be told, or is UTF-8 with damaged bytes; name it with "
-            "--encoding, such as --encoding utf-8, which refuses only the damaged lines"
+            "is not a text file, has an encoding that cannot be told, or is UTF-8 with damaged "
+            "bytes; name it with --encoding, such as --encoding utf-8, which refuses only the "
+            "damaged lines"
         )
     return found["encoding"]
 

@@ -161,7 +161,7 @@ class Reading:
                 yield from together([self._part(part, sources) for part in found.rest])
                 return
         if wanted >= _SUGGESTED:
-            [verified] = yield [(passage.window, Assertion())]
+            verified = max((yield [(passage.window, one) for one in standing.assertions(passage)]))
             # Either way the sentence is lasting, and only its kind is in doubt.
             belief = {"confidence": round(wanted + min(wanted, stated), 3), "verified": verified}
             ask = yield from self._ask_after(passage, may_split and verified >= PLAUSIBLE)

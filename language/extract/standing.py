@@ -9,6 +9,7 @@ from ...schemas.findings import Candidate
 from ..facts import attributes
 from ..model.labels import FACT_TAGS, PREFERENCES
 from ..model.reader import Tagged
+from ..model.verifier import Assertion
 from ..policies.routines import is_conditional, policy_candidates
 from ..skills.procedures import skill_candidate
 from ..text import grammar
@@ -22,6 +23,12 @@ def values(passage: Passage) -> list[Tagged]:
     """What is wanted comes before what is not: "A rather than B" is a preference for A."""
     found = (tag for tag in passage.scored.tags if tag.tag in ("likes", *FACT_TAGS))
     return sorted(found, key=lambda tag: tag.mark != "")
+
+
+def assertions(passage: Passage) -> list[Assertion]:
+    """That it is a lasting wish, or that its taste holds: "I don't eat eggs" is also a fact."""
+    tastes = values(passage)[:1] if passage.scored.label == "preference" else []
+    return [Assertion(), *(Assertion("dislikes" if t.mark else "likes", t.words) for t in tastes)]
 
 
 def standing(passage: Passage, event: Event) -> list[Candidate]:

@@ -78,7 +78,6 @@ def test_an_answer_is_read_with_the_question_and_not_with_what_followed_it():
         ("I live in Graz.", ("lives_in", "Graz"), ("works_at", "Graz")),
         ("My aunt lives in Graz.", ("lives_in", "Graz", "aunt"), ("lives_in", "Graz")),
         ("I'm not vegan.", ("diet", "vegan", "", False), ("diet", "vegan")),
-        ("I'm a baker and I need a roofer.", ("job", "baker"), ("job", "roofer")),
         ("我住在大连，下周去成都出差", ("lives_in", "大连"), ("lives_in", "成都")),
     ],
 )

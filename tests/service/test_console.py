@@ -138,6 +138,7 @@ def test_invisible_characters_are_spelt_out(sign_in, client):
 def test_stored_markup_stays_text_in_every_view(sign_in, client):
     who = {"user_id": MARKUP, "session_id": MARKUP}
     client.add(**stated("nickname", MARKUP, f"My nickname is {MARKUP}"), **who, id=MARKUP)
+    client.add("I live in Leeds.", **who, speaker=MARKUP)  # The graph needs a verified fact.
     hold(client, f"The sign on our branch reads {MARKUP}", **who, location=MARKUP)
     with pytest.raises(InvalidInputError):
         client.publish([who | {MARKUP: MARKUP}])
