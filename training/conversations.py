@@ -10,6 +10,7 @@ from memweir.language.model.labels import LABELS
 from memweir.language.model.window import Said, Window, windows
 from memweir.language.text.sentences import split
 from memweir.schemas.base import Span
+from memweir.streams.stages.extract import TURNS_KEPT
 
 from . import lines, pool
 from .lines import BORROWED, Marked
@@ -21,7 +22,6 @@ LABELLED = Path(__file__).parent / "labels"
 
 _ROLES = {"u": "user", "b": "user", "a": "assistant", "t": "tool"}
 _PLACED = re.compile(r"(\{?)([-<]?)(\w+):(\d+)-(\d+)")
-_TURNS = 6
 _FITTING_BYTES = 400
 
 
@@ -80,7 +80,7 @@ def _sentence(label: str, markup: str, before: str) -> Sentence:
 def in_context(conversation: pool.Conversation, turn: int) -> dict[Span, Window]:
     """The window of each sentence of one turn, by its position."""
     said, spans = [], []
-    for author, text in conversation[max(0, turn - _TURNS) : turn + 1]:
+    for author, text in conversation[max(0, turn - TURNS_KEPT) : turn + 1]:
         spans = split(text, lambda words: len(words.encode()) < _FITTING_BYTES).sentences
         said.append(Said(_ROLES[author], author, [text[start:end] for start, end in spans]))
     return dict(zip(spans, windows(said[-1], said[:-1]), strict=True))

@@ -13,6 +13,7 @@ from memweir.language.model.labels import FACT_TAGS, LABELS
 from memweir.language.model.reader import Tagged
 from memweir.language.model.window import Said, Window, windows
 from memweir.language.text import grammar
+from memweir.streams.stages.extract import TURNS_KEPT
 
 from . import conversations, lines
 from .augment import Augmenter
@@ -20,7 +21,6 @@ from .conversations import Sentence, Turn
 from .lines import Line, Marked
 
 FOLDER = Path(__file__).parent
-TURNS = 6
 PLAIN = ("event", "smalltalk", "question", "request", "hypothetical")
 _ALLOWED = {"plain": PLAIN, "quoted": tuple(label for label in LABELS if label != "directive")}
 _SPANNED = ("fact", "preference", "instruction", "correction", "skill")
@@ -105,7 +105,7 @@ def _sentence(line: Line) -> Sentence:
 def _in_turn(turns: Sequence[Turn]) -> Iterator[tuple[Window, Sentence]]:
     said = [turn.said for turn in turns]
     for at, turn in enumerate(turns):
-        found = windows(said[at], said[max(0, at - TURNS) : at])
+        found = windows(said[at], said[max(0, at - TURNS_KEPT) : at])
         for index, (window, sentence) in enumerate(zip(found, turn.sentences, strict=True)):
             before = turn.sentences[index - 1] if index else turns[at - 1].sentences[-1]
             if window.previous_text == before.text or all(s.start >= 0 for s in sentence.spans):
@@ -121,7 +121,9 @@ def _from_corpus(corpus: Sequence[Line], written: Sequence[list[Turn]]) -> list[
         if not labels & {"quoted", "directive"}:
             said = [turn.said for turn in turns]
             chinese = not said[0].sentences[0].isascii() and Line("", said[0].sentences[0]).chinese
-            scenes[chinese] += [said[max(0, at - TURNS) : at] for at in range(1, len(said) + 1)]
+            scenes[chinese] += [
+                said[max(0, at - TURNS_KEPT) : at] for at in range(1, len(said) + 1)
+            ]
     texts: dict[tuple[bool, str], list[str]] = defaultdict(list)
     for line in corpus:
         texts[line.chinese, line.label].append(line.text)
