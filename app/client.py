@@ -18,6 +18,7 @@ from ..schemas.event import Action, Event, Name, Proposal, Words
 from ..schemas.memory import Card, Decision, Memory, Receipt
 from ..schemas.record import DeadLetter
 from ..schemas.reports import Erased, Export, Replayed, Status, Trace
+from ..schemas.scope import Scope
 from ..schemas.settings import Settings
 from . import bulk
 from .backend import Backend, Who
@@ -111,6 +112,7 @@ class Memweir:
         speaker: str | None = None,
         time: Time | None = None,
         location: str | None = None,
+        scope: Mapping[str, str] | None = None,
         signals: Mapping[str, Any] | None = None,
         action: Action | Mapping[str, Any] | None = None,
         share: bool | None = False,
@@ -137,6 +139,7 @@ class Memweir:
         tenant_id: Name = DEFAULT_TENANT,
         time: Time | None = None,
         location: str | None = None,
+        scope: Scope = None,
         metadata: dict[str, Any] | None = None,
         wait: bool = True,
         timeout: Seconds | None = None,
@@ -173,6 +176,7 @@ class Memweir:
         session_id: str | None = None,
         budget: int = 500,
         recent: int = RecallRequest.model_fields["recent"].default,
+        scope: Mapping[str, str] | None = None,
         context: Mapping[str, Any] | None = None,
         now: Time | None = None,
         as_of: Time | None = None,
@@ -180,6 +184,7 @@ class Memweir:
     ) -> Card:
         """A context card of at most `budget` tokens.
 
+        `scope` leaves out memories whose scope gives another value for one of its keys.
         `context` gives the current signals and location, and `now` the clock. `as_of` asks what was
         true then, and `known_at` what had been recorded by then.
         """

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ..language.secrets.names import alias
+from ..language.secrets.names import alias, alias_scope
 from ..projections.rows import Rows
 from ..recall.recaller import Recaller
 from ..recall.request import RecallRequest
@@ -183,8 +183,9 @@ class Engine:
         if len(request.query) > (most := self.settings.limits.query_chars):
             size = f"{len(request.query)} characters, and limits.query_chars is {most}"
             raise InvalidInputError(f"The query has {size}.")
-        if request.session_id and (stored := alias(request.session_id)) != request.session_id:
-            request = request.model_copy(update={"session_id": stored})
+        session_id = request.session_id and alias(request.session_id)
+        stored = {"session_id": session_id, "scope": alias_scope(request.scope)}
+        request = request.model_copy(update=stored)
         return self._recaller.recall(request, count_tokens)
 
     def memories(

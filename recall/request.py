@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from ..schemas.base import DEFAULT_TENANT, Input, Signal
 from ..schemas.event import MAX_SIGNALS, YEARS, Name, checked_time
+from ..schemas.scope import Scope
 
 Moment = Annotated[datetime, BeforeValidator(checked_time)]
 
@@ -24,6 +25,8 @@ class RecallRequest(Input):
     """The most tokens that the card's text may take."""
     recent: int = Field(default=6, ge=0, le=_MOST)
     """The most recent messages to show."""
+    scope: Scope = None
+    """Leave out memories whose scope gives another value for one of these keys."""
     context: dict[Name, Signal | None] | None = Field(default=None, max_length=MAX_SIGNALS)
     """Current signals and `location`, for conditions. By default, the latest fresh readings."""
     now: Moment | None = None

@@ -23,6 +23,7 @@ def memory_of(state: MemoryState, claim: Candidate, event: Event) -> Memory:
         event_ids=state.event_ids,
         confidence=state.confidence,
         location=event.location,
+        scope=event.scope or {},
         metadata=event.metadata or {},
         recorded_at=state.recorded_at,
         valid_from=state.valid_from,

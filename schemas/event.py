@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from pydantic_core import to_json
 
 from .base import DEFAULT_TENANT, Input, Signal
+from .scope import Scope
 
 MAX_NAME_CHARS = 512
 MAX_SIGNALS = 1000
@@ -142,6 +143,7 @@ class Event(Sparse):
     text: str | None = Field(default=None, min_length=1)
     time: Annotated[datetime, BeforeValidator(checked_time)] | None = None
     location: Name | None = None
+    scope: Scope = None
     signals: dict[Name, Signal] | None = Field(default=None, max_length=MAX_SIGNALS)
     action: Action | None = None
     share: bool = False

@@ -22,6 +22,7 @@ class Memory(Model):
     event_ids: list[str]
     confidence: float
     location: str | None = None
+    scope: dict[str, str] = {}
     metadata: dict[str, Any] = {}
     recorded_at: datetime
     valid_from: datetime | None = None

@@ -1,8 +1,8 @@
 """Plays a scenario: a list of steps, each a mapping whose first key is its verb.
 
-Verbs: say, recall, memories, echo, noise, review, retract, end_session, erase, replay. The other
-keys are the call's options, and checks on what it returned. A pattern maps a memory's fields to
-text that they must contain, or to a list of alternatives.
+Verbs: say, recall, memories, echo, noise, review, retract, correct, end_session, erase, replay. The
+other keys are the call's options, and checks on what it returned. A pattern maps a memory's fields
+to text that they must contain, or to a list of alternatives.
 """
 
 import json
@@ -14,7 +14,17 @@ import yaml
 
 from memweir.recall.tokens import count_tokens
 
-PASSED_ON = {"id", "role", "speaker", "location", "signals", "action", "share", "proposals"}
+PASSED_ON = {
+    "id",
+    "role",
+    "speaker",
+    "location",
+    "scope",
+    "signals",
+    "action",
+    "share",
+    "proposals",
+}
 CHATTER = {
     "en": (
         "{} {} {}.",
@@ -124,6 +134,7 @@ class Story:
             query,
             session_id=step.get("session"),
             budget=step.get("budget", 500),
+            scope=step.get("scope"),
             context=step.get("context"),
             now=when(step, "now") or self.clock + timedelta(minutes=1),
             as_of=when(step, "as_of"),
@@ -151,12 +162,20 @@ class Story:
         for memory in held:
             getattr(self.client, verdict)(memory.id, reviewer="reviewer", tenant_id=self.tenant)
 
+    def find(self, target):
+        """The id itself, or that of the first active memory that fits a pattern."""
+        if not isinstance(target, dict):
+            return target
+        found = [one.id for one in self.client.memories(**self.who) if like(one, target)]
+        assert found, "no memory is like it"
+        return found[0]
+
     def retract(self, target, step):
-        if isinstance(target, dict):
-            found = [one.id for one in self.client.memories(**self.who) if like(one, target)]
-            assert found, "nothing like it to retract"
-            target = found[0]
-        self.client.retract(target, **self.who)
+        self.client.retract(self.find(target), **self.who)
+
+    def correct(self, target, step):
+        receipt = self.client.correct(self.find(target), step["value"], **self.who)
+        check_decisions(step, receipt.decisions)
 
     def end_session(self, session_id, step):
         self.client.end_session(session_id, **self.who)

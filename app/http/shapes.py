@@ -9,6 +9,7 @@ from ...recall.request import Moment
 from ...schemas.base import DEFAULT_TENANT, Input, Model
 from ...schemas.event import Event, Name, Words
 from ...schemas.policy import GatePolicy
+from ...schemas.scope import Scope
 
 ALL_STATUSES = "all"
 BULK_PATH = "/v1/bulk"
@@ -86,6 +87,7 @@ class Messages(OfUser):
     messages: list[Any]
     time: Moment | None = None
     location: str | None = None
+    scope: Scope = None
     metadata: dict[str, Any] | None = None
 
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from ...schemas.base import Span
 from ...schemas.event import Event
 from .fields import each_text, each_value
-from .names import alias
+from .names import alias, alias_scope
 from .replies import reply_spans
 from .spans import MASK, SHORT_MASK, is_distinctive, secret_spans
 
@@ -22,7 +22,7 @@ _MOST_REPEATS = 64
 _MOST_PASSES = 4
 _IDS = ("id", "session_id")
 _OWNER = ("tenant_id", "user_id")
-_NOT_WORDS = {*_OWNER, "role", "time", "share"}
+_NOT_WORDS = {*_OWNER, "role", "time", "share", "scope"}
 
 
 def mask(text: str, mark: str = MASK) -> str:
@@ -35,6 +35,8 @@ def mask_event(event: Event, asked: str | None = None) -> Event:
 
     `asked` is the kind of credential that the message before it asked for, if any.
     """
+    if (scope := alias_scope(event.scope)) != event.scope:
+        event = event.model_copy(update={"scope": scope})
     given = {name for name, value in event if value is not None and name not in _NOT_WORDS}
     before = event.model_dump(include=given, exclude_none=True)
 

@@ -38,6 +38,15 @@ def test_the_partition_hash_never_changes():
         (b" " * 600_000, "inbox", "too_large", "limits.event_bytes"),
         ([], "inbox", "invalid", "object"),
         ({"user_id": "a", "text": "x", "status": "active"}, "inbox", "invalid", "status"),
+        ({"user_id": "a", "text": "x", "scope": {"p": {"q": "r"}}}, "inbox", "invalid", "nested"),
+        ({"user_id": "a", "text": "x", "scope": {"p": "q" * 257}}, "inbox", "invalid", "256"),
+        ({"user_id": "a", "text": "x", "scope": "atlas"}, "inbox", "invalid", "scope: must be"),
+        (
+            {"user_id": "a", "text": "x", "scope": {f"k{n}": "v" for n in range(17)}},
+            "inbox",
+            "invalid",
+            "17 keys",
+        ),
         ({"user_id": "a", "text": "\ud800"}, "inbox", "not_json", "JSON"),
         ({"user_id": "a", "text": "x", "time": "0001-01-01"}, "inbox", "invalid", "years"),
         (
@@ -58,6 +67,25 @@ def test_bad_input_is_a_dead_letter_with_its_cause(value, topic, reason, cause):
     letter = DeadLetter.decode(write.value)
     assert (write.topic, letter.reason, letter.origin) == ("dead-letter", reason, (topic, 2, 7))
     assert cause in letter.detail
+
+
+def test_an_empty_scope_is_logged_as_none():
+    plain = {"user_id": "a", "text": "x"}
+    for empty in (None, "", {}, {"project": ""}):
+        assert step(plain | {"scope": empty})[0].value == step(plain)[0].value
+    assert b"scope" not in step(plain)[0].value
+
+
+def test_scopes_that_hold_credentials_are_masked_and_stay_apart():
+    def stored(scope):
+        return Record.decode(
+            step({"user_id": "a", "text": "x", "scope": scope})[0].value
+        ).event.scope
+
+    first, second = stored({"api_key": "hunter2", "team": 7}), stored({"api_key": "hunter3"})
+    assert "hunter" not in str([first, second])
+    assert first["api_key"] != second["api_key"]
+    assert stored(first) == first == {"api_key": first["api_key"], "team": "7"}
 
 
 def test_an_erase_marker_holds_no_names():
