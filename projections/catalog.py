@@ -9,7 +9,7 @@ from ..schemas.event import Event
 from ..schemas.findings import Candidate
 from ..schemas.memory import Memory
 from ..schemas.state import MemoryState
-from .tables import TableStore
+from .stores.tables import TableStore
 
 _STATUSES = "active", "superseded", "pending", "rejected", "retracted"
 _OF_TENANT = "owner IN (SELECT owner FROM events WHERE tenant_id = $tenant)"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from journals import Bench, erasure, history
 
-from memweir.projections.cypher import engine_for
+from memweir.projections.stores.cypher import engine_for
 from memweir.schemas.errors import UnavailableError
 
 pytest.importorskip("kuzu")

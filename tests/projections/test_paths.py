@@ -8,8 +8,8 @@ import duckdb
 import pytest
 from journals import Bench, erasure, history
 
-from memweir.projections import cypher
-from memweir.projections.duckdb_files import attach
+from memweir.projections.stores import cypher
+from memweir.projections.stores.duckdb_files import attach
 from memweir.schemas.errors import UnavailableError
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="no ? in a name")

@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 from journals import changed, comparable, episode, fact, history, owner, said
 
-from memweir.projections import graph, vectors
-from memweir.projections.cypher import engine_for
-from memweir.projections.graph import GraphStore
 from memweir.projections.packing import pack
 from memweir.projections.rows import EdgeRow, Rows
-from memweir.projections.tables import TableStore
-from memweir.projections.vectors import VectorStore
+from memweir.projections.stores import graph, vectors
+from memweir.projections.stores.cypher import engine_for
+from memweir.projections.stores.graph import GraphStore
+from memweir.projections.stores.tables import TableStore
+from memweir.projections.stores.vectors import VectorStore
 
 STORES = {
     "tables": (TableStore, ["events", "claims", "states", "supports", "ends"]),

@@ -9,8 +9,8 @@ import duckdb
 import pytest
 from journals import Bench, changed, episode, erasure, fact, owner, policy, record, said
 
-from memweir.projections import sandbox
-from memweir.projections.analysts import TABLES
+from memweir.projections.analytics import sandbox
+from memweir.projections.analytics.views import TABLES
 from memweir.schemas.errors import InvalidInputError
 from memweir.schemas.findings import Candidate
 from memweir.schemas.memory import Memory

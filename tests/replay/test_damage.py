@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 from journals import Bench, Journal, comparable, episode, erasure, fact, history, owner, said
 
-from memweir.projections.vectors import VectorStore
-from memweir.replay.manifest import Manifest
+from memweir.projections.stores.vectors import VectorStore
 from memweir.replay.projector import Projector
+from memweir.replay.projector.manifest import Manifest
 from memweir.schemas.errors import UnavailableError
 from memweir.schemas.settings import Settings
 
@@ -61,14 +61,14 @@ def scramble(path):
 )
 def test_a_harmed_store_is_noticed_and_rebuilt(folder, closed, caplog, files, harm, crashed):
     if crashed:
-        [live] = folder.glob("stores/generation-*")
+        [live] = folder.glob("stores/stores-*")
         Manifest.read(live).model_copy(update={"seals": {}}).write(live)
     for path in folder.glob(f"stores/*/{files}"):
         harm(path)
     with Bench(folder) as bench:
         assert re.search(f"{files.split('/')[0]} (is missing or damaged|was changed)", caplog.text)
         assert bench.projector.digest() == closed[1]
-        assert len(list(bench.folder.glob("generation-*"))) == 1
+        assert len(list(bench.folder.glob("stores-*"))) == 1
 
 
 @pytest.mark.parametrize("name", ["current", "*/manifest.json"])
@@ -118,14 +118,14 @@ import os, signal, sys, warnings
 from pathlib import Path
 import lancedb
 from journals import *
-from memweir.projections import graph, tables, vectors
-from memweir.replay import keeper
+from memweir.projections.stores import graph, tables, vectors
+from memweir.replay.projector import lifecycle
 
 warnings.simplefilter("ignore")
 POINTS = [
     (tables.TableStore, "write"), (vectors.VectorStore, "write"), (graph.GraphStore, "_add"),
     (vectors.VectorStore, "delete"), (tables.TableStore, "scrub"), (graph.GraphStore, "close"),
-    (keeper.Keeper, "_feed"), (keeper.Keeper, "_point_to"),
+    (lifecycle.Lifecycle, "_feed"), (lifecycle.Lifecycle, "_point_to"),
 ]
 for folder, (kind, name) in zip(sys.argv[1:], POINTS, strict=True):
     if pid := os.fork():
@@ -157,7 +157,7 @@ def test_a_kill_at_any_step_is_made_good_at_the_next_open(closed, tmp_path, capl
         with Bench(folder) as bench:
             assert bench.holding("quagga") == [], folder
             assert bench.projector.digest() == digest, folder
-            assert len(list(bench.folder.glob("generation-*"))) == 1
+            assert len(list(bench.folder.glob("stores-*"))) == 1
     assert "Rebuilding" not in caplog.text
 
 
@@ -169,7 +169,7 @@ from memweir.schemas.errors import UnavailableError
 
 with Bench(Path(sys.argv[1])) as bench:
     bench.add(*[said("b", f"e{n}", fact("home", f"Town {n}")) for n in range(99)])
-    live = bench.projector._keeper.live
+    live = bench.projector._lifecycle.live
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
     for store in live.stores.values():

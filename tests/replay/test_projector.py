@@ -23,8 +23,8 @@ from journals import (
 )
 
 from memweir.projections.rows import Rows
-from memweir.projections.tables import TableStore
-from memweir.replay import generation
+from memweir.projections.stores.tables import TableStore
+from memweir.replay.projector import store_set
 from memweir.schemas.assemble import decisions_of
 from memweir.schemas.command import Command
 from memweir.schemas.errors import InvalidInputError, NotFoundError, UnavailableError
@@ -129,7 +129,7 @@ def test_the_queue_pages_on_past_a_verdict_and_stays_within_its_tenant(bench):
 def test_the_digest_ignores_partitions_batches_interleaving_and_arrival(tmp_path, monkeypatch):
     with Bench(tmp_path / "a", history(24)) as bench:
         digest = bench.projector.digest()
-    monkeypatch.setattr(generation, "BATCH_RECORDS", 2)
+    monkeypatch.setattr(store_set, "BATCH_RECORDS", 2)
     later = sorted(history(24, at=START + timedelta(days=400)), key=lambda each: each.owner)
     with Bench(tmp_path / "b", later[:10], partitions=3) as bench:
         bench.projector.lag()
@@ -166,7 +166,7 @@ def test_gaps_in_offsets_are_crossed_and_known_records_are_not_decoded(bench):
 def test_an_add_writes_no_store_until_things_go_quiet(bench, monkeypatch):
     written, write = threading.Event(), TableStore.write
     monkeypatch.setattr(TableStore, "write", lambda *args: (write(*args), written.set()))
-    monkeypatch.setattr(generation, "IDLE_SECONDS", 60)
+    monkeypatch.setattr(store_set, "IDLE_SECONDS", 60)
     bench.add(said("a", "1", episode("one")))
     bench.projector.load(owner("b"))
     assert not written.is_set()
@@ -174,14 +174,14 @@ def test_an_add_writes_no_store_until_things_go_quiet(bench, monkeypatch):
     assert written.is_set()
 
     written.clear()
-    monkeypatch.setattr(generation, "IDLE_SECONDS", 0.01)
+    monkeypatch.setattr(store_set, "IDLE_SECONDS", 0.01)
     bench.open()
     bench.add(said("a", "2", episode("two")))
     assert written.wait(30)
 
 
 def test_a_listener_that_loads_under_the_lock_has_no_gap_and_no_double(bench, monkeypatch):
-    monkeypatch.setattr(generation, "FLUSH_BYTES", 20_000)
+    monkeypatch.setattr(store_set, "FLUSH_BYTES", 20_000)
 
     class Cache:
         def __init__(self):

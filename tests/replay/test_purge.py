@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from journals import Bench, changed, comparable, episode, erasure, fact, history, owner, said
 
-from memweir.projections.tables import TableStore
-from memweir.replay import generation
+from memweir.projections.stores.tables import TableStore
+from memweir.replay.projector import store_set
 
 SECRET = said("ann", "s", fact("pet", "quagga"), episode("I fed the quagga"))
 
@@ -81,12 +81,12 @@ def test_listeners_hear_of_it_after_the_rows_of_the_same_batch(bench):
 
 
 def test_an_erasure_that_nobody_scrubs_is_finished_when_things_go_quiet(bench, monkeypatch):
-    monkeypatch.setattr(generation, "IDLE_SECONDS", 0.01)
+    monkeypatch.setattr(store_set, "IDLE_SECONDS", 0.01)
     bench.add(erasure("ann"))
     deadline = time.monotonic() + 30
 
     def under_way():
-        markers = bench.folder.glob("generation-*/*.unscrubbed")
+        markers = bench.folder.glob("stores-*/*.unscrubbed")
         return any(markers) or (bench.folder / "snapshot").exists()
 
     while under_way() and time.monotonic() < deadline:
@@ -94,8 +94,8 @@ def test_an_erasure_that_nobody_scrubs_is_finished_when_things_go_quiet(bench, m
     assert bench.holding("quagga") == []
 
 
-def test_an_erasure_during_a_rebuild_reaches_both_generations_at_once(bench, monkeypatch):
-    monkeypatch.setattr(generation, "FLUSH_BYTES", 4000)
+def test_an_erasure_during_a_rebuild_reaches_both_store_sets_at_once(bench, monkeypatch):
+    monkeypatch.setattr(store_set, "FLUSH_BYTES", 4000)
     bench.add(*(said("u0", f"later{n}", episode("more")) for n in range(12)))
     found = []
 

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from journals import Bench, comparable, episode, history, owner, reembedding, said
 
-from memweir.replay import generation, reembed
+from memweir.replay.projector import reembed, store_set
 from memweir.schemas.errors import IncompatibleError, UnavailableError
 
 
 @pytest.fixture
 def bench(tmp_path, monkeypatch):
-    monkeypatch.setattr(generation, "BATCH_RECORDS", 5)
+    monkeypatch.setattr(store_set, "BATCH_RECORDS", 5)
     with Bench(tmp_path, history(12), partitions=2) as bench:
         yield bench
 
@@ -37,12 +37,12 @@ def embedded(monkeypatch):
     return texts
 
 
-def generations(bench):
-    return list(bench.folder.glob("generation-*"))
+def store_sets(bench):
+    return list(bench.folder.glob("stores-*"))
 
 
 def test_other_threads_write_and_read_during_a_rebuild(bench, embedded):
-    [old], seen, dropped = generations(bench), [], []
+    [old], seen, dropped = store_sets(bench), [], []
 
     class Listener:
         applied = staticmethod(lambda rows: None)
@@ -60,7 +60,7 @@ def test_other_threads_write_and_read_during_a_rebuild(bench, embedded):
     with ThreadPoolExecutor(1) as pool:
         bench.projector.rebuild(progress)
     assert seen == sorted(seen) and seen[-1] == (15, 15)
-    assert len(generations(bench)) == 1 and not old.exists()
+    assert len(store_sets(bench)) == 1 and not old.exists()
     assert comparable(bench.projector.load(owner("new"))) == bench.expected(owner("new"))
     assert (dropped, embedded) == ([None], [])
 
@@ -85,19 +85,19 @@ def test_readers_never_notice_a_swap(bench):
 
 
 def test_an_interrupted_rebuild_leaves_the_old_stores_serving(bench):
-    before, digest = generations(bench), bench.projector.digest()
+    before, digest = store_sets(bench), bench.projector.digest()
 
     def interrupt(done, total):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         bench.projector.rebuild(interrupt)
-    assert (generations(bench), bench.projector.digest()) == (before, digest)
+    assert (store_sets(bench), bench.projector.digest()) == (before, digest)
 
 
 def test_verify_names_the_store_table_and_user_that_differ(bench):
     assert bench.projector.verify() == []
-    digest, live = bench.projector.digest(), bench.projector._keeper.live
+    digest, live = bench.projector.digest(), bench.projector._lifecycle.live
     with live.tables.current() as tables:
         tables.fetch("UPDATE supports SET shown = false WHERE owner = $who", who=owner("u0"))
     with live.vectors.current() as vectors:
@@ -113,7 +113,7 @@ def test_verify_names_the_store_table_and_user_that_differ(bench):
     ]
     assert bench.projector.digest() != digest
     bench.projector.rebuild()
-    assert (bench.projector.digest(), len(generations(bench))) == (digest, 1)
+    assert (bench.projector.digest(), len(store_sets(bench))) == (digest, 1)
 
 
 def test_reembedding_lasts_and_a_later_replay_loads_no_model(bench, embedded):

@@ -6,21 +6,21 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeVar
 
-from ..projections import catalog
-from ..projections.analysts import write_database
-from ..projections.rows import Rows
-from ..projections.sandbox import Params
-from ..projections.tables import TableStore
-from ..schemas.errors import InvalidInputError
-from ..schemas.memory import Memory
-from ..schemas.record import DeadLetter, Record
-from ..schemas.settings import DEFAULT_ENCODER, Settings
-from ..schemas.topics import DEAD_LETTER, DECISIONS, Position
-from ..streams.log.sqlite import SqliteLog
+from ...projections import catalog
+from ...projections.analytics.sandbox import Params
+from ...projections.analytics.snapshots import Snapshots
+from ...projections.analytics.views import write_database
+from ...projections.rows import Rows
+from ...projections.stores.tables import TableStore
+from ...schemas.errors import InvalidInputError
+from ...schemas.memory import Memory
+from ...schemas.record import DeadLetter, Record
+from ...schemas.settings import DEFAULT_ENCODER, Settings
+from ...schemas.topics import DEAD_LETTER, DECISIONS, Position
+from ...streams.log.sqlite import SqliteLog
 from . import compare
-from .generation import Generation
-from .keeper import Keeper, Listener, Progress
-from .snapshots import Snapshots
+from .lifecycle import Lifecycle, Listener, Progress
+from .store_set import StoreSet
 
 T = TypeVar("T")
 
@@ -34,34 +34,34 @@ class Projector:
     def __init__(self, directory: Path, journal: SqliteLog, settings: Settings) -> None:
         self._journal, self._settings = journal, settings
         self._snapshots = Snapshots(directory / "snapshot", self._write_snapshot, self._stamp)
-        self._keeper = Keeper(directory, journal, settings, self._snapshots.expire)
-        self.lock = self._keeper.lock
+        self._lifecycle = Lifecycle(directory, journal, settings, self._snapshots.expire)
+        self.lock = self._lifecycle.lock
         """Held while listeners are called. Under it, `load` gives just what they have been told."""
         try:
             self.catch_up()
             self.scrub()
         except BaseException:
-            self._keeper.live.release()
+            self._lifecycle.live.release()
             raise
 
     def catch_up(self, known: Mapping[Position, Record] = MappingProxyType({})) -> None:
         """Project all that the journal holds. `known` has records that need no decoding."""
-        self._keeper.catch_up(known)
+        self._lifecycle.catch_up(known)
 
     def subscribe(self, listener: Listener) -> None:
         with self.lock:
-            self._keeper.listeners.append(listener)
+            self._lifecycle.listeners.append(listener)
 
     @property
     def encoder(self) -> str:
         """The encoder of recall's vectors."""
-        manifest = self._keeper.live.manifest
+        manifest = self._lifecycle.live.manifest
         return manifest.commanded or manifest.logged or DEFAULT_ENCODER
 
     def load(self, owner: str) -> Rows:
         """A user's rows, less rulings, extractions and all but each signal's last bare reading."""
 
-        def gather(live: Generation) -> Rows:
+        def gather(live: StoreSet) -> Rows:
             rows = Rows()
             for buffered in live.stores.values():
                 with buffered.current({owner}) as store:
@@ -69,12 +69,12 @@ class Projector:
             return rows
 
         with self.lock:
-            return self._keeper.using(gather)
+            return self._lifecycle.using(gather)
 
     def load_shared(self, tenant_id: str) -> Rows:
         """The rows of the tenant's memories that have ever been active in the shared tier."""
 
-        def gather(live: Generation) -> Rows:
+        def gather(live: StoreSet) -> Rows:
             with live.tables.current() as tables:
                 claims = tables.shared_claims(tenant_id)
             rows = Rows()
@@ -84,17 +84,17 @@ class Projector:
             return rows
 
         with self.lock:
-            return self._keeper.using(gather)
+            return self._lifecycle.using(gather)
 
     def _ask(self, question: Callable[..., T], *args: object) -> T:
-        def ask(live: Generation) -> T:
+        def ask(live: StoreSet) -> T:
             with live.tables.current() as tables:
                 return question(tables, *args)
 
         for text in args:
             if isinstance(text, str) and text != text.encode(errors="replace").decode():
                 raise InvalidInputError(f"{text!a:.80} is not valid Unicode.")
-        return self._keeper.using(ask)
+        return self._lifecycle.using(ask)
 
     def memories(
         self,
@@ -138,7 +138,7 @@ class Projector:
     def lag(self) -> dict[str, int]:
         """How many offsets of the journal each store has yet to write."""
 
-        def measure(live: Generation) -> dict[str, int]:
+        def measure(live: StoreSet) -> dict[str, int]:
             live.flush()
             ends = self._journal.ends(DECISIONS).items()
             return {
@@ -146,23 +146,23 @@ class Projector:
                 for name, store in live.stores.items()
             }
 
-        return self._keeper.using(measure)
+        return self._lifecycle.using(measure)
 
     def digest(self) -> str:
         """A hash of what the stores hold, less vectors, offsets and arrival times."""
-        return self._keeper.using(compare.digest)
+        return self._lifecycle.using(compare.digest)
 
     def rebuild(self, progress: Progress | None = None) -> None:
         """Replay the journal into new stores beside the live ones, then swap."""
-        self._keeper.rebuild(progress)
+        self._lifecycle.rebuild(progress)
 
     def verify(self, progress: Progress | None = None) -> list[str]:
         """How the live stores differ from a replay. Empty when they do not."""
-        return self._keeper.verify(progress)
+        return self._lifecycle.verify(progress)
 
     def scrub(self) -> None:
         """Remove every erased byte from the files."""
-        self._keeper.scrub()
+        self._lifecycle.scrub()
         self._snapshots.discard()
 
     def sql(
@@ -175,7 +175,7 @@ class Projector:
         self._snapshots.save(path, tenant_id)
 
     def _stamp(self) -> Hashable:
-        live, journal = self._keeper.live, self._journal
+        live, journal = self._lifecycle.live, self._journal
         letters = journal.count(DEAD_LETTER), sum(journal.ends(DEAD_LETTER).values())
         return live.folder, sum(live.fed.copy().values()), letters
 
@@ -191,7 +191,7 @@ class Projector:
 
     def close(self) -> None:
         try:
-            self._keeper.close()
+            self._lifecycle.close()
         finally:
             self._snapshots.discard()
 

@@ -13,20 +13,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..projections.buffered import Batch, Buffered
-from ..projections.contract import ClaimKey, Positions, Store
-from ..projections.files import DamagedError, explained
-from ..projections.graph import GraphStore
-from ..projections.packing import Packed, pack
-from ..projections.rows import Rows, VectorRow
-from ..projections.skimming import skim
-from ..projections.tables import TableStore
-from ..schemas.errors import IncompatibleError, MemweirError, UnavailableError
-from ..schemas.record import Record
-from ..schemas.settings import Settings
-from ..schemas.topics import DECISIONS, Position
-from ..streams.log.contract import Entry
-from ..streams.log.sqlite import SqliteLog
+from ...projections.contract import ClaimKey, Positions, Store
+from ...projections.files import DamagedError, explained
+from ...projections.packing import Packed, pack
+from ...projections.rows import Rows, VectorRow
+from ...projections.stores.buffered import Batch, Buffered
+from ...projections.stores.graph import GraphStore
+from ...projections.stores.tables import TableStore
+from ...schemas.errors import IncompatibleError, MemweirError, UnavailableError
+from ...schemas.record import Record
+from ...schemas.settings import Settings
+from ...schemas.topics import DECISIONS, Position
+from ...streams.log.contract import Entry
+from ...streams.log.sqlite import SqliteLog
 from .manifest import Manifest, Seal, fingerprint
 from .reembed import Donor, commanded, reembed
 
@@ -46,18 +45,16 @@ class Step:
     owners: set[str] = field(default_factory=set[str])
     erased: set[str] = field(default_factory=set[str])
     reembeds: bool = False
-    skimmed: Packed = field(default_factory=Packed)
-    """The tuples of the records that are not in `rows`. There are none while anyone listens."""
 
 
 def _open_vectors(folder: Path, create: bool) -> Store:
     # Importing LanceDB takes seconds, and many commands never need it.
-    from ..projections.vectors import VectorStore
+    from ...projections.stores.vectors import VectorStore
 
     return VectorStore(folder, create)
 
 
-class Generation:
+class StoreSet:
     def __init__(
         self, folder: Path, manifest: Manifest, journal: SqliteLog, settings: Settings
     ) -> None:
@@ -144,14 +141,11 @@ class Generation:
     ) -> tuple[Step, int, int]:
         """What the first of these entries come to, their bytes, and the offset to read on from."""
         step, size = Step(), 0
-        skims = not (self.serving or self.manifest.commanded)
         for position, _, value, _ in entries:
             if position.offset >= end or size >= FLUSH_BYTES:
                 return step, size, min(end, position.offset)
             size += len(value or b"")
-            if value and skims and (owner := skim(position.offset, value, step.skimmed)):
-                step.owners.add(owner)
-            elif value:
+            if value:
                 record = known.get(position) or Record.decode(value)
                 step.rows.add(position.offset, record)
                 step.owners.add(record.owner)
@@ -166,8 +160,6 @@ class Generation:
         if chosen := self.manifest.commanded:
             reembed(step.rows, chosen, self._settings.embedder, self.donor)
         packed = pack(step.rows)
-        for table, tuples in step.skimmed.items():
-            packed[table] += tuples
         if packed["vectors"] and not chosen:
             self._settle_encoder([(off, encoder) for _, off, *_, encoder in packed["vectors"]])
         return packed

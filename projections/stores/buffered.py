@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
-from ..schemas.errors import NotFoundError, UnavailableError
-from .contract import Positions, Store
-from .files import DamagedError, explained
-from .packing import Packed
+from ...schemas.errors import NotFoundError, UnavailableError
+from ..contract import Positions, Store
+from ..files import DamagedError, explained
+from ..packing import Packed
 
 S = TypeVar("S", bound=Store)
 

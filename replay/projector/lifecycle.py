@@ -1,4 +1,4 @@
-"""Keep one generation of the stores live and caught up, and replace it when asked or damaged."""
+"""Keep one set of the stores live and caught up, and replace it when asked or damaged."""
 
 import logging
 import shutil
@@ -9,20 +9,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from ..projections.buffered import ClosedError
-from ..projections.contract import Positions
-from ..projections.cypher import engine_for
-from ..projections.files import DamagedError, explained, write_whole
-from ..projections.rows import Rows
-from ..schemas.errors import IncompatibleError, UnavailableError
-from ..schemas.record import Record
-from ..schemas.settings import Settings
-from ..schemas.topics import DECISIONS, Position
-from ..streams.log.sqlite import SqliteLog
+from ...projections.contract import Positions
+from ...projections.files import DamagedError, explained, write_whole
+from ...projections.rows import Rows
+from ...projections.stores.buffered import ClosedError
+from ...projections.stores.cypher import engine_for
+from ...schemas.errors import IncompatibleError, UnavailableError
+from ...schemas.record import Record
+from ...schemas.settings import Settings
+from ...schemas.topics import DECISIONS, Position
+from ...streams.log.sqlite import SqliteLog
 from .compare import differences
-from .generation import Generation
 from .manifest import LAYOUT, Manifest
 from .reembed import logged_encoder
+from .store_set import StoreSet
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ T = TypeVar("T")
 Progress = Callable[[int, int], None]
 """Takes the offsets done and the offsets to do, summed over partitions."""
 
-_PREFIX = "generation-"
+_PREFIX = "stores-"
 _NEARLY = 100
 """So few records that projecting them under the lock keeps nobody waiting."""
 
@@ -45,8 +45,8 @@ class Listener(Protocol):
         ...
 
 
-class Keeper:
-    """Locks are taken in this order: `_building`, `lock`, a generation's, a store's."""
+class Lifecycle:
+    """Locks are taken in this order: `_building`, `lock`, a store set's, a store's."""
 
     def __init__(
         self, directory: Path, journal: SqliteLog, settings: Settings, on_erase: Callable[[], None]
@@ -58,8 +58,8 @@ class Keeper:
         self._engine = engine_for(settings.graph.engine, directory)
         self._pointer = directory / "current"
         self._building = threading.RLock()
-        self._beside: Generation | None = None
-        self._healed: Generation | None = None
+        self._beside: StoreSet | None = None
+        self._healed: StoreSet | None = None
         self._closed = False
         with explained(directory):
             directory.mkdir(parents=True, exist_ok=True)
@@ -75,8 +75,8 @@ class Keeper:
             self.live.release()
             raise
 
-    def _reopen(self) -> tuple[Generation, str | None]:
-        """The generation last in use, and why it cannot serve, if it cannot."""
+    def _reopen(self) -> tuple[StoreSet, str | None]:
+        """The store set last in use, and why it cannot serve, if it cannot."""
         try:
             if not self._pointer.exists():
                 raise DamagedError(f"There are no stores in {self._directory}.")
@@ -95,7 +95,7 @@ class Keeper:
                 empty.destroy()
                 raise
             return empty, None
-        found = Generation(folder, manifest, self._journal, self._settings)
+        found = StoreSet(folder, manifest, self._journal, self._settings)
         try:
             found.resume()
         except DamagedError as error:
@@ -105,32 +105,32 @@ class Keeper:
             raise
         return found, None
 
-    def _create(self) -> Generation:
+    def _create(self) -> StoreSet:
         encoder = logged_encoder(self._journal)
         manifest = Manifest(
             layout=LAYOUT, log=self._journal.id, engine=self._engine, commanded=encoder
         )
         folder = self._directory / f"{_PREFIX}{uuid.uuid4().hex[:12]}"
-        generation = Generation(folder, manifest, self._journal, self._settings)
+        store_set = StoreSet(folder, manifest, self._journal, self._settings)
         try:
-            generation.create()
+            store_set.create()
         except BaseException:
-            generation.destroy()
+            store_set.destroy()
             raise
-        return generation
+        return store_set
 
-    def _point_to(self, generation: Generation) -> None:
+    def _point_to(self, store_set: StoreSet) -> None:
         with explained(self._directory):
-            write_whole(self._pointer, generation.folder.name)
+            write_whole(self._pointer, store_set.folder.name)
 
     def _sweep(self) -> None:
-        """Remove what an interrupted rebuild left, or what could not be removed before."""
+        """Remove what an interrupted rebuild or an earlier release left behind."""
         with explained(self._directory):
-            for folder in self._directory.glob(f"{_PREFIX}*"):
+            for folder in self._directory.glob("*-*/"):
                 if folder not in {kept.folder for kept in (self.live, self._beside) if kept}:
                     shutil.rmtree(folder)
 
-    def using(self, work: Callable[[Generation], T]) -> T:
+    def using(self, work: Callable[[StoreSet], T]) -> T:
         """Do something with the live stores; again, if they were swapped or had to be rebuilt."""
         while True:
             live = self.live
@@ -155,7 +155,7 @@ class Keeper:
         ends, reembeds = self._journal.ends(DECISIONS), False
         try:
             while self.live.behind(ends):
-                self.using(Generation.make_room)
+                self.using(StoreSet.make_room)
                 with self.lock:
                     reembeds |= self.using(lambda live: self._step(live, ends, known))
         except IncompatibleError:
@@ -165,7 +165,7 @@ class Keeper:
         if reembeds:
             self._follow_encoder()
 
-    def _step(self, live: Generation, ends: Positions, known: Mapping[Position, Record]) -> bool:
+    def _step(self, live: StoreSet, ends: Positions, known: Mapping[Position, Record]) -> bool:
         """Project one batch, and say whether it held a `reembed` command."""
         self._require_open()
         if (step := live.step(ends, known)) is None:
@@ -196,8 +196,8 @@ class Keeper:
             raise ClosedError("The stores are closed. Open the client again.")
 
     @contextmanager
-    def _replayed(self, progress: Progress | None) -> Generator[Generation]:
-        """A new generation that has caught up, with `lock` held so that it stays so."""
+    def _replayed(self, progress: Progress | None) -> Generator[StoreSet]:
+        """A new store set that has caught up, with `lock` held so that it stays so."""
         self._require_open()
         fresh = self._create()
         try:
@@ -218,14 +218,14 @@ class Keeper:
         finally:
             self._retire(fresh)
 
-    def _retire(self, generation: Generation) -> None:
-        """Destroy a generation unless it is live. Until it is gone, erasures still reach it."""
-        if generation is not self.live:
+    def _retire(self, store_set: StoreSet) -> None:
+        """Destroy a store set unless it is live. Until it is gone, erasures still reach it."""
+        if store_set is not self.live:
             with self.lock:
-                generation.destroy()
+                store_set.destroy()
                 self._beside = None
 
-    def _feed(self, fresh: Generation, progress: Progress | None) -> None:
+    def _feed(self, fresh: StoreSet, progress: Progress | None) -> None:
         ends = self._journal.ends(DECISIONS)
         total = sum(ends.values())
         while fresh.behind(ends):
@@ -258,7 +258,7 @@ class Keeper:
             return found
 
     def scrub(self) -> None:
-        self.using(Generation.scrub)
+        self.using(StoreSet.scrub)
         if self._building.acquire(blocking=False):
             try:
                 self._sweep()

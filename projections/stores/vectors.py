@@ -13,11 +13,11 @@ import pyarrow as pa
 from lancedb.expr import Expr, col, lit
 from lancedb.index import BTree
 
-from ..language.model.vectors import Vector
-from ..schemas.errors import IncompatibleError
-from .contract import ClaimKey, Positions, Tally
-from .packing import Packed, to_arrow
-from .rows import Rows, VectorRow
+from ...language.model.vectors import Vector
+from ...schemas.errors import IncompatibleError
+from ..contract import ClaimKey, Positions, Tally
+from ..packing import Packed, to_arrow
+from ..rows import Rows, VectorRow
 
 _TABLE = "claims"
 _CACHE_BYTES = 8 << 20

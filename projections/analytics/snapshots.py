@@ -10,11 +10,11 @@ from typing import Any
 
 import duckdb
 
-from ..projections import sandbox
-from ..projections.analysts import TABLES
-from ..projections.files import explained, keep_private
-from ..projections.tables import CONFIG, ROOMY_LIMIT, quoted
-from ..schemas.errors import InvalidInputError, UnavailableError
+from ...schemas.errors import InvalidInputError, UnavailableError
+from ..files import explained, keep_private
+from ..stores.tables import CONFIG, ROOMY_LIMIT, quoted
+from . import sandbox
+from .views import TABLES
 
 _DATABASE_SUFFIXES = ".duckdb", ".db"
 

@@ -1,10 +1,10 @@
-"""What a generation of the stores was built from, and how it was left."""
+"""What a set of the stores was built from, and how it was left."""
 
 from pathlib import Path
 
-from ..projections.files import DamagedError, explained, write_whole
-from ..schemas.base import Model
-from ..schemas.ids import derive
+from ...projections.files import DamagedError, explained, write_whole
+from ...schemas.base import Model
+from ...schemas.ids import derive
 
 LAYOUT = 2
 """Raise this when the same records would give other rows or files. Stores are then rebuilt."""

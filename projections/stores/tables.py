@@ -9,13 +9,13 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from ..schemas.event import CLOCK_SLACK
-from . import layout
-from .contract import ClaimKey, Positions, Tally
+from ...schemas.event import CLOCK_SLACK
+from ..contract import ClaimKey, Positions, Tally
+from ..files import keep_only
+from ..packing import Packed, to_arrow
+from ..rows import Rows
+from . import table_layout
 from .duckdb_files import attach
-from .files import keep_only
-from .packing import Packed, to_arrow
-from .rows import Rows
 
 CONFIG: dict[str, Any] = {
     "threads": 1,
@@ -59,7 +59,7 @@ class TableStore:
         self._connect()
         if create:
             with self._transaction():
-                for table in layout.TABLES:
+                for table in table_layout.TABLES:
                     self.db.from_arrow(to_arrow(table, [])).create(table)
                 self.db.execute("CREATE TABLE positions (part INTEGER, off BIGINT)")
 
@@ -110,7 +110,7 @@ class TableStore:
 
     def write(self, packed: Packed, positions: Positions) -> None:
         with self.roomy(), self._transaction():
-            for table in layout.TABLES:
+            for table in table_layout.TABLES:
                 if share := packed.get(table):
                     self.db.from_arrow(to_arrow(table, share)).insert_into(table)
             self.db.execute("DELETE FROM positions")
@@ -126,13 +126,13 @@ class TableStore:
     def _load(self, filters: Mapping[str, str], **params: object) -> Rows:
         rows = Rows()
         for table, where in filters.items():
-            columns, make = layout.READERS[table]
+            columns, make = table_layout.READERS[table]
             sql = f"SELECT {columns} FROM {table} WHERE {where} ORDER BY off, owner, seq"
             setattr(rows, table, [make(*row) for row in self.fetch(sql, **params)])
         return rows
 
     def load(self, owner: str) -> Rows:
-        filters = dict.fromkeys(layout.READERS, "owner = $owner")
+        filters = dict.fromkeys(table_layout.READERS, "owner = $owner")
         return self._load(filters | {"events": _EVENTS_TO_RECALL}, owner=owner)
 
     def shared_claims(self, tenant_id: str) -> list[ClaimKey]:
@@ -154,13 +154,13 @@ class TableStore:
             return self._load(filters)
 
     def offsets(self, owner: str) -> set[int]:
-        selects = (f"SELECT off FROM {table} WHERE owner = $owner" for table in layout.TABLES)
+        selects = (f"SELECT off FROM {table} WHERE owner = $owner" for table in table_layout.TABLES)
         return {offset for (offset,) in self.fetch(" UNION ".join(selects), owner=owner)}
 
     def delete(self, owner: str, offsets: Collection[int]) -> None:
         gone = pa.table({"off": pa.array(list(offsets), pa.int64())})
         with self.roomy(), self.lent("gone", gone), self._transaction():
-            for table in layout.TABLES:
+            for table in table_layout.TABLES:
                 sql = f"DELETE FROM {table} WHERE owner = $owner AND off IN (FROM gone)"
                 self.fetch(sql, owner=owner)
 
@@ -184,9 +184,9 @@ class TableStore:
             running = {
                 table: pool.submit(
                     cursors.enter_context(self.db.cursor()).execute,
-                    f"{_SESSION}; USE store; {layout.checksums(table, exact)}",
+                    f"{_SESSION}; USE store; {table_layout.checksums(table, exact)}",
                 )
-                for table in layout.TABLES
+                for table in table_layout.TABLES
             }
             for table, result in running.items():
                 while page := result.result().fetchmany(1000):

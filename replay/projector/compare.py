@@ -1,4 +1,4 @@
-"""Reduce what a generation holds to a digest, or to its differences from another."""
+"""Reduce what a store set holds to a digest, or to its differences from another."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from typing import Any
 
-from ..projections import catalog
-from ..projections.buffered import Buffered
-from ..projections.contract import Tally
-from ..projections.files import DamagedError
-from .generation import Generation
+from ...projections import catalog
+from ...projections.contract import Tally
+from ...projections.files import DamagedError
+from ...projections.stores.buffered import Buffered
+from .store_set import StoreSet
 
 _USERS_NAMED = 10
 
@@ -26,18 +26,18 @@ def _totals(
     return totals
 
 
-def digest(generation: Generation) -> str:
+def digest(store_set: StoreSet) -> str:
     def by_table(store: Buffered[Any]) -> list[Any]:
         return sorted(_totals(store, False, lambda tally: tally.table).items())
 
     with ThreadPoolExecutor(1) as pool:
         # DuckDB does its share without the interpreter, so the others go alongside.
-        tables = pool.submit(by_table, generation.tables)
-        totals = by_table(generation.vectors), by_table(generation.graph), tables.result()
+        tables = pool.submit(by_table, store_set.tables)
+        totals = by_table(store_set.vectors), by_table(store_set.graph), tables.result()
     return sha256(repr(totals).encode()).hexdigest()
 
 
-def differences(live: Generation, replayed: Generation) -> Iterator[str]:
+def differences(live: StoreSet, replayed: StoreSet) -> Iterator[str]:
     """A sentence for each user and table in which the two differ."""
     for name, store in live.stores.items():
         try:

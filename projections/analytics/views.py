@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ..schemas.conditions import to_json
-from ..schemas.reasons import REASONS
-from ..schemas.record import DeadLetter
-from .catalog import current
-from .duckdb_files import attach
-from .tables import TableStore
+from ...schemas.conditions import to_json
+from ...schemas.reasons import REASONS
+from ...schemas.record import DeadLetter
+from ..catalog import current
+from ..stores.duckdb_files import attach
+from ..stores.tables import TableStore
 
 _LETTER = pa.schema(
     {

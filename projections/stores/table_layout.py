@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..schemas.event import Event
-from ..schemas.findings import Candidate
-from ..schemas.state import MemoryState, Support
-from .rows import ClaimRow, EndRow, EventRow, StateRow, SupportRow
+from ...schemas.event import Event
+from ...schemas.findings import Candidate
+from ...schemas.state import MemoryState, Support
+from ..rows import ClaimRow, EndRow, EventRow, StateRow, SupportRow
 
 TABLES = "events", "claims", "states", "supports", "rulings", "ends", "extractions"
 

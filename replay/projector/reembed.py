@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Collection
 
-from ..language.model.encoder import load_encoder
-from ..language.model.vectors import quantize
-from ..projections.contract import ClaimKey
-from ..projections.rows import Rows, VectorRow
-from ..schemas.ids import EVERYONE
-from ..schemas.record import Record
-from ..schemas.settings import EmbedderSettings
-from ..schemas.topics import DECISIONS
-from ..streams.log.sqlite import SqliteLog
+from ...language.model.encoder import load_encoder
+from ...language.model.vectors import quantize
+from ...projections.contract import ClaimKey
+from ...projections.rows import Rows, VectorRow
+from ...schemas.ids import EVERYONE
+from ...schemas.record import Record
+from ...schemas.settings import EmbedderSettings
+from ...schemas.topics import DECISIONS
+from ...streams.log.sqlite import SqliteLog
 
 Donor = Callable[[Collection[ClaimKey]], list[VectorRow]]
-"""Gives the vectors that an earlier generation already has for some claims."""
+"""Gives the vectors that an earlier store set already has for some claims."""
 
 
 def commanded(record: Record) -> str | None:

@@ -7,9 +7,9 @@ from typing import Any
 
 import duckdb
 
-from ..schemas.errors import InvalidInputError
-from .analysts import TABLES
-from .tables import CONFIG
+from ...schemas.errors import InvalidInputError
+from ..stores.tables import CONFIG
+from .views import TABLES
 
 SECONDS = 30.0
 RESULT_BYTES = 256 << 20

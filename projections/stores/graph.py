@@ -15,12 +15,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..schemas.ids import derive
-from .contract import ClaimKey, Positions, Tally
+from ...schemas.ids import derive
+from ..contract import ClaimKey, Positions, Tally
+from ..files import keep_only
+from ..packing import COLUMNS, Packed, to_arrow
+from ..rows import EdgeRow, Rows
 from .cypher import Database
-from .files import keep_only
-from .packing import COLUMNS, Packed, to_arrow
-from .rows import EdgeRow, Rows
 
 _WRITE_ROWS = 4000
 _PAGE_ROWS = 10_000

@@ -10,8 +10,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..schemas.errors import UnavailableError
-from .files import require_room
+from ...schemas.errors import UnavailableError
+from ..files import require_room
 
 _ENGINES = "kuzu", "ladybug"
 _ON_WINDOWS = sys.platform == "win32"

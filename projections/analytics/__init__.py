@@ -1,0 +1,1 @@
+"""What analysts see: documented views, copies of them, and a sandbox for their SQL."""

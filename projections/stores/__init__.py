@@ -1,0 +1,1 @@
+"""The three stores: DuckDB (`tables`), LanceDB (`vectors`) and Kùzu (`graph`)."""
