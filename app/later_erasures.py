@@ -18,7 +18,7 @@ from ..streams.stages.intake import Intake
 from .wiring import needs_extra
 
 if TYPE_CHECKING:
-    from ..streams.log.kafka import KafkaLog
+    from ..streams.log.kafka.log import KafkaLog
 
 
 class Search(NamedTuple):
@@ -62,7 +62,7 @@ def _in_file(path: Path, log_id: str) -> list[ErasureMarker]:
 
 def _on_kafka(place: KafkaPlace, settings: Settings) -> list[ErasureMarker]:
     with needs_extra("kafka"):
-        from ..streams.log.kafka import KafkaLog
+        from ..streams.log.kafka.log import KafkaLog
 
     # Credentials go to the broker that they were set for, never to one that a file names.
     known = settings.kafka if settings.kafka.bootstrap == place.bootstrap else KafkaSettings()

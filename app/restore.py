@@ -81,8 +81,8 @@ def _into_kafka(
     file: Path, settings: Settings, erasures: Sequence[ErasureMarker], shared: Path | None
 ) -> int:
     with needs_extra("kafka"):
-        from ..streams.log.kafka import KafkaLog
-        from ..streams.runners.kafka import has_workers
+        from ..streams.log.kafka.log import KafkaLog
+        from ..streams.runners.kafka.client import has_workers
 
     with closing(KafkaLog(settings.kafka, settings.limits.dead_letter_days)) as log:
         if has_workers(log):

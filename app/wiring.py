@@ -49,7 +49,7 @@ def build_pipeline(directory: Path, settings: Settings) -> Pipeline:
         extractor = build_extractor(settings)
         return EmbeddedPipeline(SqliteLog(directory / LOG_FILE), extractor, settings)
     with needs_extra("kafka"):
-        from ..streams.runners.kafka import KafkaPipeline
+        from ..streams.runners.kafka.client import KafkaPipeline
 
     return KafkaPipeline(directory / _KAFKA_COPIES, settings)
 

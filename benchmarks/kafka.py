@@ -22,8 +22,8 @@ from typing import Any, NamedTuple
 from memweir import Memweir, Settings
 from memweir.schemas import topics
 from memweir.schemas.settings import KafkaSettings
-from memweir.streams.log.kafka import KafkaLog
-from memweir.streams.log.kafka_reader import Part
+from memweir.streams.log.kafka.log import KafkaLog
+from memweir.streams.log.kafka.reader import Part
 from tests.broker import Broker, Workers, any_broker, running
 
 from .peers.data import locomo, retold

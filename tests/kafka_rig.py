@@ -1,4 +1,4 @@
-"""A worker's lanes on a real broker, turned one at a time, so that a test can choose the order."""
+"""A worker's tasks on a real broker, turned one at a time, so that a test can choose the order."""
 
 import json
 from contextlib import closing, contextmanager
@@ -8,10 +8,10 @@ from memweir.schemas import topics
 from memweir.schemas.ids import owner_of
 from memweir.schemas.record import Record
 from memweir.streams.runners.contract import Submission
-from memweir.streams.runners.kafka import KafkaPipeline
-from memweir.streams.runners.progress import READER, Progress
-from memweir.streams.runners.worker.lane import Shop
-from memweir.streams.runners.worker.station import open_lane
+from memweir.streams.runners.kafka.client import KafkaPipeline
+from memweir.streams.runners.kafka.progress import READER, Progress
+from memweir.streams.runners.kafka.worker.stage_thread import open_task
+from memweir.streams.runners.kafka.worker.task import WorkerContext
 from memweir.streams.topology import STAGES
 
 
@@ -33,36 +33,36 @@ class Signed:
         self.forgotten += 1
 
 
-class Hand:
+class SteppedWorker:
     """One worker that holds every partition, whatever other workers do."""
 
     def __init__(self, settings, log, folder):
         folder.mkdir(exist_ok=True)
         self.extractor = Signed(settings, folder.name)
-        self.shop = Shop(settings, log, Progress(log), folder, self.extractor)
-        self._lanes = {}
+        self.context = WorkerContext(settings, log, Progress(log), folder, self.extractor)
+        self._tasks = {}
 
-    def lane(self, topic):
-        if topic not in self._lanes:
-            self._lanes[topic] = open_lane(self.shop, tuple(self.shop.log.parts(topic)))
-        return self._lanes[topic]
+    def task(self, topic):
+        if topic not in self._tasks:
+            self._tasks[topic] = open_task(self.context, tuple(self.context.log.parts(topic)))
+        return self._tasks[topic]
 
     def look(self, topic):
         """See what has come, without answering it yet."""
-        lane = self.lane(topic)
-        lane.sweep(self.shop.log.ends_of(lane.watched))
-        for feed in lane.feeds:
-            feed.peek(1)
-        return lane
+        task = self.task(topic)
+        task.sweep(self.context.log.ends_of(task.watched))
+        for queue in task.queues:
+            queue.peek(1)
+        return task
 
     def run(self, *stages, report=True):
         for topic, stage in READER.items():
             if stage in (stages or STAGES):
-                lane = self.look(topic)
-                while lane.turn():
+                task = self.look(topic)
+                while task.turn():
                     pass
         if report:
-            self.shop.progress.flush()
+            self.context.progress.flush()
 
     def settle(self):
         """Answer everything, then write the tombstones, then read them."""
@@ -70,21 +70,21 @@ class Hand:
             self.run()
 
     def close(self):
-        for lane in self._lanes.values():
-            lane.close()
-        self._lanes.clear()
+        for task in self._tasks.values():
+            task.close()
+        self._tasks.clear()
 
 
 class Rig:
     def __init__(self, settings, directory):
         self.settings, self.directory = settings, directory
         self.pipeline = KafkaPipeline(directory / "client", settings)
-        self.log, self._hands = self.pipeline.log, []
+        self.log, self._workers = self.pipeline.log, []
         self.pipeline.start(lambda _: None)
 
-    def hand(self, name):
-        self._hands.append(Hand(self.settings, self.log, self.directory / name))
-        return self._hands[-1]
+    def worker(self, name):
+        self._workers.append(SteppedWorker(self.settings, self.log, self.directory / name))
+        return self._workers[-1]
 
     def say(self, text, user="ana", **fields):
         value = json.dumps({"user_id": user, "text": text, **fields}).encode()
@@ -112,8 +112,8 @@ class Rig:
             yield pipeline.journal
 
     def close(self):
-        for hand in self._hands:
-            hand.close()
+        for worker in self._workers:
+            worker.close()
         self.pipeline.close()
 
 

@@ -66,7 +66,7 @@ def run_worker(args: Arguments) -> None:
     for name in ("FAUST_LOOP", "F_LOOP"):  # Faust would switch event loops as it is imported.
         os.environ.pop(name, None)
     with needs_extra("kafka"):
-        from ...streams.runners.worker.main import run_worker
+        from ...streams.runners.kafka.worker.main import run_worker
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("memweir").setLevel(logging.INFO)
@@ -102,7 +102,7 @@ def _allow_open_files() -> None:
 
 
 def run_topics(args: Arguments) -> None:
-    from ...streams.log.kafka_topics import ALL, grants, needs
+    from ...streams.log.kafka.topics import ALL, grants, needs
     from ..wiring import needs_extra
 
     settings = settings_of(args)
@@ -110,7 +110,7 @@ def run_topics(args: Arguments) -> None:
     if args.create:
         _require_broker(args.parser, kafka.bootstrap)
         with needs_extra("kafka"):
-            from ...streams.log.kafka import KafkaLog
+            from ...streams.log.kafka.log import KafkaLog
 
         log = KafkaLog(kafka, days)
         log.close()

@@ -17,7 +17,7 @@ from kafka_rig import Rig, entries
 from memweir import Memweir, UnavailableError, WaitTimeoutError
 from memweir.schemas import topics
 from memweir.schemas.command import Command
-from memweir.streams.log.kafka import KafkaLog
+from memweir.streams.log.kafka.log import KafkaLog
 
 ROUNDS = int(os.environ.get("MEMWEIR_TEST_CHAOS_ROUNDS", "1"))
 USERS, STEPS, STEP_EVENTS = 20, 5, 80

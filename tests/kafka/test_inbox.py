@@ -13,9 +13,9 @@ from kafka_rig import Rig, entries
 from memweir import InvalidInputError, Memweir, WaitTimeoutError
 from memweir.schemas.record import Record
 from memweir.schemas.topics import EVENTS, INBOX
-from memweir.streams.runners.worker import station
-from memweir.streams.runners.worker.station import Station
-from memweir.streams.runners.worker.upkeep import InputUpkeep
+from memweir.streams.runners.kafka.worker import stage_thread
+from memweir.streams.runners.kafka.worker.stage_thread import StageThread
+from memweir.streams.runners.kafka.worker.trimming import InputTrimmer
 from memweir.streams.topology import STAGES
 
 
@@ -39,7 +39,10 @@ def test_a_dead_workers_share_of_the_inbox_is_not_overtaken(broker, tmp_path, ke
     """A producer with no key spreads one user over the partitions of both workers."""
     said = [f"Reading {number}." for number in range(6)]
     with closing(Rig(kafka_settings(broker, partitions=2), tmp_path)) as rig, ExitStack() as stack:
-        producer, survivor = producer_for(rig), Station("intake", rig.hand("survivor").shop)
+        producer, survivor = (
+            producer_for(rig),
+            StageThread("intake", rig.worker("survivor").context),
+        )
         stack.callback(survivor.join, 10)
         stack.callback(survivor.stop)
         for number, text in enumerate(said):
@@ -55,9 +58,9 @@ def test_a_dead_workers_share_of_the_inbox_is_not_overtaken(broker, tmp_path, ke
 def test_intake_wakes_for_a_partition_that_faust_gives_to_another_worker(
     broker, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(station, "SWEEP_SECONDS", 600)
+    monkeypatch.setattr(stage_thread, "SWEEP_SECONDS", 600)
     with closing(Rig(kafka_settings(broker, partitions=2), tmp_path)) as rig, ExitStack() as stack:
-        reader = Station("intake", rig.hand("reader").shop)
+        reader = StageThread("intake", rig.worker("reader").context)
         stack.callback(reader.join, 10)
         stack.callback(reader.stop)
         reader.assign([(INBOX, 0)])
@@ -68,11 +71,11 @@ def test_intake_wakes_for_a_partition_that_faust_gives_to_another_worker(
 
 def test_a_message_that_intake_has_not_heard_of_yet_is_not_overtaken(broker, tmp_path):
     with closing(Rig(kafka_settings(broker, partitions=2), tmp_path)) as rig:
-        producer, lane = producer_for(rig), rig.hand("hand").look(INBOX)
+        producer, task = producer_for(rig), rig.worker("worker").look(INBOX)
         send(rig, producer, {"user_id": "ana", "text": "First."}, 0)
         send(rig, producer, {"user_id": "ana", "text": "Second."}, 1)
-        lane.feeds[1].offer(rig.log.read(INBOX, 1, 0, 1)[0])
-        assert lane.turn()
+        task.queues[1].offer(rig.log.read(INBOX, 1, 0, 1)[0])
+        assert task.turn()
         assert taken(rig) == ["First.", "Second."]
 
 
@@ -82,17 +85,17 @@ def test_wait_outlasts_a_dead_worker_at_every_stage(broker, tmp_path):
         for city in ("Leeds", "Porto", "Ghent")
     ]
     with closing(Rig(kafka_settings(broker, partitions=1), tmp_path)) as rig:
-        producer, hand = producer_for(rig), rig.hand("hand")
+        producer, worker = producer_for(rig), rig.worker("worker")
         send(rig, producer, events[0])
-        hand.run()
+        worker.run()
         for event in events[1:]:
             send(rig, producer, event)
         with Memweir(tmp_path / "fresh", config=rig.settings) as fresh:
             for stage in STAGES:
                 with pytest.raises(WaitTimeoutError, match=f"waits for {stage}"):
                     fresh.wait(0)
-                rig.hand(f"dies in {stage}").run(stage, report=False)
-                hand.run(stage)
+                rig.worker(f"dies in {stage}").run(stage, report=False)
+                worker.run(stage)
             fresh.wait(20)
             digest = fresh.digest()
     with Memweir(tmp_path / "embedded") as calm:
@@ -103,24 +106,27 @@ def test_wait_outlasts_a_dead_worker_at_every_stage(broker, tmp_path):
 
 def test_only_committed_transactions_are_taken_in(broker, tmp_path):
     with closing(Rig(kafka_settings(broker, partitions=1), tmp_path)) as rig:
-        hand, producer = rig.hand("hand"), producer_for(rig, **{"transactional.id": uuid.uuid4()})
-        lane = hand.look(INBOX)
+        worker, producer = (
+            rig.worker("worker"),
+            producer_for(rig, **{"transactional.id": uuid.uuid4()}),
+        )
+        task = worker.look(INBOX)
         producer.init_transactions(60)
         producer.begin_transaction()
         send(rig, producer, {"user_id": "ana", "text": "Aborted."})
         rig.say("Plain.")
-        hand.run("intake")
+        worker.run("intake")
         assert taken(rig) == []
-        upkeep = InputUpkeep(rig.log, hand.shop.progress)
+        trimmer = InputTrimmer(rig.log, worker.context.progress)
         for lasting in (0, 1):
-            upkeep.run([(INBOX, 0)])
-            assert sum("transaction on inbox" in one for one in upkeep.notices) == lasting
+            trimmer.run([(INBOX, 0)])
+            assert sum("transaction on inbox" in one for one in trimmer.notices) == lasting
         producer.abort_transaction(60)
         for text, end in ("Committed.", "commit"), ("Aborted too.", "abort"):
             producer.begin_transaction()
             send(rig, producer, {"user_id": "ana", "text": text})
             getattr(producer, f"{end}_transaction")(60)
-        until(lambda: hand.run("intake") or lane.feeds[0].position == 7)
+        until(lambda: worker.run("intake") or task.queues[0].position == 7)
         assert taken(rig) == ["Plain.", "Committed."]
         assert rig.log.read(INBOX, 0, 3, 9) == rig.log.read(INBOX, 0, 0, 9)[1:]
 
@@ -129,9 +135,9 @@ def test_an_heir_masks_the_reply_to_a_question_that_a_dead_worker_took_in(broker
     with closing(Rig(kafka_settings(broker, partitions=2), tmp_path)) as rig:
         producer = producer_for(rig)
         send(rig, producer, {"user_id": "ana", "text": "Your password?", "role": "assistant"}, 1)
-        rig.hand("dies").run("intake")
+        rig.worker("dies").run("intake")
         send(rig, producer, {"user_id": "ana", "text": "marigold"}, 0)
-        rig.hand("heir").run("intake")
+        rig.worker("heir").run("intake")
         assert taken(rig) == ["Your password?", "[masked]"]
 
 
@@ -153,20 +159,20 @@ def test_input_leaves_the_brokers_files_once_it_is_taken_in_and_not_before(broke
     settings = kafka_settings(broker, partitions=1, erase_within_seconds=1)
     with closing(Rig(settings, tmp_path)) as rig:
         prefix, producer, inbox = settings.kafka.prefix, producer_for(rig), [(INBOX, 0)]
-        hand, frozen = rig.hand("hand"), rig.hand("frozen")
-        frozen.lane(INBOX)
-        upkeep = InputUpkeep(rig.log, hand.shop.progress)
+        worker, frozen = rig.worker("worker"), rig.worker("frozen")
+        frozen.task(INBOX)
+        trimmer = InputTrimmer(rig.log, worker.context.progress)
         send(rig, producer, {"user_id": "ana", "text": "My password is Tq7-walnut."})
-        upkeep.run(inbox)
+        trimmer.run(inbox)
         assert broker.holds("Tq7-walnut", prefix) == {INBOX}
-        hand.run("intake", report=False)
-        upkeep.run(inbox)
+        worker.run("intake", report=False)
+        trimmer.run(inbox)
         assert list(entries(rig.log, INBOX)) == []
         frozen.run("intake")
 
         def gone():
-            hand.run("intake")
-            upkeep.run(inbox)
+            worker.run("intake")
+            trimmer.run(inbox)
             return not broker.holds("Tq7-walnut", prefix)
 
         until(gone, 120, "the segment's deletion")

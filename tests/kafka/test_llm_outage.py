@@ -20,15 +20,15 @@ def test_events_wait_for_it_until_an_erasure_is_behind_them(broker, tmp_path, mo
         llm = ExtractorSettings(base_url=f"http://127.0.0.1:{deaf.getsockname()[1]}", model="a")
         settings = kafka_settings(broker, partitions=1).model_copy(update={"extractor": llm})
         with closing(Rig(settings, tmp_path)) as rig:
-            hand = rig.hand("worker")
+            worker = rig.worker("worker")
             rig.say("I live in Ghent.")
             rig.say("I live in Turin.", user="bo")
-            hand.run("intake")
+            worker.run("intake")
             with pytest.raises(UnavailableError, match="cannot be reached"):
-                hand.run("extract")
-            hand.close()
+                worker.run("extract")
+            worker.close()
             rig.pipeline.command(Command(command="erase", user_id="ana"))
-            hand.settle()
+            worker.settle()
             said = [record.event.text for record in rig.decided() if record.event]
             assert said == ["I live in Turin."]
             assert rig.holding("Ghent") == set()

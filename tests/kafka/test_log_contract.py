@@ -10,7 +10,7 @@ from broker import kafka_settings
 from memweir.schemas.errors import MemweirError
 from memweir.schemas.topics import ACCEPTED, DECISIONS, EVENTS, INBOX, Position
 from memweir.streams.log.contract import Write
-from memweir.streams.log.kafka import KafkaLog
+from memweir.streams.log.kafka.log import KafkaLog
 from memweir.streams.log.sqlite import SqliteLog
 
 

@@ -5,20 +5,20 @@ from contextlib import closing, contextmanager
 
 import pytest
 from broker import kafka_settings
-from kafka_rig import Hand, Rig
+from kafka_rig import Rig, SteppedWorker
 from misreading import TRIP, older_weights
 
 from memweir import Memweir, UnavailableError
 
 
 @contextmanager
-def working(hand):
-    """Keep turning a worker's lanes, so that a client's waits end."""
+def working(worker):
+    """Keep turning a worker's tasks, so that a client's waits end."""
     done = threading.Event()
 
     def turn():
         while not done.wait(0.01):
-            hand.run()
+            worker.run()
 
     thread = threading.Thread(target=turn)
     thread.start()
@@ -27,7 +27,7 @@ def working(hand):
     finally:
         done.set()
         thread.join()
-        hand.close()
+        worker.close()
 
 
 def test_workers_read_again_and_an_erasure_takes_what_they_wrote(broker, tmp_path):
@@ -43,12 +43,12 @@ def test_workers_read_again_and_an_erasure_takes_what_they_wrote(broker, tmp_pat
         rig.say("I live in Leeds.", time="2025-03-01")
         rig.say(TRIP, id="trip", time="2025-03-02")
         with older_weights():
-            old = Hand(settings, rig.log, tmp_path / "old")
+            old = SteppedWorker(settings, rig.log, tmp_path / "old")
         with working(old), pytest.raises(UnavailableError, match="every worker"):
             client.replay(reread=True, apply=True)
         assert (homes(), client.status().outdated_events) == (["Dublin"], 2)
 
-        with working(new := Hand(settings, rig.log, tmp_path / "new")):
+        with working(new := SteppedWorker(settings, rig.log, tmp_path / "new")):
             trial = client.replay(reread=True).reread
             assert client.replay(reread=True, apply=True).reread.changed == trial.changed == 3
             assert (homes(), client.status().outdated_events) == (["Leeds"], 0)

@@ -17,9 +17,9 @@ from memweir import AccessError, InvalidInputError, UnavailableError
 from memweir.schemas.command import Command
 from memweir.schemas.record import DeadLetter
 from memweir.streams.log.contract import Write
-from memweir.streams.log.kafka import KafkaLog
-from memweir.streams.log.kafka_topics import grants
-from memweir.streams.runners.kafka import KafkaPipeline
+from memweir.streams.log.kafka.log import KafkaLog
+from memweir.streams.log.kafka.topics import grants
+from memweir.streams.runners.kafka.client import KafkaPipeline
 
 PREFIX, PASSWORD, VARIABLE = "safe.", "only-for-this-test", "MEMWEIR_SECRET_KAFKA"
 SECURITY = "org.apache.kafka.common.security"

@@ -15,8 +15,8 @@ from memweir.app.cli.kafka import SCHEMAS
 from memweir.app.cli.main import main
 from memweir.schemas.topics import DECISIONS
 from memweir.streams.log.contract import Write
-from memweir.streams.log.kafka import KafkaLog
-from memweir.streams.runners.kafka import KafkaPipeline
+from memweir.streams.log.kafka.log import KafkaLog
+from memweir.streams.runners.kafka.client import KafkaPipeline
 
 
 @pytest.fixture
@@ -135,7 +135,7 @@ def test_a_cluster_that_hides_its_settings_works_and_no_time_is_promised(setting
         for config in rig.log.configs.values():
             config.clear()
         rig.say("I live in Ghent.")
-        rig.hand("hand").settle()
+        rig.worker("worker").settle()
         assert len(rig.decided()) == 1
         permanent, inbox, *_ = rig.pipeline.erasure_deadlines().values()
     assert (permanent, inbox.days) == (None, 14)

@@ -23,8 +23,8 @@ from memweir import Memweir, WaitTimeoutError
 from memweir.schemas import topics
 from memweir.schemas.record import DeadLetter
 from memweir.schemas.settings import ExtractorSettings
-from memweir.streams.log.kafka import KafkaLog
-from memweir.streams.runners.kafka import has_workers
+from memweir.streams.log.kafka.log import KafkaLog
+from memweir.streams.runners.kafka.client import has_workers
 
 ROOT = Path(__file__).parents[2]
 FOREIGN = {
@@ -233,7 +233,7 @@ def test_input_that_expired_unread_is_reported(broker, tmp_path):
             health = rig.pipeline.health()
             assert health.lag["intake"] == lag
             assert sum("2 messages on inbox expired" in one for one in health.problems) == 1
-            rig.hand(f"hand{lag}").run()
+            rig.worker(f"worker{lag}").run()
         assert [record.event.text for record in rig.decided()] == ["I live in Tartu."]
 
 

@@ -8,13 +8,13 @@ import faust
 import mode
 from faust.transport.utils import DefaultSchedulingStrategy
 
-from ....schemas.settings import KafkaSettings
-from ....schemas.topics import Position
-from ...log.contract import Entry
-from ...log.kafka_access import hosts, security
-from ...log.kafka_reader import PAGE_BYTES, Part, key_text
-from ...log.kafka_topics import group
-from .station import Station
+from .....schemas.settings import KafkaSettings
+from .....schemas.topics import Position
+from ....log.contract import Entry
+from ....log.kafka.access import hosts, security
+from ....log.kafka.reader import PAGE_BYTES, Part, key_text
+from ....log.kafka.topics import group
+from .stage_thread import StageThread
 
 Joined = Callable[[list[Part]], None]
 
@@ -22,7 +22,7 @@ _SHORT_RUN = 4
 
 
 class Skimming(DefaultSchedulingStrategy):
-    """Of a long run of messages the agent gets the last, and its feed reads the rest in one page.
+    """Of a long run of messages the agent gets the last, and its queue reads the rest in one page.
 
     Faust spends more on delivering a message than most stages do on answering it. After a burst it
     would still be delivering what was long since answered, while new messages waited behind.
@@ -50,7 +50,7 @@ class App(faust.App):
         """Make no folders: there are no tables."""
 
 
-def build_app(settings: KafkaSettings, stations: Sequence[Station], joined: Joined) -> faust.App:
+def build_app(settings: KafkaSettings, threads: Sequence[StageThread], joined: Joined) -> faust.App:
     session = settings.session_timeout_seconds
     app = App(
         group(settings),
@@ -62,7 +62,7 @@ def build_app(settings: KafkaSettings, stations: Sequence[Station], joined: Join
         broker_rebalance_timeout=session,
         broker_heartbeat_interval=min(3.0, session / 6),
         broker_request_timeout=session + max(5.0, settings.timeout_seconds),
-        consumer_auto_offset_reset="latest",  # A feed reads any backlog from the log itself.
+        consumer_auto_offset_reset="latest",  # A queue reads any backlog from the log itself.
         consumer_max_fetch_size=PAGE_BYTES,
         ConsumerScheduler=Skimming,
         agent_supervisor=mode.CrashingSupervisor,
@@ -74,18 +74,18 @@ def build_app(settings: KafkaSettings, stations: Sequence[Station], joined: Join
         topic_disable_leader=True,
         web_enabled=False,
     )
-    for station in stations:
-        _add_agent(app, station, settings.prefix)
+    for stage_thread in threads:
+        _add_agent(app, stage_thread, settings.prefix)
 
     async def revoked(*_: Any, **__: Any) -> None:
-        for station in stations:
-            station.assign(None)
+        for stage_thread in threads:
+            stage_thread.assign(None)
 
     async def assigned(*signal: Any, **_: Any) -> None:
         partitions = signal[1]
         parts = [(tp.topic.removeprefix(settings.prefix), tp.partition) for tp in partitions]
-        for station in stations:
-            station.assign(parts)
+        for stage_thread in threads:
+            stage_thread.assign(parts)
         joined(parts)
 
     app.on_partitions_revoked.connect(revoked)
@@ -93,16 +93,16 @@ def build_app(settings: KafkaSettings, stations: Sequence[Station], joined: Join
     return app
 
 
-def _add_agent(app: faust.App, station: Station, prefix: str) -> None:
+def _add_agent(app: faust.App, stage_thread: StageThread, prefix: str) -> None:
     async def stage(stream: Any) -> None:
         async for event in stream.events():
             message = event.message
             at = Position(message.topic.removeprefix(prefix), message.partition, message.offset)
-            station.offer(Entry(at, key_text(message.key), message.value, message.timestamp))
+            stage_thread.offer(Entry(at, key_text(message.key), message.value, message.timestamp))
 
     # Nothing is acknowledged to Faust, which would commit past a message that was never answered.
-    names = [prefix + topic for topic in station.topics]
-    app.agent(app.topic(*names, acks=False, allow_empty=True), name=station.name)(stage)
+    names = [prefix + topic for topic in stage_thread.topics]
+    app.agent(app.topic(*names, acks=False, allow_empty=True), name=stage_thread.name)(stage)
 
 
 def _credentials(settings: KafkaSettings) -> Any:

@@ -1,4 +1,4 @@
-"""A lane is one stage's work on the partitions that it reads together."""
+"""A task is one stage's work on one partition, or for intake on the whole inbox."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,24 +6,24 @@ from pathlib import Path
 from sqlite3 import DatabaseError
 from typing import Any, Protocol, TypeVar
 
-from ....language.extract.contract import Extractor
-from ....schemas.errors import UnavailableError
-from ....schemas.settings import Settings
-from ...log.kafka import KafkaLog
-from ...log.kafka_reader import Part
-from ...log.sqlite import SqliteLog
-from ..copy import Copy
+from .....language.extract.contract import Extractor
+from .....schemas.errors import UnavailableError
+from .....schemas.settings import Settings
+from ....log.kafka.log import KafkaLog
+from ....log.kafka.reader import Part
+from ....log.sqlite import SqliteLog
 from ..progress import Progress
-from .feed import Feed
+from ..replica import Replica
+from .input_queue import InputQueue
 
 BATCH = 256
 
-Copies = TypeVar("Copies", bound=Sequence[Copy])
+Replicas = TypeVar("Replicas", bound=Sequence[Replica])
 
 
 @dataclass(frozen=True)
-class Shop:
-    """What a worker's lanes share."""
+class WorkerContext:
+    """What a worker's tasks share."""
 
     settings: Settings
     log: KafkaLog
@@ -32,22 +32,22 @@ class Shop:
     extractor: Extractor[Any] | None
 
     def file(self, part: Part) -> Path:
-        """The local copies of the lane that reads this partition."""
+        """The local replicas of the task that reads this partition."""
         return self.folder / f"{part[0]}-{part[1]}.sqlite"
 
     def discard(self, part: Part) -> None:
         for suffix in ("-wal", "-shm", ""):
             Path(f"{self.file(part)}{suffix}").unlink(missing_ok=True)
 
-    def open(self, part: Part, build: Callable[[SqliteLog], Copies]) -> Copies:
-        """Build copies on the lane's file, or on a new one if it is damaged or of another log."""
+    def open(self, part: Part, build: Callable[[SqliteLog], Replicas]) -> Replicas:
+        """Build replicas on the task's file, or on a new one if it is damaged or of another log."""
         local = None
         try:
             local = self._local(part)
             local.scrub()  # An erasure may have been cut short.
-            copies = build(local)
-            if all(copy.matches() for copy in copies):
-                return copies
+            replicas = build(local)
+            if all(replica.matches() for replica in replicas):
+                return replicas
         except UnavailableError as error:
             if not isinstance(error.__cause__, DatabaseError):
                 if local:
@@ -62,14 +62,14 @@ class Shop:
         return SqliteLog(self.file(part), self.log.partitions, durable=False)
 
 
-class Lane(Protocol):
-    """After any error a lane is closed, and a new one starts from what the log holds."""
+class PartitionTask(Protocol):
+    """After any error a task is closed, and a new one starts from what the log holds."""
 
-    feeds: Sequence[Feed]
+    queues: Sequence[InputQueue]
     watched: Sequence[Part]
     """The partitions whose ends `sweep` needs."""
     blocked: bool = False
-    """Whether it waits for another lane, and so wants another turn soon."""
+    """Whether it waits for another task, and so wants another turn soon."""
 
     def turn(self) -> bool:
         """Answer the next entries, and say whether there were any."""

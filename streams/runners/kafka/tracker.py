@@ -3,20 +3,23 @@
 import time
 from collections.abc import Mapping
 
-from ...schemas import topics
-from ...schemas.topics import INPUTS, Position
-from ..log.kafka import KafkaLog
-from ..log.kafka_reader import Part
-from ..topology import CHAIN, STAGES
-from .contract import Health
-from .copy import Head
+from ....schemas import topics
+from ....schemas.topics import INPUTS, Position
+from ...log.kafka.log import KafkaLog
+from ...log.kafka.reader import Part
+from ...topology import CHAIN, STAGES
+from ..contract import Health
 from .progress import READER, REPORT_SECONDS, Progress, loss_sentence
+from .replica import Header
 
 JOURNAL = (topics.DECISIONS, topics.DEAD_LETTER)
 
 
-class Passage:
-    """Once a stage has read up to a goal, its output's ends are the next stage's goal."""
+class Tracker:
+    """Tells whether a submission has passed every stage and reached the journal.
+
+    Once a stage has read up to a goal, its output's ends are the next stage's goal.
+    """
 
     def __init__(self, log: KafkaLog, progress: Progress, origin: Position | None) -> None:
         """With no origin, it follows all that has been submitted."""
@@ -47,7 +50,7 @@ class Passage:
         return not self._left(told)
 
     def _stage_left(self, marks: dict[Part, int], ends: Mapping[Part, int]) -> int:
-        if self.stage and unstaffed(self._progress, [self.stage]):
+        if self.stage and without_worker(self._progress, [self.stage]):
             marks |= {p: _read_to(self._log, p, marks[p], ends) for p in self._goal or ()}
         return self._left(marks)
 
@@ -61,25 +64,25 @@ def stage_problems(progress: Progress, stages: list[str]) -> list[str]:
     troubles = {sentence: None for beat in beats for sentence in (*beat.troubles, *beat.notices)}
     if not beats:
         return ["No worker is running. Start one with `memweir worker`."]
-    if idle := unstaffed(progress, stages):
+    if idle := without_worker(progress, stages):
         start = f"`memweir worker --stages {','.join(idle)}`"
         return [f"No worker runs {', '.join(idle)}. Start one with {start}.", *troubles]
     return list(troubles)
 
 
-def unstaffed(progress: Progress, stages: list[str]) -> list[str]:
-    staffed = {stage for beat in progress.heartbeats() for stage in beat.stages}
-    return [stage for stage in stages if stage not in staffed]
+def without_worker(progress: Progress, stages: list[str]) -> list[str]:
+    running = {stage for beat in progress.heartbeats() for stage in beat.stages}
+    return [stage for stage in stages if stage not in running]
 
 
-def survey(log: KafkaLog, progress: Progress, losses_since: float) -> Health:
+def pipeline_health(log: KafkaLog, progress: Progress, losses_since: float) -> Health:
     starts = log.starts_of(log.parts(*INPUTS))
     ends = log.ends_of(log.parts(*READER))
     progress.refresh()
     if progress.heartbeats() and any(progress.position(part) < end for part, end in ends.items()):
         time.sleep(3 * REPORT_SECONDS)  # What has just been answered is not lag.
         progress.refresh()
-    lag, idle = dict.fromkeys(STAGES, 0), unstaffed(progress, list(STAGES))
+    lag, idle = dict.fromkeys(STAGES, 0), without_worker(progress, list(STAGES))
     problems = stage_problems(progress, list(STAGES)) + progress.losses(losses_since)
     for part, end in ends.items():
         position = progress.position(part)
@@ -101,6 +104,6 @@ def _read_to(log: KafkaLog, part: Part, mark: int, ends: Mapping[Part, int]) -> 
     for link in CHAIN:
         if link.source == part[0] and (end := ends[link.target, part[1]]):
             last = [entry.value for entry in log.read(link.target, part[1], end - 1, 1)]
-            mark = max([mark, *(Head.decode(value).source.offset + 1 for value in last if value)])
+            mark = max([mark, *(Header.decode(value).source.offset + 1 for value in last if value)])
     page = log.page(part, mark)
     return next((entry.position.offset for entry in page.entries if entry.value), page.next)

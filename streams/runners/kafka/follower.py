@@ -5,15 +5,15 @@ import threading
 import time
 from collections.abc import Mapping
 
-from ...schemas.errors import IncompatibleError, MemweirError
-from ...schemas.record import DeadLetter, Record
-from ...schemas.topics import DEAD_LETTER, DECISIONS, Position
-from ..log.contract import Entry
-from ..log.kafka import KafkaLog
-from ..log.kafka_reader import Part
-from ..log.sqlite import SqliteLog
-from .contract import Listener
-from .copy import Copy, Marker, key_of
+from ....schemas.errors import IncompatibleError, MemweirError
+from ....schemas.record import DeadLetter, Record
+from ....schemas.topics import DEAD_LETTER, DECISIONS, Position
+from ...log.contract import Entry
+from ...log.kafka.log import KafkaLog
+from ...log.kafka.reader import Part
+from ...log.sqlite import SqliteLog
+from ..contract import Listener
+from .replica import Marker, Replica, key_of
 
 _DISMISSED = "dismissed"
 
@@ -24,7 +24,7 @@ def _erased_note(owner: str, event: str | None) -> str:
     return f"erased/{owner}/{event or ''}"
 
 
-class DecisionsCopy(Copy):
+class DecisionsReplica(Replica):
     def _erase(self, marker: Marker, erased: Mapping[Position, str]) -> None:
         super()._erase(marker, erased)
         tag = marker.erasure.event
@@ -38,7 +38,7 @@ class DecisionsCopy(Copy):
         self.local.set_note(_erased_note(marker.owner, tag), str(when.timestamp()))
 
 
-class LettersCopy(Copy):
+class DeadLetterReplica(Replica):
     """A message with no value dismisses the letter with its key, and any later double of it."""
 
     def _fold(self, entry: Entry) -> None:
@@ -61,7 +61,7 @@ class LettersCopy(Copy):
 class Follower:
     def __init__(self, log: KafkaLog, journal: SqliteLog, letter_seconds: float) -> None:
         self._log, self._journal, self._letter_seconds = log, journal, letter_seconds
-        self._copies = self._open()
+        self._replicas = self._open()
         self._expired_at = 0.0
         self._thread: threading.Thread | None = None
         self._stopping = threading.Event()
@@ -70,13 +70,13 @@ class Follower:
         """The listener knows all that the journal holds below these offsets."""
         self.trouble: MemweirError | None = None
 
-    def _open(self) -> dict[Part, Copy]:
+    def _open(self) -> dict[Part, Replica]:
         log, journal = self._log, self._journal
-        copies: list[Copy] = [DecisionsCopy(log, journal, p) for p in log.parts(DECISIONS)]
-        copies += [LettersCopy(log, journal, part) for part in log.parts(DEAD_LETTER)]
+        replicas: list[Replica] = [DecisionsReplica(log, journal, p) for p in log.parts(DECISIONS)]
+        replicas += [DeadLetterReplica(log, journal, part) for part in log.parts(DEAD_LETTER)]
         known = journal.note("partitions")
         if (known and int(known) != log.partitions) or not all(
-            copy.matches() for copy in copies if copy.part[0] == DECISIONS
+            replica.matches() for replica in replicas if replica.part[0] == DECISIONS
         ):
             raise IncompatibleError(
                 f"{journal.path.parent} holds a copy of other topics than {log.settings.prefix}* "
@@ -84,25 +84,25 @@ class Follower:
                 "directory. If those topics were deleted on purpose, delete this directory too."
             )
         journal.set_note("partitions", str(log.partitions))
-        for copy in copies:
-            if copy.part[0] == DEAD_LETTER and not copy.matches():
+        for replica in replicas:
+            if replica.part[0] == DEAD_LETTER and not replica.matches():
                 raise IncompatibleError(
                     f"{log.settings.prefix}{DEAD_LETTER} is not the topic that was copied. Delete "
                     f"{journal.path.parent}: it is rebuilt from Kafka."
                 )
-        return {copy.part: copy for copy in copies}
+        return {replica.part: replica for replica in replicas}
 
     def start(self, listener: Listener) -> None:
         """Catch up with the topics' present ends, then follow them in the background."""
         self._listener = listener
-        for part, end in sorted(self._log.ends_of(self._copies).items(), reverse=True):
-            self._copies[part].catch_up(end)
+        for part, end in sorted(self._log.ends_of(self._replicas).items(), reverse=True):
+            self._replicas[part].catch_up(end)
         self._tell()
         self._thread = threading.Thread(target=self._run, name="memweir-follower", daemon=True)
         self._thread.start()
 
     def _tell(self) -> None:
-        positions = {part: copy.bookmark.next for part, copy in self._copies.items()}
+        positions = {part: replica.checkpoint.next for part, replica in self._replicas.items()}
         if expiring := time.time() - self._expired_at > 60:
             self._expired_at = time.time()
             for topic in (DEAD_LETTER, _DISMISSED):
@@ -117,7 +117,7 @@ class Follower:
         while not self._stopping.is_set():
             try:
                 if self.trouble:
-                    self._copies = self._open()
+                    self._replicas = self._open()
                     self._journal.scrub()
                 else:
                     self._turn()
@@ -131,12 +131,14 @@ class Follower:
                 self._stopping.wait(1)
 
     def _turn(self) -> None:
-        pages = self._log.poll({part: copy.bookmark.next for part, copy in self._copies.items()})
+        pages = self._log.poll(
+            {part: replica.checkpoint.next for part, replica in self._replicas.items()}
+        )
         for part, page in pages.items():
-            copy = self._copies[part]
-            if page.end < copy.bookmark.next:
+            replica = self._replicas[part]
+            if page.end < replica.checkpoint.next:
                 raise IncompatibleError(f"{part[0]} has become shorter than its local copy.")
-            copy.take(page)
+            replica.take(page)
 
     def stop(self) -> None:
         """Wake whoever waits. The thread ends once the log is closed."""

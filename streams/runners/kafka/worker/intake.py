@@ -1,4 +1,4 @@
-"""Intake's lanes. Its writes go to many partitions, so it resumes from its marks.
+"""Intake's tasks. Its writes go to many partitions, so it resumes from its marks.
 
 It then answers some entries again, and readers drop those doubles by their origin.
 """
@@ -9,31 +9,31 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import ValidationError
 
-from ....schemas import topics
-from ....schemas.command import VERDICTS, Command
-from ....schemas.errors import IncompatibleError
-from ...log.contract import Entry
-from ...log.kafka_reader import Part
-from ...log.kafka_topics import NUDGE
-from ...stages.intake import Intake
-from .feed import Feed
-from .lane import BATCH, Lane, Shop
+from .....schemas import topics
+from .....schemas.command import VERDICTS, Command
+from .....schemas.errors import IncompatibleError
+from ....log.contract import Entry
+from ....log.kafka.reader import Part
+from ....log.kafka.topics import NUDGE
+from ....stages.intake import Intake
+from .input_queue import InputQueue
+from .task import BATCH, PartitionTask, WorkerContext
 
 _CLOCK_SKEW_SECONDS = 2
 
 
-class InboxLane(Lane):
+class InboxTask(PartitionTask):
     """Reads the whole inbox in order of arrival, since a user's events can be on any partition."""
 
-    def __init__(self, shop: Shop, parts: Sequence[Part]) -> None:
-        self._log, self._progress = shop.log, shop.progress
+    def __init__(self, context: WorkerContext, parts: Sequence[Part]) -> None:
+        self._log, self._progress = context.log, context.progress
         self._progress.refresh()
         first = self._progress.mark(parts[0])
-        self._intake = Intake(shop.settings, shop.log.partitions, first and first.questions)
+        self._intake = Intake(context.settings, context.log.partitions, first and first.questions)
         self._arrivals: dict[Part, float] = {}
-        self.feeds, self.watched = [self._resume(part) for part in parts], parts
+        self.queues, self.watched = [self._resume(part) for part in parts], parts
 
-    def _resume(self, part: Part) -> Feed:
+    def _resume(self, part: Part) -> InputQueue:
         if mark := self._progress.mark(part):
             self._arrivals[part] = mark.arrival
             for position, _, _, timestamp in self._log.read(*part, 0, 1):
@@ -42,7 +42,7 @@ class InboxLane(Lane):
                         f"{part[0]} was deleted and made anew, so new input would be taken for "
                         "old. Back up, and restore under a new kafka.prefix."
                     )
-        return Feed(self._log, part, mark.offset if mark else 0, self._progress.report_loss)
+        return InputQueue(self._log, part, mark.offset if mark else 0, self._progress.report_loss)
 
     def turn(self) -> bool:
         entries, questions = self._next(), self._intake.questions.saved()
@@ -50,22 +50,22 @@ class InboxLane(Lane):
         self._log.append([write for entry in sent for write in self._intake.step(entry)])
         counts = Counter(entry.position[:2] for entry in entries)
         self._arrivals |= {entry.position[:2]: entry.timestamp for entry in entries}
-        for feed in self.feeds:
-            # The questions are reported first, so an heir never has older ones than its marks.
-            saved = self._intake.questions.saved() if feed is self.feeds[0] else ""
-            if feed.done(counts[feed.part]) or (feed is self.feeds[0] and saved != questions):
-                arrival = self._arrivals.get(feed.part, 0.0)
-                self._progress.advance(feed.part, feed.position, arrival, saved)
+        for queue in self.queues:
+            # The questions are reported first, so they are never older than the marks.
+            saved = self._intake.questions.saved() if queue is self.queues[0] else ""
+            if queue.done(counts[queue.part]) or (queue is self.queues[0] and saved != questions):
+                arrival = self._arrivals.get(queue.part, 0.0)
+                self._progress.advance(queue.part, queue.position, arrival, saved)
         return bool(entries)
 
     def _next(self) -> list[Entry]:
-        if not any(feed.peek(1) for feed in self.feeds):
+        if not any(queue.peek(1) for queue in self.queues):
             return []
         # Only what is below the ends of one moment is sure to have no unseen entry before it.
         self.sweep(ends := self._log.ends_of(self.watched))
         runs = [
-            [entry for entry in feed.peek(BATCH) if entry.position.offset < ends[feed.part]]
-            for feed in self.feeds
+            [entry for entry in queue.peek(BATCH) if entry.position.offset < ends[queue.part]]
+            for queue in self.queues
         ]
         # Stop where a partition that holds more runs out, since its next entry may come first.
         lasts = (run[-1].position for run in runs if run)
@@ -78,24 +78,24 @@ class InboxLane(Lane):
         return entries
 
     def sweep(self, ends: Mapping[Part, int]) -> None:
-        for feed in self.feeds:
-            feed.reach(ends[feed.part])
+        for queue in self.queues:
+            queue.reach(ends[queue.part])
 
     def close(self) -> None:
         pass
 
 
-class CommandLane(InboxLane):
+class CommandTask(InboxTask):
     """Holds each command back until intake has stored the events that came before it."""
 
-    def __init__(self, shop: Shop, parts: Sequence[Part]) -> None:
-        super().__init__(shop, parts)
+    def __init__(self, context: WorkerContext, parts: Sequence[Part]) -> None:
+        super().__init__(context, parts)
         self._inbox: dict[int, int] = {}
         """The inbox's ends, taken after the commands below `_horizon` had been written."""
         self._horizon = 0
 
     def _next(self) -> list[Entry]:
-        entries = self.feeds[0].peek(BATCH)
+        entries = self.queues[0].peek(BATCH)
         ready: list[Entry] = []
         for entry in entries:
             if entry.position.offset >= self._horizon:

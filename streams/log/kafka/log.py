@@ -10,14 +10,14 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.client import AIOKafkaClient
 
-from ...schemas.errors import InvalidInputError, MemweirError, UnavailableError
-from ...schemas.settings import KafkaSettings, LimitSettings
-from ...schemas.topics import Position
-from .contract import Entry, Write
-from .kafka_access import Loop, knock, security
-from .kafka_admin import Topics
-from .kafka_reader import END, FIRST, Page, Part, Reader
-from .kafka_topics import ALL, MESSAGE_BYTES, RECORD_BYTES, Config, group
+from ....schemas.errors import InvalidInputError, MemweirError, UnavailableError
+from ....schemas.settings import KafkaSettings, LimitSettings
+from ....schemas.topics import Position
+from ..contract import Entry, Write
+from .access import Loop, knock, security
+from .admin import Topics
+from .reader import END, FIRST, Page, Part, Reader
+from .topics import ALL, MESSAGE_BYTES, RECORD_BYTES, Config, group
 
 BATCH_BYTES = 512 * 1024
 DEAD_LETTER_DAYS = LimitSettings().dead_letter_days

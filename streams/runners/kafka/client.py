@@ -6,26 +6,26 @@ from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 
-from ...schemas import topics
-from ...schemas.command import VERDICTS, Command
-from ...schemas.errors import IncompatibleError, MemweirError, UnavailableError, WaitTimeoutError
-from ...schemas.ids import EVERYONE, NOBODY, partition_of
-from ...schemas.record import Record
-from ...schemas.settings import Settings
-from ...schemas.topics import Position
-from ..log.contract import Entry, Write
-from ..log.kafka import KafkaLog, Tombstone
-from ..log.kafka_access import within
-from ..log.kafka_topics import RECORD_BYTES, compacted_within, deleted_within
-from ..log.sqlite import SqliteLog
-from ..stages.intake import masked_for_inbox
-from ..stages.questions import OpenQuestions
-from ..topology import STAGES
-from .contract import Health, Listener, Submission
+from ....schemas import topics
+from ....schemas.command import VERDICTS, Command
+from ....schemas.errors import IncompatibleError, MemweirError, UnavailableError, WaitTimeoutError
+from ....schemas.ids import EVERYONE, NOBODY, partition_of
+from ....schemas.record import Record
+from ....schemas.settings import Settings
+from ....schemas.topics import Position
+from ...log.contract import Entry, Write
+from ...log.kafka.access import within
+from ...log.kafka.log import KafkaLog, Tombstone
+from ...log.kafka.topics import RECORD_BYTES, compacted_within, deleted_within
+from ...log.sqlite import SqliteLog
+from ...stages.intake import masked_for_inbox
+from ...stages.questions import OpenQuestions
+from ...topology import STAGES
+from ..contract import Health, Listener, Submission
 from .follower import Follower
-from .passage import Passage, stage_problems, survey, unstaffed
 from .progress import Progress
-from .worker.slots import Slots
+from .tracker import Tracker, pipeline_health, stage_problems, without_worker
+from .worker.folders import WorkerFolders
 
 JOURNAL_FILE = "journal.sqlite"
 PATIENCE = 4
@@ -45,7 +45,7 @@ class KafkaPipeline:
     def __init__(self, directory: Path, settings: Settings) -> None:
         self._timeout = settings.kafka.timeout_seconds
         self._letter_seconds = settings.limits.dead_letter_days * 86400
-        self._slots = Slots(directory)
+        self._folders = WorkerFolders(directory)
         self._closed = False
         with ExitStack() as stack:
             self.log = KafkaLog(settings.kafka, settings.limits.dead_letter_days)
@@ -109,7 +109,7 @@ class KafkaPipeline:
             if entry := self._told(topics.DECISIONS, owner, origin):
                 record = _if_notable(entry)
                 if record and record.erasure:
-                    erasures.append(record)  # Wait on, until every stage has scrubbed its copy.
+                    erasures.append(record)  # Wait on, until every stage has scrubbed its replica.
                     return False
                 if not (record and record.refusal):
                     return True
@@ -120,9 +120,9 @@ class KafkaPipeline:
             brief = _ANSWER_SECONDS if timeout is None else min(timeout, _ANSWER_SECONDS)
             if owner != EVERYONE:
                 changed.wait_for(lambda: self._closed or answered() or erasures, brief)
-        self._follow(Passage(self.log, self._progress, origin), answered, began, timeout)
+        self._follow(Tracker(self.log, self._progress, origin), answered, began, timeout)
         if erasures:
-            self._slots.clear_unused(0)
+            self._folders.clear_unused(0)
 
     def _told(self, topic: str, owner: str, origin: Position) -> Entry | None:
         entry = self.journal.answer(topic, owner, origin)
@@ -130,13 +130,13 @@ class KafkaPipeline:
         return entry if known else None
 
     def wait(self, timeout: float | None) -> None:
-        passage = Passage(self.log, self._progress, None)
-        self._follow(passage, lambda: False, time.monotonic(), timeout)
+        tracker = Tracker(self.log, self._progress, None)
+        self._follow(tracker, lambda: False, time.monotonic(), timeout)
 
     def _follow(
-        self, passage: Passage, answered: Callable[[], bool], began: float, timeout: float | None
+        self, tracker: Tracker, answered: Callable[[], bool], began: float, timeout: float | None
     ) -> None:
-        follower, reached, moved = self._follower, passage.reached, began
+        follower, reached, moved = self._follower, tracker.reached, began
         while True:
             if self._closed:
                 raise UnavailableError("The client was closed. Its input is kept.")
@@ -144,18 +144,18 @@ class KafkaPipeline:
             left = None if timeout is None else max(1.0, began + timeout - time.monotonic())
             try:
                 with within(left):
-                    if answered() or passage.is_over(told):
+                    if answered() or tracker.is_over(told):
                         return
             except UnavailableError as error:
                 outage = error
             now = time.monotonic()
-            if passage.reached != reached:
-                reached, moved = passage.reached, now
+            if tracker.reached != reached:
+                reached, moved = tracker.reached, now
             if timeout is not None and now - began >= timeout:
-                causes = self._causes(passage, outage)
+                causes = self._causes(tracker, outage)
                 raise WaitTimeoutError(f"Not decided within {timeout:g} s. {causes}")
-            if timeout is None and now - moved > self._patience(passage, outage):
-                causes = self._causes(passage, outage)
+            if timeout is None and now - moved > self._patience(tracker, outage):
+                causes = self._causes(tracker, outage)
                 raise WaitTimeoutError(f"Nothing has moved for {now - moved:.0f} s. {causes}")
             if isinstance(follower.trouble, IncompatibleError):
                 raise IncompatibleError(str(follower.trouble))
@@ -163,16 +163,16 @@ class KafkaPipeline:
                 if follower.told is told:
                     follower.changed.wait(min(0.25, max(0.02, (now - began) / 20)))
 
-    def _patience(self, passage: Passage, outage: MemweirError | None) -> float:
-        hopeless = outage or (passage.stage and unstaffed(self._progress, [passage.stage]))
+    def _patience(self, tracker: Tracker, outage: MemweirError | None) -> float:
+        hopeless = outage or (tracker.stage and without_worker(self._progress, [tracker.stage]))
         return self._timeout * (1 if hopeless else PATIENCE)
 
-    def _causes(self, passage: Passage, outage: MemweirError | None) -> str:
+    def _causes(self, tracker: Tracker, outage: MemweirError | None) -> str:
         if trouble := outage or self._follower.trouble:
             return f"The input is kept. {trouble}"
-        ahead = list(STAGES[STAGES.index(passage.stage) :]) if passage.stage else []
+        ahead = list(STAGES[STAGES.index(tracker.stage) :]) if tracker.stage else []
         problems = stage_problems(self._progress, ahead) if ahead else []
-        waiting = f"It waits for {passage.stage or 'the projectors'}."
+        waiting = f"It waits for {tracker.stage or 'the projectors'}."
         return " ".join(["The input is kept.", waiting, *problems])
 
     def health(self) -> Health:
@@ -180,7 +180,9 @@ class KafkaPipeline:
         health = Health({}, [])
         try:
             with within(5):
-                health = survey(self.log, self._progress, time.time() - self._letter_seconds)
+                health = pipeline_health(
+                    self.log, self._progress, time.time() - self._letter_seconds
+                )
         except UnavailableError as error:
             health.problems.append(str(error))
         if health.lag and (trouble := self._follower.trouble):

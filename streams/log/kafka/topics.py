@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import NamedTuple
 
-from ...schemas import topics
-from ...schemas.settings import KafkaSettings
+from ....schemas import topics
+from ....schemas.settings import KafkaSettings
 
 PROGRESS = "progress"
 """Where workers say how far each stage has read, and what holds it up. It holds no user's words."""

@@ -1,4 +1,4 @@
-"""One stage in one worker: a thread that gives each of the stage's lanes its turn."""
+"""The thread that runs one stage's tasks in turn."""
 
 import logging
 import threading
@@ -6,17 +6,17 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from ....schemas import topics
-from ....schemas.errors import MemweirError
-from ...log.contract import Entry
-from ...log.kafka_reader import Part
-from ...topology import CHAIN
+from .....schemas import topics
+from .....schemas.errors import MemweirError
+from ....log.contract import Entry
+from ....log.kafka.reader import Part
+from ....topology import CHAIN
 from ..progress import READER
-from .chain import ChainLane, ExtractLane
-from .feed import Feed
-from .intake import CommandLane, InboxLane
-from .lane import Lane, Shop
-from .route import RouteLane
+from .chain import ChainTask, ExtractTask
+from .input_queue import InputQueue
+from .intake import CommandTask, InboxTask
+from .route import RouteTask
+from .task import PartitionTask, WorkerContext
 
 SWEEP_SECONDS = 1.0
 _BLOCKED_SECONDS = 0.02
@@ -28,16 +28,16 @@ Parts = tuple[Part, ...]
 _log = logging.getLogger(__name__)
 
 
-def open_lane(shop: Shop, parts: Parts) -> Lane:
+def open_task(context: WorkerContext, parts: Parts) -> PartitionTask:
     topic, partition = parts[0]
     if topic == topics.INBOX:
-        return InboxLane(shop, parts)
+        return InboxTask(context, parts)
     if topic in topics.COMMAND_INPUTS:
-        return CommandLane(shop, parts)
+        return CommandTask(context, parts)
     if topic == topics.DECISIONS:
-        return RouteLane(shop, partition)
+        return RouteTask(context, partition)
     link = next(link for link in CHAIN if link.source == topic)
-    return (ExtractLane if topic == topics.EVENTS else ChainLane)(shop, link, partition)
+    return (ExtractTask if topic == topics.EVENTS else ChainTask)(context, link, partition)
 
 
 @dataclass
@@ -48,17 +48,17 @@ class Trouble:
     retry_at: float
 
 
-class Station:
-    """A lane that fails is retried later, and holds up neither the others nor the group."""
+class StageThread:
+    """A task that fails is retried later, and holds up neither the others nor the group."""
 
-    def __init__(self, name: str, shop: Shop) -> None:
-        self.name, self._shop = name, shop
+    def __init__(self, name: str, context: WorkerContext) -> None:
+        self.name, self._context = name, context
         self.topics = [topic for topic, stage in READER.items() if stage == name]
         self._wanted: list[Parts] | None = None
-        """The lanes to run. None during a rebalance."""
+        """The tasks to run. None during a rebalance."""
         self._settled: list[Parts] | None = None
-        self._lanes: dict[Parts, Lane] = {}
-        self._feeds: dict[Part, Feed] = {}
+        self._tasks: dict[Parts, PartitionTask] = {}
+        self._queues: dict[Part, InputQueue] = {}
         self._troubles: dict[Parts, Trouble] = {}
         self._wake = threading.Event()
         self._stopping = False
@@ -74,36 +74,36 @@ class Station:
             return
         own = sorted(part for part in parts if part[0] in self.topics)
         # Two readers of the inbox could not keep a user's order, least of all when one has died.
-        inbox = [tuple(self._shop.log.parts(topics.INBOX))] if (topics.INBOX, 0) in own else []
+        inbox = [tuple(self._context.log.parts(topics.INBOX))] if (topics.INBOX, 0) in own else []
         self._wanted = [*inbox, *((part,) for part in own if part[0] != topics.INBOX)]
         self._wake.set()
 
     def _watch_inbox(self) -> None:
-        """Wake the inbox's lane for the partitions that Faust delivers to other workers."""
+        """Wake the inbox's task for the partitions that Faust delivers to other workers."""
         ends: dict[Part, int] = {}
         while not self._stopping:
-            feeds = {p: feed for p, feed in self._feeds.items() if p[0] == topics.INBOX}
-            ends = {part: max(feed.position, ends.get(part, 0)) for part, feed in feeds.items()}
+            queues = {p: queue for p, queue in self._queues.items() if p[0] == topics.INBOX}
+            ends = {part: max(queue.position, ends.get(part, 0)) for part, queue in queues.items()}
             try:
-                pages = self._shop.log.poll(ends) if feeds else None
+                pages = self._context.log.poll(ends) if queues else None
                 for part, page in pages.items() if pages else ():
                     if page.end > ends[part]:
                         ends[part] = page.end
-                        feeds[part].reach(page.end)
+                        queues[part].reach(page.end)
                         self._wake.set()
             except MemweirError:
-                pages = None  # The lane meets the same error, and reports it.
+                pages = None  # The task meets the same error, and reports it.
             if pages is None:
                 time.sleep(_UNWATCHED_SECONDS)
 
     def offer(self, entry: Entry) -> None:
-        if feed := self._feeds.get(entry.position[:2]):
-            feed.offer(entry)
+        if queue := self._queues.get(entry.position[:2]):
+            queue.offer(entry)
             self._wake.set()
 
     @property
     def parts(self) -> list[Part]:
-        return list(self._feeds)
+        return list(self._queues)
 
     def troubles(self) -> list[str]:
         """One sentence for each cause."""
@@ -132,42 +132,42 @@ class Station:
                 swept = time.monotonic()
             worked = [self._guarded(parts, self._turn) for parts in wanted]
             if not any(worked):
-                blocked = any(lane.blocked for lane in self._lanes.values())
+                blocked = any(task.blocked for task in self._tasks.values())
                 self._wake.wait(_BLOCKED_SECONDS if blocked else SWEEP_SECONDS)
-        for parts in list(self._lanes):
+        for parts in list(self._tasks):
             self._close(parts)
 
     def _settle(self, wanted: list[Parts]) -> None:
-        """Let go of what has moved. Its copies go too, because no erasure would reach them."""
-        for parts in [parts for parts in self._lanes if parts not in wanted]:
+        """Let go of what has moved. Its replicas go too, because no erasure would reach them."""
+        for parts in [parts for parts in self._tasks if parts not in wanted]:
             self._close(parts)
         self._troubles = {p: trouble for p, trouble in self._troubles.items() if p in wanted}
-        for part in self._shop.log.parts(*self.topics):
+        for part in self._context.log.parts(*self.topics):
             if (part,) not in wanted:
-                self._shop.discard(part)
+                self._context.discard(part)
         self._settled = wanted
 
     def _turn(self, parts: Parts) -> bool:
-        if parts not in self._lanes:
-            lane = self._lanes[parts] = open_lane(self._shop, parts)
-            self._feeds = self._feeds | {feed.part: feed for feed in lane.feeds}
-            lane.sweep(self._shop.log.ends_of(lane.watched))
-        worked = self._lanes[parts].turn()
+        if parts not in self._tasks:
+            task = self._tasks[parts] = open_task(self._context, parts)
+            self._queues = self._queues | {queue.part: queue for queue in task.queues}
+            task.sweep(self._context.log.ends_of(task.watched))
+        worked = self._tasks[parts].turn()
         if self._troubles.pop(parts, None):
             _log.warning("%s is working again", self._named(parts))
-            self._shop.progress.changed.set()
+            self._context.progress.changed.set()
         return worked
 
     def _sweep(self) -> None:
-        watched = [part for lane in self._lanes.values() for part in lane.watched]
+        watched = [part for task in self._tasks.values() for part in task.watched]
         try:
-            ends = self._shop.log.ends_of(watched) if watched else {}
+            ends = self._context.log.ends_of(watched) if watched else {}
         except MemweirError as error:
-            for parts in list(self._lanes):
+            for parts in list(self._tasks):
                 self._fail(parts, error)
             return
-        for parts in list(self._lanes):
-            self._guarded(parts, lambda parts: self._lanes[parts].sweep(ends))
+        for parts in list(self._tasks):
+            self._guarded(parts, lambda parts: self._tasks[parts].sweep(ends))
 
     def _guarded(self, parts: Parts, work: Callable[[Parts], bool | None]) -> bool:
         trouble = self._troubles.get(parts)
@@ -190,12 +190,12 @@ class Station:
             _log.error("%s will retry: %s", self._named(parts), cause, exc_info=not known)
         pause = min(2 * last.pause, _LONGEST_PAUSE) if last else 0.5
         self._troubles[parts] = Trouble(cause, last.since if last else now, pause, now + pause)
-        self._shop.progress.changed.set()
+        self._context.progress.changed.set()
 
     def _close(self, parts: Parts) -> None:
-        self._feeds = {part: feed for part, feed in self._feeds.items() if part not in parts}
-        if lane := self._lanes.pop(parts, None):
-            lane.close()
+        self._queues = {part: queue for part, queue in self._queues.items() if part not in parts}
+        if task := self._tasks.pop(parts, None):
+            task.close()
 
     def _named(self, parts: Parts) -> str:
         return f"{self.name} on {parts[0][0]} {','.join(str(number) for _, number in parts)}"

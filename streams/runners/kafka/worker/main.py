@@ -11,21 +11,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ....language.extract.contract import Extractor
-from ....schemas.base import FORMAT_VERSION
-from ....schemas.errors import MemweirError, UnavailableError
-from ....schemas.settings import Settings
-from ...log.kafka import KafkaLog
-from ...log.kafka_access import FAILURES, explained, within
-from ...log.kafka_reader import Part
+from .....language.extract.contract import Extractor
+from .....schemas.base import FORMAT_VERSION
+from .....schemas.errors import MemweirError, UnavailableError
+from .....schemas.settings import Settings
+from ....log.kafka.access import FAILURES, explained, within
+from ....log.kafka.log import KafkaLog
+from ....log.kafka.reader import Part
 from ..progress import REPORT_SECONDS, Heartbeat, Progress
 from .agents import build_app
-from .lane import Shop
-from .slots import Slot, Slots
-from .station import Station
-from .upkeep import InputUpkeep
+from .folders import WorkerFolder, WorkerFolders
+from .stage_thread import StageThread
+from .task import WorkerContext
+from .trimming import InputTrimmer
 
-UNUSED_SLOT_SECONDS = 300
+UNUSED_FOLDER_SECONDS = 300
 STOP_SECONDS = 5.0
 
 _log = logging.getLogger(__name__)
@@ -45,17 +45,17 @@ def run_worker(
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    slots = Slots(directory)
-    slot = slots.take()
+    folders = WorkerFolders(directory)
+    folder = folders.take()
     try:
         if log := _connect(settings, stopping):
             try:
-                shop = Shop(settings, log, Progress(log), slot.folder, extractor)
-                Worker(shop, stages, slots, slot, stopping).run(healthy)
+                context = WorkerContext(settings, log, Progress(log), folder.path, extractor)
+                Worker(context, stages, folders, folder, stopping).run(healthy)
             finally:
                 log.close()
     finally:
-        slot.lock.release()
+        folder.lock.release()
 
 
 def _connect(settings: Settings, stopping: threading.Event) -> KafkaLog | None:
@@ -72,17 +72,27 @@ def _connect(settings: Settings, stopping: threading.Event) -> KafkaLog | None:
 
 class Worker:
     def __init__(
-        self, shop: Shop, stages: Sequence[str], slots: Slots, slot: Slot, stopping: threading.Event
+        self,
+        context: WorkerContext,
+        stages: Sequence[str],
+        folders: WorkerFolders,
+        folder: WorkerFolder,
+        stopping: threading.Event,
     ) -> None:
-        self._shop, self._slots, self._slot, self._stopping = shop, slots, slot, stopping
+        self._context, self._folders, self._folder, self._stopping = (
+            context,
+            folders,
+            folder,
+            stopping,
+        )
         self._id = uuid.uuid4().hex
-        self._stations = [Station(name, shop) for name in stages]
-        self._upkeep = InputUpkeep(shop.log, shop.progress)
+        self._threads = [StageThread(name, context) for name in stages]
+        self._trimmer = InputTrimmer(context.log, context.progress)
         self._outside: str | None = None
         """Why the worker is not in its group."""
-        # A slot's last worker may have run other stages, whose copies nobody would keep up.
-        own = [topic for station in self._stations for topic in station.topics]
-        for file in slot.folder.glob("*.sqlite*"):
+        # The folder's last worker may have run other stages, whose replicas nobody would keep up.
+        own = [topic for stage_thread in self._threads for topic in stage_thread.topics]
+        for file in folder.path.glob("*.sqlite*"):
             if file.name.rpartition(".sqlite")[0].rpartition("-")[0] not in own:
                 file.unlink()
 
@@ -93,25 +103,25 @@ class Worker:
         reporter.start()
         asyncio.new_event_loop().run_until_complete(self._supervise())
         deadline = time.monotonic() + STOP_SECONDS
-        for station in self._stations:
-            station.stop()
-        self._shop.progress.changed.set()
+        for stage_thread in self._threads:
+            stage_thread.stop()
+        self._context.progress.changed.set()
         # A stage that is deep in a model call is left. Its batch is answered by the next worker.
-        for thread in (*self._stations, reporter):
+        for thread in (*self._threads, reporter):
             thread.join(max(0.0, deadline - time.monotonic()))
         with suppress(MemweirError), within(STOP_SECONDS):
-            self._shop.progress.flush()
-            self._shop.progress.beat(self._id, None, [])
+            self._context.progress.flush()
+            self._context.progress.beat(self._id, None, [])
 
     async def _supervise(self) -> None:
-        settings = self._shop.settings.kafka
+        settings = self._context.settings.kafka
         while self._admitted():
-            app = build_app(settings, self._stations, self._joined)
+            app = build_app(settings, self._threads, self._joined)
             started = asyncio.ensure_future(app.start())
             while not (self._stopping.is_set() or _failure(app, started)):
                 await asyncio.sleep(0.2)
-            for station in self._stations:
-                station.assign(None)
+            for stage_thread in self._threads:
+                stage_thread.assign(None)
             if not self._stopping.is_set() and (cause := _failure(app, started)):
                 known = isinstance(cause, FAILURES)
                 why = explained(cause, settings, settings.timeout_seconds) if known else repr(cause)
@@ -125,7 +135,7 @@ class Worker:
         while not self._stopping.is_set():
             try:
                 with within(STOP_SECONDS):
-                    self._shop.log.check_group()
+                    self._context.log.check_group()
             except MemweirError as error:
                 self._left_out(error)
                 self._stopping.wait(1)
@@ -137,19 +147,19 @@ class Worker:
         if self._outside != (sentence := f"A worker is out of its group: {why}"):
             _log.error("%s It keeps trying.", sentence)
         self._outside = sentence
-        self._shop.progress.changed.set()
+        self._context.progress.changed.set()
 
     def _joined(self, parts: list[Part]) -> None:
         self._outside = None
-        names = ", ".join(station.name for station in self._stations)
+        names = ", ".join(stage_thread.name for stage_thread in self._threads)
         _log.info("Running %s on partitions %s", names, sorted({number for _, number in parts}))
 
     def _report(self, healthy: Callable[[], None]) -> None:
-        progress, settings = self._shop.progress, self._shop.settings.kafka
+        progress, settings = self._context.progress, self._context.settings.kafka
         period, due, said = settings.session_timeout_seconds / 3, 0.0, 0
         while not self._stopping.is_set():
             progress.changed.clear()
-            troubles = [text for s in self._stations for text in s.troubles()]
+            troubles = [text for s in self._threads for text in s.troubles()]
             troubles += [self._outside] if self._outside else []
             try:
                 progress.flush()
@@ -166,24 +176,24 @@ class Worker:
             self._stopping.wait(REPORT_SECONDS)
 
     def _beat(self, troubles: list[str]) -> None:
-        settings = self._shop.settings.kafka
-        stages = [station.name for station in self._stations]
-        parts = [part for station in self._stations for part in station.parts]
-        self._shop.progress.refresh()
+        settings = self._context.settings.kafka
+        stages = [stage_thread.name for stage_thread in self._threads]
+        parts = [part for stage_thread in self._threads for part in stage_thread.parts]
+        self._context.progress.refresh()
         if "intake" in stages:
-            self._upkeep.run(parts)
+            self._trimmer.run(parts)
         heartbeat = Heartbeat(
             version=FORMAT_VERSION,
             kind="heartbeat",
             stages=stages,
             troubles=troubles,
             lasts=settings.session_timeout_seconds,
-            notices=self._upkeep.notices,
-            trims=self._upkeep.trims,
+            notices=self._trimmer.notices,
+            trims=self._trimmer.trims,
         )
-        self._shop.progress.beat(self._id, heartbeat, parts)
-        self._slot.touch()
-        self._slots.clear_unused(min(UNUSED_SLOT_SECONDS, settings.erase_within_seconds))
+        self._context.progress.beat(self._id, heartbeat, parts)
+        self._folder.touch()
+        self._folders.clear_unused(min(UNUSED_FOLDER_SECONDS, settings.erase_within_seconds))
 
 
 def _failure(app: Any, started: asyncio.Future[Any]) -> BaseException | None:

@@ -16,10 +16,10 @@ from aiokafka.protocol.fetch import FetchRequest
 from aiokafka.protocol.offset import OffsetRequest
 from aiokafka.record.memory_records import MemoryRecords
 
-from ...schemas.errors import UnavailableError
-from ...schemas.topics import Position
-from .contract import Entry
-from .kafka_topics import MESSAGE_BYTES
+from ....schemas.errors import UnavailableError
+from ....schemas.topics import Position
+from ..contract import Entry
+from .topics import MESSAGE_BYTES
 
 Result = TypeVar("Result")
 Part = tuple[str, int]

@@ -8,10 +8,10 @@ from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
-from ...schemas import topics
-from ...schemas.errors import IncompatibleError, InvalidInputError, NotFoundError
-from ...schemas.settings import KafkaSettings
-from .kafka_topics import ALL, ESSENTIAL, Config, choices, fault, needs
+from ....schemas import topics
+from ....schemas.errors import IncompatibleError, InvalidInputError, NotFoundError
+from ....schemas.settings import KafkaSettings
+from .topics import ALL, ESSENTIAL, Config, choices, fault, needs
 
 InUse = Callable[[dict[str, int]], Awaitable[bool]]
 """Given topics and their partition counts, whether any has ever held a message."""

@@ -6,18 +6,18 @@ The input topics hold what producers sent: credentials, and words that are later
 import time
 from collections.abc import Sequence
 
-from ....schemas import topics
-from ....schemas.errors import MemweirError
-from ...log.kafka import KafkaLog, Tombstone
-from ...log.kafka_access import within
-from ...log.kafka_reader import Part
-from ...log.kafka_topics import NUDGE, roll_seconds
+from .....schemas import topics
+from .....schemas.errors import MemweirError
+from ....log.kafka.access import within
+from ....log.kafka.log import KafkaLog, Tombstone
+from ....log.kafka.reader import Part
+from ....log.kafka.topics import NUDGE, roll_seconds
 from ..progress import Progress
 
 _CLOCK_SKEW_SECONDS = 2
 
 
-class InputUpkeep:
+class InputTrimmer:
     """Any worker that runs intake may do this, and doing it twice changes nothing."""
 
     def __init__(self, log: KafkaLog, progress: Progress) -> None:
@@ -48,7 +48,7 @@ class InputUpkeep:
         moved = {part: mark for part, mark in marks.items() if mark != self._trimmed.get(part)}
         if not moved:
             return
-        # An heir resumes from the marks on the topic, and must find all that comes after them.
+        # The next worker resumes from the marks on the topic, and must find all after them.
         self._progress.flush()
         try:
             with within(self._log.settings.session_timeout_seconds / 3):
@@ -67,7 +67,7 @@ class InputUpkeep:
         for part in own:
             mark = self._progress.mark(part)
             if mark and mark.offset > self._accounted.get(part, 0):
-                # An heir goes by the last arrival, so that restarts cannot put the nudge off.
+                # A new worker goes by the last arrival, so that restarts cannot put the nudge off.
                 since = now if part in self._accounted else mark.arrival + _CLOCK_SKEW_SECONDS
                 self._nudge_at[part] = since + roll_seconds(self._log.configs[part[0]])
                 self._accounted[part] = mark.offset

@@ -11,15 +11,15 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from ...schemas import topics
-from ...schemas.base import FORMAT_VERSION
-from ...schemas.record import Versioned
-from ...schemas.topics import Position
-from ..log.contract import Write
-from ..log.kafka import KafkaLog, Tombstone
-from ..log.kafka_reader import Part
-from ..log.kafka_topics import PROGRESS
-from ..topology import CHAIN
+from ....schemas import topics
+from ....schemas.base import FORMAT_VERSION
+from ....schemas.record import Versioned
+from ....schemas.topics import Position
+from ...log.contract import Write
+from ...log.kafka.log import KafkaLog, Tombstone
+from ...log.kafka.reader import Part
+from ...log.kafka.topics import PROGRESS
+from ...topology import CHAIN
 
 READER = {
     **dict.fromkeys(topics.INPUTS, "intake"),

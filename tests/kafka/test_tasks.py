@@ -17,9 +17,9 @@ from memweir.schemas.ids import owner_of
 from memweir.schemas.record import DeadLetter, Record
 from memweir.schemas.topics import CANDIDATES, DEAD_LETTER, DECISIONS, EVENTS, INBOX, OPERATIONS
 from memweir.streams.log.contract import Write
-from memweir.streams.log.kafka import KafkaLog
-from memweir.streams.runners.worker import chain
-from memweir.streams.runners.worker.feed import Feed
+from memweir.streams.log.kafka.log import KafkaLog
+from memweir.streams.runners.kafka.worker import chain
+from memweir.streams.runners.kafka.worker.input_queue import InputQueue
 
 WORD = "Zorbaville"
 EVERYWHERE = {*topics.CHAIN, topics.ACCEPTED}
@@ -46,15 +46,15 @@ def letters(rig):
 
 @pytest.mark.parametrize("first, second", [("old", "new"), ("new", "old")])
 def test_the_first_answer_stands_whichever_worker_gave_it(rig, first, second):
-    hands = {name: rig.hand(name) for name in ("old", "new")}
+    workers = {name: rig.worker(name) for name in ("old", "new")}
     rig.say("I live in Ghent.")
-    hands["old"].run("intake")
-    late = hands[second].look(EVENTS)
-    hands[first].run("extract")
+    workers["old"].run("intake")
+    late = workers[second].look(EVENTS)
+    workers[first].run("extract")
     late.turn()
     rig.say("I am allergic to sesame.")
-    hands[second].run("intake")
-    hands[second].settle()
+    workers[second].run("intake")
+    workers[second].settle()
     written = [Record.decode(e.value) for e in entries(rig.log, CANDIDATES) if e.value]
     assert [record.extraction.note for record in written] == [first, second, second]
     assert [record.extraction.note for record in rig.decided()] == [first, second]
@@ -65,7 +65,7 @@ def test_the_first_answer_stands_whichever_worker_gave_it(rig, first, second):
 
 @pytest.mark.parametrize("topic", topics.CHAIN[1:-1])
 def test_a_doubled_batch_changes_nothing_downstream(rig, topic):
-    one, other = rig.hand("one"), rig.hand("other")
+    one, other = rig.worker("one"), rig.worker("other")
     said = ["I live in Ghent.", "I moved to Porto."]
     for text in said:
         rig.say(text)
@@ -76,7 +76,7 @@ def test_a_doubled_batch_changes_nothing_downstream(rig, topic):
     assert late.turn()
     one.close()
     rig.say("I moved to Tartu.")
-    rig.hand("third").settle()
+    rig.worker("third").settle()
     assert texts(rig.decided()) == [*said, "I moved to Tartu."]
     assert len(rig.standing(topics.CHAIN[topics.CHAIN.index(topic) + 1])) == 3
 
@@ -84,11 +84,11 @@ def test_a_doubled_batch_changes_nothing_downstream(rig, topic):
 def test_intake_that_died_before_reporting_doubles_nothing(rig):
     rig.say("I live in Ghent.")
     erase(rig)
-    rig.hand("dies").run("intake", report=False)
+    rig.worker("dies").run("intake", report=False)
     rig.say("I live in Porto.")
     rig.pipeline.publish([("none", b"not json")])
-    rig.hand("dies too").run(report=False)
-    rig.hand("lives").settle()
+    rig.worker("dies too").run(report=False)
+    rig.worker("lives").settle()
     assert sum(entry.value is not None for entry in entries(rig.log, EVENTS)) == 8
     assert texts(rig.decided()) == ["marker", "I live in Porto."]
     assert texts(map(Record.decode, rig.standing(EVENTS))) == ["marker", "I live in Porto."]
@@ -97,9 +97,9 @@ def test_intake_that_died_before_reporting_doubles_nothing(rig):
 
 def test_a_worker_with_no_copies_and_no_marks_calls_no_model_again(rig):
     rig.say("I live in Ghent.")
-    rig.hand("dies").run(report=False)
+    rig.worker("dies").run(report=False)
     assert rig.pipeline.health().lag["decide"] == 0
-    heir = rig.hand("heir")
+    heir = rig.worker("heir")
     rig.say("I live in Ghent.", id="twice")
     rig.say("I live in Ghent.", id="twice")
     heir.run()
@@ -109,14 +109,14 @@ def test_a_worker_with_no_copies_and_no_marks_calls_no_model_again(rig):
 
 @pytest.mark.parametrize("after", [None, {0: 10**9, 7: 5}])
 def test_a_command_waits_for_earlier_events_and_for_no_others(rig, after):
-    hand = rig.hand("hand")
+    worker = rig.worker("worker")
     rig.say("I live in Ghent.")
     command = {"command": "erase", "user_id": "ana", "after": after}
     rig.log.append([Write(OPERATIONS, 0, "any", json.dumps(command).encode())])
-    lane = hand.look(OPERATIONS)
-    assert not lane.turn()
-    assert lane.blocked
-    hand.run()
+    task = worker.look(OPERATIONS)
+    assert not task.turn()
+    assert task.blocked
+    worker.run()
     assert texts(rig.decided()) == ["marker"]
 
 
@@ -127,51 +127,51 @@ def test_events_without_a_key_are_taken_in_order_of_arrival(broker, tmp_path):
             value = json.dumps({"user_id": "ana", "text": text}).encode()
             rig.log.append([Write(INBOX, -number % 3, "", value)])
             time.sleep(0.002)
-        assert rig.hand("hand").look(INBOX).turn()
+        assert rig.worker("worker").look(INBOX).turn()
         assert texts(map(Record.decode, rig.standing(EVENTS))) == said
 
 
 def test_no_tombstone_is_written_until_the_next_stage_has_passed_the_marker(rig):
-    hand = rig.hand("hand")
+    worker = rig.worker("worker")
     rig.say(f"I live in {WORD}.", id="gone")
     rig.say("I am allergic to sesame.")
     erase(rig, event_id="gone")
     for _ in range(3):
-        hand.run("intake", "extract", "classify")
+        worker.run("intake", "extract", "classify")
     assert rig.holding(WORD) == {topics.CLASSIFIED}
-    assert hand.extractor.forgotten == 1
-    hand.settle()
+    assert worker.extractor.forgotten == 1
+    worker.settle()
     assert rig.holding(WORD) == set()
     assert rig.holding("sesame") == EVERYWHERE
     assert files_holding(WORD, rig.directory) == []
 
 
 def test_an_erased_event_that_is_sent_again_stays_on_no_permanent_topic(rig):
-    hand = rig.hand("hand")
+    worker = rig.worker("worker")
     rig.say(f"I live in {WORD}.", id="e")
     erase(rig)
-    hand.settle()
+    worker.settle()
     rig.say(f"I live in {WORD}.", id="e")
-    hand.run("intake")
+    worker.run("intake")
     assert rig.holding(WORD) == {EVENTS}
-    rig.hand("heir").settle()
+    rig.worker("heir").settle()
     assert rig.holding(WORD) == set()
 
 
 def test_an_erasure_reaches_the_records_that_were_stamped_with_its_words(rig, monkeypatch):
     rig.say(None, id="e", signals={"at_the_door": WORD})
     rig.say("I am allergic to sesame.")
-    hand = rig.hand("hand")
-    hand.settle()
+    worker = rig.worker("worker")
+    worker.settle()
     assert topics.DECISIONS in rig.holding(WORD)
     erase(rig, event_id="e")
-    hand.run("intake")
-    dying = hand.look(EVENTS)
+    worker.run("intake")
+    dying = worker.look(EVENTS)
     monkeypatch.setattr(dying._output, "append", lambda _: sys.exit())
     with pytest.raises(SystemExit):
         dying.turn()  # It has queued the later event again, and not answered the marker.
-    hand.close()
-    rig.hand("heir").settle()
+    worker.close()
+    rig.worker("heir").settle()
     assert rig.holding(WORD) == set()
     assert texts(rig.decided()) == ["marker", "I am allergic to sesame."]
     assert len(rig.standing(EVENTS)) == 2
@@ -184,42 +184,42 @@ def test_a_dependant_that_is_erased_while_it_is_queued_again_stays_erased(rig, n
     rig.say(f"I live in {WORD}.", id="later")
     erase(rig, event_id="e")
     erase(rig, event_id=next_erased)
-    rig.hand("hand").settle()
+    rig.worker("worker").settle()
     assert rig.holding(WORD) == set()
 
 
 @pytest.mark.parametrize("heir", ["dies", "elsewhere"])
 def test_an_erasure_is_finished_by_whoever_comes_next(rig, heir):
-    hand = rig.hand("dies")
+    worker = rig.worker("dies")
     rig.say(f"I live in {WORD}.")
     rig.say("I live in Ghent.", user="bo")
-    hand.settle()
+    worker.settle()
     assert rig.holding(WORD) == EVERYWHERE
-    assert files_holding(WORD, hand.shop.folder)
+    assert files_holding(WORD, worker.context.folder)
     erase(rig)
-    hand.run()
-    hand.close()
+    worker.run()
+    worker.close()
     assert rig.holding(WORD) >= set(topics.CHAIN)
     rig.say("I live in Porto.")
-    rig.hand(heir).settle()
+    rig.worker(heir).settle()
     assert rig.holding(WORD) == set()
     assert rig.holding("Ghent") == rig.holding("Porto") == EVERYWHERE
 
 
 @pytest.mark.parametrize("topic", [INBOX, *topics.CHAIN])
 def test_what_a_frozen_worker_writes_after_the_marker_is_erased_too(rig, topic):
-    hand, frozen = rig.hand("hand"), rig.hand("frozen")
+    worker, frozen = rig.worker("worker"), rig.worker("frozen")
     rig.say(f"I live in {WORD}.")
     upstream = ("intake", "extract", "classify", "match", "evidence", "decide")
     if topic != INBOX:
-        hand.run(*upstream[: topics.CHAIN.index(topic) + 1])
+        worker.run(*upstream[: topics.CHAIN.index(topic) + 1])
     late = frozen.look(topic)
     erase(rig)
-    hand.settle()
+    worker.settle()
     assert rig.holding(WORD) == set()
     late.turn()
     assert rig.holding(WORD)
-    rig.hand("heir").settle()
+    rig.worker("heir").settle()
     assert rig.holding(WORD) == set()
     assert texts(rig.decided()) == ["marker"]
 
@@ -227,15 +227,15 @@ def test_what_a_frozen_worker_writes_after_the_marker_is_erased_too(rig, topic):
 def test_a_quiet_partition_is_compacted_by_a_later_worker(broker, tmp_path):
     settings = kafka_settings(broker, partitions=1, erase_within_seconds=2)
     with closing(Rig(settings, tmp_path)) as rig:
-        prefix, hand = settings.kafka.prefix, rig.hand("dies")
+        prefix, worker = settings.kafka.prefix, rig.worker("dies")
         rig.say(f"I live in {WORD}.")
         rig.say("I live in Ghent.", user="bo")
-        hand.settle()
+        worker.settle()
         assert broker.holds(WORD, prefix) == {INBOX, *EVERYWHERE}
         erase(rig)
-        hand.settle()
-        hand.close()
-        heir = rig.hand("heir")
+        worker.settle()
+        worker.close()
+        heir = rig.worker("heir")
         until(lambda: heir.run() or broker.holds(WORD, prefix) == {INBOX}, what="compaction")
         ends = rig.log.ends_of(rig.log.parts(*topics.PERMANENT))
         heir.run()
@@ -243,25 +243,25 @@ def test_a_quiet_partition_is_compacted_by_a_later_worker(broker, tmp_path):
         assert broker.holds("Ghent", prefix) == {INBOX, *EVERYWHERE}
         # Every reader now meets gaps, and the first delivery of the erased event is gone.
         [first] = rig.log.read(INBOX, 0, 0, 1)
-        rig.log.append(rig.hand("stale").lane(INBOX)._intake.step(first))
+        rig.log.append(rig.worker("stale").task(INBOX)._intake.step(first))
         rig.say("I live in Porto.")
-        rig.hand("last").settle()
+        rig.worker("last").settle()
         assert texts(rig.decided()) == ["I live in Ghent.", "marker", "I live in Porto."]
         with rig.newcomer() as journal:
             assert list(journal.scan(DECISIONS)) == list(rig.pipeline.journal.scan(DECISIONS))
 
 
 def test_an_erased_users_dead_letters_go_in_whichever_order_they_are_read(rig):
-    hand = rig.hand("hand")
+    worker = rig.worker("worker")
     rig.say(WORD, role="wizard")
     rig.say(f"I live in {WORD}.", id="taken")
     rig.say(f"I left {WORD}.", id="taken")
-    hand.run()
+    worker.run()
     assert [letter.reason for letter in letters(rig)] == ["invalid", "conflict"]
     erase(rig)
-    hand.run()
+    worker.run()
     rig.say("Later", role="wizard")
-    hand.run()
+    worker.run()
     assert ["Later" in letter.payload for letter in letters(rig)] == [True]
     with rig.newcomer() as journal:
         assert journal.count(DEAD_LETTER) == 1
@@ -271,8 +271,8 @@ def test_an_erased_users_dead_letters_go_in_whichever_order_they_are_read(rig):
 def test_a_dismissed_dead_letter_is_gone_for_every_client(rig):
     rig.say("Retried", role="wizard")
     rig.say("Left", role="wizard")
-    late = rig.hand("frozen").look(INBOX)
-    rig.hand("hand").run()
+    late = rig.worker("frozen").look(INBOX)
+    rig.worker("worker").run()
     assert len(letters(rig)) == 2
     rig.pipeline.dismiss(next(rig.pipeline.journal.scan(DEAD_LETTER)).position)
     assert late.turn()
@@ -286,7 +286,7 @@ def test_an_answer_too_large_for_kafka_is_refused_and_the_partition_goes_on(rig,
     said = ["I live in Ghent.", "I planted tulips. I fed the geese. " * 40, "I moved to Porto."]
     for text in said:
         rig.say(text)
-    rig.hand("hand").run()
+    rig.worker("worker").run()
     assert [(r.event.text, bool(r.rulings)) for r in rig.decided()] == [
         (text, text != said[1]) for text in said
     ]
@@ -296,7 +296,7 @@ def test_an_answer_too_large_for_kafka_is_refused_and_the_partition_goes_on(rig,
 def test_an_event_published_to_the_wrong_topic_becomes_a_dead_letter(rig):
     rig.log.append([Write(EVENTS, 0, "ana", b'{"user_id": "ana", "text": "Astray"}')])
     rig.say("I live in Ghent.")
-    rig.hand("hand").settle()
+    rig.worker("worker").settle()
     [letter] = letters(rig)
     assert "Astray" in letter.payload
     assert f"{rig.settings.kafka.prefix}inbox" in letter.detail
@@ -306,11 +306,11 @@ def test_an_event_published_to_the_wrong_topic_becomes_a_dead_letter(rig):
 def test_copies_that_are_damaged_or_of_another_log_are_made_anew(rig, broker, tmp_path):
     with closing(Rig(kafka_settings(broker, partitions=1), tmp_path / "other")) as other:
         other.say("I live in Porto.", id="one")
-        other.hand("hand").run()
-    (tmp_path / "other" / "hand").rename(tmp_path / "moved")
+        other.worker("worker").run()
+    (tmp_path / "other" / "worker").rename(tmp_path / "moved")
     (tmp_path / "moved" / "verified-0.sqlite").write_bytes(b"damaged" * 1000)
     rig.say("I live in Ghent.", id="one")
-    rig.hand("moved").run()
+    rig.worker("moved").run()
     [record] = rig.decided()
     assert (record.refusal, [ruling.reason for ruling in record.rulings]) == (None, ["new"])
     assert files_holding("Porto", tmp_path / "moved") == []
@@ -319,34 +319,34 @@ def test_copies_that_are_damaged_or_of_another_log_are_made_anew(rig, broker, tm
 def test_an_inbox_that_was_made_anew_is_refused_not_skipped(rig, broker):
     for text in ("One.", "Two."):
         rig.say(text)
-    rig.hand("hand").run()
+    rig.worker("worker").run()
     rig.pipeline.wait(20)
     admin, name = AdminClient({"bootstrap.servers": broker.address}), rig.settings.kafka.prefix
     admin.delete_topics([name + INBOX])[name + INBOX].result()
     until(lambda: name + INBOX not in admin.list_topics().topics)
     KafkaLog(rig.settings.kafka).close()
     with pytest.raises(IncompatibleError, match="made anew"):
-        rig.hand("heir").run()
+        rig.worker("heir").run()
     with closing(Rig(rig.settings, rig.directory / "again")) as again:  # noqa: SIM117
         with pytest.raises(IncompatibleError, match="made anew"):
             again.say("Three.")
 
 
-def test_a_feed_reads_from_the_log_what_the_agent_missed(rig):
+def test_a_queue_reads_from_the_log_what_the_agent_missed(rig):
     owner = owner_of("default", "ana")
     rig.log.append([Write(EVENTS, 0, owner, b"%d" % number) for number in range(6)])
-    stored, feed = list(entries(rig.log, EVENTS)), Feed(rig.log, (EVENTS, 0), 1)
+    stored, queue = list(entries(rig.log, EVENTS)), InputQueue(rig.log, (EVENTS, 0), 1)
     for offset in (0, 1, 1, 3):
-        feed.offer(stored[offset])
-    assert feed.peek(10) == stored[1:2]
-    feed.done(1)
-    assert feed.peek(10) == stored[2:]
-    assert feed.done(4)
-    assert (feed.peek(10), feed.position) == ([], 6)
+        queue.offer(stored[offset])
+    assert queue.peek(10) == stored[1:2]
+    queue.done(1)
+    assert queue.peek(10) == stored[2:]
+    assert queue.done(4)
+    assert (queue.peek(10), queue.position) == ([], 6)
 
 
 def test_an_end_that_is_only_out_of_date_is_no_fault(rig):
     rig.log.append([Write(INBOX, 0, "any", b"{}")] * 3)
-    Feed(rig.log, (INBOX, 0), 3).reach(1)
+    InputQueue(rig.log, (INBOX, 0), 3).reach(1)
     with pytest.raises(IncompatibleError, match="made anew"):
-        Feed(rig.log, (INBOX, 0), 4).reach(1)
+        InputQueue(rig.log, (INBOX, 0), 4).reach(1)

@@ -1,77 +1,77 @@
-"""The lanes of the five stages between `events` and `decisions`."""
+"""The tasks of the five stages between `events` and `decisions`."""
 
 import logging
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
-from ....language.extract.contract import Extractor
-from ....schemas import topics
-from ....schemas.errors import UnavailableError
-from ....schemas.record import Record, Refusal
-from ....schemas.topics import Position
-from ...log.contract import Entry, Write
-from ...log.kafka_reader import Part
-from ...log.kafka_topics import RECORD_BYTES
-from ...log.sqlite import SqliteLog
-from ...stages.intake import Intake, Unreadable
-from ...topology import Link
-from ..backlog import Backlog
-from ..copy import Head, key_of
-from ..driver import Driver, Input, batches
-from ..refiling import refilings
-from .custody import Custody, Shadow
-from .feed import Feed
-from .lane import BATCH, Lane, Shop
+from .....language.extract.contract import Extractor
+from .....schemas import topics
+from .....schemas.errors import UnavailableError
+from .....schemas.record import Record, Refusal
+from .....schemas.topics import Position
+from ....log.contract import Entry, Write
+from ....log.kafka.reader import Part
+from ....log.kafka.topics import RECORD_BYTES
+from ....log.sqlite import SqliteLog
+from ....stages.intake import Intake, Unreadable
+from ....topology import Link
+from ...backlog import Backlog
+from ...driver import Driver, Input, batches
+from ...refiling import refilings
+from ..replica import Header, key_of
+from .input_queue import InputQueue
+from .task import BATCH, PartitionTask, WorkerContext
+from .tombstones import CleaningReplica, DependentReplica
 
 _log = logging.getLogger(__name__)
 
 
-class ChainLane(Lane):
+class ChainTask(PartitionTask):
     """Its position and its states both come from the stage's own output."""
 
     size, room = BATCH, 4 * 1024**2
     """The most entries and bytes in one batch."""
 
-    def __init__(self, shop: Shop, link: Link, partition: int) -> None:
-        self._shop, self._link, self._partition = shop, link, partition
+    def __init__(self, context: WorkerContext, link: Link, partition: int) -> None:
+        self._context, self._link, self._partition = context, link, partition
         # Only extract's builder looks at the extractor, and its worker has one.
-        stage = link.build(cast(Extractor[Any], shop.extractor))
+        stage = link.build(cast(Extractor[Any], context.extractor))
         self._stateful = stage.initial() is not None
-        self._copies = shop.open((link.source, partition), self._build)
-        self._output = self._copies[0]
-        self._feed = Feed(shop.log, (link.source, partition), 0)
-        capacity = shop.settings.limits.cached_memories // shop.log.partitions
+        self._replicas = context.open((link.source, partition), self._build)
+        self._output = self._replicas[0]
+        self._queue = InputQueue(context.log, (link.source, partition), 0)
+        capacity = context.settings.limits.cached_memories // context.log.partitions
         self._driver = Driver(stage, self._output.local, link.target, capacity)
         self._resumed_at: int | None = None
         self._seen = -1
         """The source offset of the last input that was answered."""
-        self.feeds, self.watched = [self._feed], [self._feed.part, self._output.part]
+        self.queues, self.watched = [self._queue], [self._queue.part, self._output.part]
 
-    def _build(self, local: SqliteLog) -> list[Custody]:
+    def _build(self, local: SqliteLog) -> list[CleaningReplica]:
         part = self._link.target, self._partition
-        return [Custody(self._shop.log, local, part, values=self._stateful)]
+        return [CleaningReplica(self._context.log, local, part, values=self._stateful)]
 
     def _resume(self) -> None:
         """Go on from the last answer on the log, whoever wrote it."""
-        answered = self._output.bookmark.answered
+        answered = self._output.checkpoint.answered
         if answered != self._resumed_at:
             self._driver.reset()
-            self._feed.skip_to(answered + 1)
+            self._queue.skip_to(answered + 1)
             self._seen = self._source_of(answered) if answered >= 0 else -1
             self._resumed_at = answered
             self._report()
 
     def _source_of(self, offset: int) -> int:
         # A stage's last input is never an erased one: the marker would have come after it.
-        for entry in self._shop.log.read(*self._feed.part, offset, 1):
+        for entry in self._context.log.read(*self._queue.part, offset, 1):
             if entry.position.offset == offset and entry.value:
-                return Head.decode(entry.value).source.offset
-        missing = Position(*self._feed.part, offset)
+                return Header.decode(entry.value).source.offset
+        missing = Position(*self._queue.part, offset)
         raise UnavailableError(f"{missing} has an answer, but is itself not on the log.")
 
     def turn(self) -> bool:
         entries, room = list[Entry](), self.room
-        for entry in self._feed.peek(self.size):
+        for entry in self._queue.peek(self.size):
             entries.append(entry)
             if (room := room - len(entry.value or b"")) < 0:
                 break
@@ -80,13 +80,13 @@ class ChainLane(Lane):
                 self._resumed_at = None
                 self._resume()
                 return True
-            self._resumed_at = self._output.bookmark.answered
-        if self._feed.done(len(entries)):
+            self._resumed_at = self._output.checkpoint.answered
+        if self._queue.done(len(entries)):
             self._report()
         return bool(entries)
 
     def _report(self) -> None:
-        self._shop.progress.advance(self._feed.part, self._feed.position)
+        self._context.progress.advance(self._queue.part, self._queue.position)
 
     def _inputs(self, entries: Sequence[Entry]) -> list[Input]:
         """The first record for each source."""
@@ -119,10 +119,10 @@ class ChainLane(Lane):
     def sweep(self, ends: Mapping[Part, int]) -> None:
         self._output.catch_up(ends[self._output.part])
         self._resume()
-        self._feed.reach(ends[self._feed.part])
-        if self._output.has_doomed:
-            self._shop.progress.refresh()
-        self._output.bury(self._shop.progress.position(self._output.part))
+        self._queue.reach(ends[self._queue.part])
+        if self._output.has_deletions:
+            self._context.progress.refresh()
+        self._output.write_tombstones(self._context.progress.position(self._output.part))
 
     def close(self) -> None:
         self._output.local.close()
@@ -135,20 +135,20 @@ def _refused(record: Record, size: int) -> Record:
     return Record(**{name: getattr(record, name) for name in kept}, refusal=refusal)
 
 
-class ExtractLane(ChainLane):
-    """Also answers for `events`, whose writers keep no state."""
+class ExtractTask(ChainTask):
+    """Also writes the tombstones on `events`, because intake keeps no state."""
 
     room = 256 * 1024
 
-    def __init__(self, shop: Shop, link: Link, partition: int) -> None:
-        super().__init__(shop, link, partition)
-        self._backlog = Backlog(shop.log.read, partition)
-        if shop.settings.extractor.base_url:
-            self.size = 4 * shop.settings.extractor.concurrency
+    def __init__(self, context: WorkerContext, link: Link, partition: int) -> None:
+        super().__init__(context, link, partition)
+        self._backlog = Backlog(context.log.read, partition)
+        if context.settings.extractor.base_url:
+            self.size = 4 * context.settings.extractor.concurrency
 
-    def _build(self, local: SqliteLog) -> list[Custody]:
+    def _build(self, local: SqliteLog) -> list[CleaningReplica]:
         [candidates] = super()._build(local)
-        self._events = Shadow(candidates, topics.EVENTS, one_each=True)
+        self._events = DependentReplica(candidates, topics.EVENTS, one_each=True)
         return [candidates, self._events]
 
     def _source_of(self, offset: int) -> int:
@@ -168,26 +168,26 @@ class ExtractLane(ChainLane):
 
     def _turn_away(self, entry: Entry) -> None:
         """A producer wrote to the wrong topic."""
-        settings = self._shop.settings
+        settings = self._context.settings
         stray = Unreadable(
             payload=(entry.value or b"").decode(errors="replace"),
             detail=f"only intake writes to events: publish to {settings.kafka.prefix}inbox",
         ).encode(settings.limits.event_bytes)
-        intake = Intake(settings, self._shop.log.partitions)
-        self._shop.log.append(intake.step(entry._replace(value=stray)))
+        intake = Intake(settings, self._context.log.partitions)
+        self._context.log.append(intake.step(entry._replace(value=stray)))
 
     def _prepare_for(self, output: Record) -> None:
         if again := refilings(output, self._output.local):
-            self._shop.log.append(again)
+            self._context.log.append(again)
 
     def _answer(self, batch: Sequence[Input]) -> bool:
         self._backlog.starts_at(batch[0][0].offset)
         in_step = super()._answer(batch)
-        if batch[0][1].erasure and (forget := getattr(self._shop.extractor, "forget", None)):
+        if batch[0][1].erasure and (forget := getattr(self._context.extractor, "forget", None)):
             forget()
         return in_step
 
     def sweep(self, ends: Mapping[Part, int]) -> None:
         super().sweep(ends)
-        self._events.follow(self._feed.position)
-        self._events.bury(0)
+        self._events.follow(self._queue.position)
+        self._events.write_tombstones(0)

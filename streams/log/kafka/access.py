@@ -16,8 +16,8 @@ from aiokafka import errors
 from aiokafka.conn import collect_hosts, create_conn
 from aiokafka.protocol.metadata import MetadataRequest
 
-from ...schemas.errors import AccessError, InvalidInputError, MemweirError, UnavailableError
-from ...schemas.settings import KafkaSettings
+from ....schemas.errors import AccessError, InvalidInputError, MemweirError, UnavailableError
+from ....schemas.settings import KafkaSettings
 
 Result = TypeVar("Result")
 

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from ...schemas.record import Erasure, Versioned
-from ...schemas.topics import Key, Position
-from ..log.contract import Entry
-from ..log.kafka import KafkaLog
-from ..log.kafka_reader import Page, Part
-from ..log.sqlite import SqliteLog
-from .driver import keys_naming
+from ....schemas.record import Erasure, Versioned
+from ....schemas.topics import Key, Position
+from ...log.contract import Entry
+from ...log.kafka.log import KafkaLog
+from ...log.kafka.reader import Page, Part
+from ...log.sqlite import SqliteLog
+from ..driver import keys_naming
 
 
-class Head(Versioned):
+class Header(Versioned):
     """As much of a record as copying needs."""
 
     source: Position
@@ -29,8 +29,8 @@ class Marker(NamedTuple):
     erasure: Erasure
 
 
-class Bookmark(BaseModel):
-    """What a copy knows besides its entries. It is stored in the same transaction as they are."""
+class Checkpoint(BaseModel):
+    """What a replica knows besides its entries. Both are stored in one transaction."""
 
     next: int = 0
     last: tuple[int, str | None] | None = None
@@ -49,8 +49,8 @@ def key_of(entry: Entry) -> Key | None:
     return Key(*parts) if len(parts) == 4 and parts[1].rpartition(".")[2].isdecimal() else None
 
 
-class Copy:
-    """A fold of the partition, so any reader gets the same copy, whenever it reads.
+class Replica:
+    """Every reader of a partition ends with the same replica, whenever it reads.
 
     This class folds a topic of the chain after `events`. After an error, make a new object.
     """
@@ -58,28 +58,28 @@ class Copy:
     def __init__(self, log: KafkaLog, local: SqliteLog, part: Part, values: bool = True) -> None:
         self.log, self.local, self.part, self._values = log, local, part, values
         self._note = f"bookmark/{part[0]}/{part[1]}"
-        self.bookmark = Bookmark.model_validate_json(local.note(self._note) or "{}")
+        self.checkpoint = Checkpoint.model_validate_json(local.note(self._note) or "{}")
         self._unscrubbed = False
 
     def matches(self) -> bool:
         """Whether the partition is still the one that was copied."""
-        if self.bookmark.last is None:
+        if self.checkpoint.last is None:
             return True
-        offset, key = self.bookmark.last
+        offset, key = self.checkpoint.last
         page = self.log.page(self.part, offset)
         there = [entry.key for entry in page.entries[:1] if entry.position.offset == offset]
-        return page.end >= self.bookmark.next and there in ([], [key])
+        return page.end >= self.checkpoint.next and there in ([], [key])
 
     def catch_up(self, end: int) -> None:
-        while self.bookmark.next < end:
-            page = self.log.page(self.part, self.bookmark.next)
-            if page.next == self.bookmark.next:
+        while self.checkpoint.next < end:
+            page = self.log.page(self.part, self.checkpoint.next)
+            if page.next == self.checkpoint.next:
                 return
             self.take(page)
 
     def take(self, page: Page) -> None:
         """Fold a page that leaves no gap after what has been folded. It may overlap."""
-        mark = self.bookmark
+        mark = self.checkpoint
         if page.next <= mark.next:
             return
         with self.local.transaction():
@@ -95,20 +95,20 @@ class Copy:
             self._unscrubbed = False
 
     def _save(self) -> None:
-        self.local.set_note(self._note, self.bookmark.model_dump_json())
+        self.local.set_note(self._note, self.checkpoint.model_dump_json())
 
     def _fold(self, entry: Entry) -> None:
         if not (entry.value and key_of(entry)):
             return
-        head = Head.decode(entry.value)
-        if head.source.offset <= self.bookmark.answered:
+        header = Header.decode(entry.value)
+        if header.source.offset <= self.checkpoint.answered:
             self._discard(entry)
             return
-        self.bookmark.answered = head.source.offset
-        if head.erasure:
+        self.checkpoint.answered = header.source.offset
+        if header.erasure:
             # The marker is not stored yet, so these are the entries before it.
-            erased = keys_naming(self.local, self.part[0], head.owner, head.erasure)
-            self._erase(Marker(entry, head.owner, head.erasure), erased)
+            erased = keys_naming(self.local, self.part[0], header.owner, header.erasure)
+            self._erase(Marker(entry, header.owner, header.erasure), erased)
         self._keep(entry)
 
     def _keep(self, entry: Entry) -> None:

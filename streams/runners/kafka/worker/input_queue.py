@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Callable
 from itertools import islice
 
-from ....schemas import topics
-from ....schemas.errors import IncompatibleError
-from ....schemas.topics import Position
-from ...log.contract import Entry
-from ...log.kafka import KafkaLog
-from ...log.kafka_reader import Part
+from .....schemas import topics
+from .....schemas.errors import IncompatibleError
+from .....schemas.topics import Position
+from ....log.contract import Entry
+from ....log.kafka.log import KafkaLog
+from ....log.kafka.reader import Part
 
 QUEUE_BYTES = 2 * 1024**2
 
@@ -19,7 +19,7 @@ def _size(entry: Entry) -> int:
     return len(entry.value or b"") + 200
 
 
-class Feed:
+class InputQueue:
     """The stage's agent offers what Faust delivers, and all else is read from the log.
 
     Faust drops messages during a rebalance and knows nothing of the stage's true position, so an
@@ -59,7 +59,7 @@ class Feed:
     def reach(self, end: int) -> None:
         """Learn the partition's end, in case the agent missed its last messages."""
         if end < self.position:
-            # The feed may have skipped over another worker's answers since that end was asked for.
+            # The queue may have skipped over another worker's answers since that end was asked for.
             end = self._log.ends_of([self.part])[self.part]
         if end < self.position:
             raise IncompatibleError(

@@ -1,4 +1,4 @@
-"""Each worker on a data directory locks a numbered folder for its local copies."""
+"""Each worker on a data directory locks a numbered folder for its local replicas."""
 
 import itertools
 import shutil
@@ -10,44 +10,44 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 
-class Slot(NamedTuple):
-    folder: Path
+class WorkerFolder(NamedTuple):
+    path: Path
     lock: FileLock
 
     def touch(self) -> None:
-        self.folder.touch()
+        self.path.touch()
 
 
-class Slots:
-    """A restarted worker takes the first free slot, with whatever copies were left in it."""
+class WorkerFolders:
+    """A restarted worker takes the first free folder, with whatever replicas were left in it."""
 
     def __init__(self, directory: Path) -> None:
         self._root = directory / "workers"
 
-    def _try(self, name: str) -> Slot | None:
+    def _try(self, name: str) -> WorkerFolder | None:
         lock = FileLock(self._root / f"{name}.lock", thread_local=False)
         try:
             lock.acquire(blocking=False)
         except Timeout:
             return None
-        return Slot(self._root / name, lock)
+        return WorkerFolder(self._root / name, lock)
 
-    def take(self) -> Slot:
+    def take(self) -> WorkerFolder:
         self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        slot = next(filter(None, map(self._try, map(str, itertools.count()))))
-        slot.folder.mkdir(exist_ok=True)
-        return slot
+        folder = next(filter(None, map(self._try, map(str, itertools.count()))))
+        folder.path.mkdir(exist_ok=True)
+        return folder
 
     def clear_unused(self, seconds: float) -> None:
-        """Delete the copies of workers gone for this long. No erasure would ever reach them."""
+        """Delete the replicas of workers gone for this long. No erasure would ever reach them."""
         for folder in self._root.glob("*/"):
             with suppress(FileNotFoundError):
                 if time.time() - folder.stat().st_mtime >= seconds:
                     self._clear(folder.name)
 
     def _clear(self, name: str) -> None:
-        if slot := self._try(name):
+        if folder := self._try(name):
             try:
-                shutil.rmtree(slot.folder)
+                shutil.rmtree(folder.path)
             finally:
-                slot.lock.release()
+                folder.lock.release()

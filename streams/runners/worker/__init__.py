@@ -1,1 +1,0 @@
-"""`memweir worker`: the stages as Faust agents, each with a lane for every partition it holds."""
