@@ -9,7 +9,9 @@ from ..language.facts import attributes
 from ..language.model.encoder import Encoder
 from ..language.model.query import understand_query
 from ..language.text.terms import HAN, terms
+from ..language.time.asked import period_asked
 from ..language.time.dates import Period, resolve
+from ..language.time.words import simplified
 from . import areas, phrases
 from .index import Floats
 from .search import weighed
@@ -86,7 +88,7 @@ def read_question(query: str, encoder: Encoder, speakers: Iterable[str], now: da
     present = _PRESENT.search(text) is not None
     past_tense = _PAST_TENSE.search(text) is not None and not present
     lately = _LATELY.search(text) is not None
-    period = resolve(text, now, prefer="past")
+    period = period_asked(text, now)
     idle = _PLEASANTRY.fullmatch(text) is not None
     words = {} if idle else weighed(terms(f"{_LATELY.sub(' ', bare)} {middle}") or terms(text))
     return Question(
@@ -124,7 +126,8 @@ def _looks_back(text: str, now: datetime) -> bool:
 
 
 def _only_time(text: str, period: Period) -> bool:
-    rest = re.sub(phrases.HAPPENINGS, " ", f"{text[: period.span[0]]} {text[period.span[1] :]}")
+    rest = simplified(f"{text[: period.span[0]]} {text[period.span[1] :]}")
+    rest = re.sub(phrases.HAPPENINGS, " ", rest)
     return not any(word for word in weighed(terms(rest)) if len(word) == 1 or word.isascii())
 
 

@@ -15,9 +15,12 @@ def day(time: datetime, words: Phrases, grain: str = "day") -> str:
     return words.times[grain].format(day=time.day, month=month, year=time.year)
 
 
-def named_period(text: str, said: datetime) -> Period | None:
-    """What words such as "last Friday" meant, unless the card says as much already."""
-    period = resolve(text[:_READ_CHARS], said)
+def named_period(text: str, said: datetime, start: datetime | None = None) -> Period | None:
+    """What words such as "last Friday" meant, unless the card says as much already.
+
+    `start` is the claim's own date, which tells a plan from a report.
+    """
+    period = resolve(text[:_READ_CHARS], said, prefer="future" if start and start > said else None)
     if period is None or period.start <= said < period.end or period.start.date() == said.date():
         return None
     return None if _YEAR.search(text, *period.span) else period

@@ -142,7 +142,7 @@ def _applies(claim: Candidate, state: MemoryState, setting: Setting) -> bool | N
 def _named_time(entry: Entry, words: Phrases) -> str | None:
     """Reading a date costs more than the rest of a line, so the entry keeps it."""
     if entry.period is None:
-        entry.period = (named_period(entry.claim.text, entry.turn.time),)
+        entry.period = (named_period(entry.claim.text, entry.turn.time, entry.claim.valid_from),)
     return written(entry.period[0], words) if entry.period[0] else None
 
 

@@ -43,14 +43,22 @@ COUNTS = {"半": 0.5, "几": 3, "好几": 4, "些": 3, "俩": 2, "仨": 3, "十�
 # 两三天 is two or three days, and not twenty-three.
 COUNTS |= {pair: n for n, pair in enumerate(("一两", "两三", "三四", "四五", "五六", "六七"), 1)}
 COUNTS |= {"七八": 7, "八九": 8, "三五": 4}
-SHIFTS = {"上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
+SHIFTS = {"上上上": -3, "上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
 _NEAR = {"大前": -3, "前": -2, "昨": -1, "今": 0, "明": 1, "后": 2, "大后": 3}
 OFFSETS = {
     f"{word}{day}": ("day", n) for word, n in _NEAR.items() for day in ("天", "日", "儿", "个", "")
 }
 OFFSETS |= {f"{word.replace('昨', '去')}年": ("year", n) for word, n in _NEAR.items()}
 EDGES = {"初": 0, "上旬": 0, "中": 1, "中旬": 1, "底": 2, "末": 2, "下旬": 2}
-HALVES = {"上半年": 0, "下半年": 1}
+PARTS = {"上半年": (1, "half"), "下半年": (7, "half")}
+PARTS |= {word: (1 + n % 4 * 3, "quarter") for n, word in enumerate("一二三四1234")}
+DAYS = {word: (1 + n % 4 * 7, 7 + n % 4 * 7) for n, word in enumerate("一二三四1234")}
+DAYS |= {"上半": (1, 15), "前半": (1, 15), "下半": (16, 31), "后半": (16, 31), "最后一": (24, 31)}
+SIMPLIFIED = str.maketrans(
+    "個這週禮後號點時間鐘頭兩幾倆來過節國慶聖誕勞動兒雙當從現為於與內會計劃準備約記開麼發說～－–",
+    "个这周礼后号点时间钟头两几俩来过节国庆圣诞劳动儿双当从现为于与内会计划准备约记开么发说~--",
+)
+"""The traditional characters that the patterns below would meet. Offsets stay as they are."""
 HOLIDAYS = {
     "元旦": (1, 1),
     "情人节": (2, 14),
@@ -74,7 +82,7 @@ _DAY = (
     r"(?P<weekday>六日|[一二三四五六日天末1-7](?![个次遍\d])"
     r"(?<!一(?=[起直共定般样些]))(?<!天(?=[气天])))"
 )
-_SHIFT = r"(?<![马早晚加以楼路网一])(?P<shift>上上|下下|[上这本下])一?个?"
+_SHIFT = r"(?<![马早晚加以楼路网一])(?P<shift>上上上?|下下|[上这本下])一?个?"
 _EDGE = r"(?P<edge>[上中下]旬|初(?![中一二三次])|底|末|中(?![午国心文学秋考]))"
 _DAYPARTS = "|".join(part for part in sorted(DAYPARTS, key=len, reverse=True) if len(part) > 1)
 _MINUTE = rf"半|[一三]刻|[0-5]\d(?![\d度%])|{_SMALL}(?=分)|[二三四五]十五?(?!度)"
@@ -88,16 +96,23 @@ PATTERNS = [
     rf"{_SHIFT}(?P<unit>周|星期|礼拜){_DAY}?",
     rf"{_SHIFT}(?P<unit>月)份?{_EDGE}?",
     rf"{_SHIFT}(?P<unit>季度)",
+    r"(?:第|(?<![上下这每前后]))(?P<part>[一二三四1-4])(?:(?<=第.)个)?季度",
+    r"(?<=年)的?第(?P<part>[一二三四1-4])季",
+    r"(?P<days>[上下]半|(?<=[月份的])[前后]半)个?月",
+    r"(?<=[月份])的?第?(?P<days>(?<=第)[一二三四1-4]|最后一)个?(?:周|星期|礼拜)",
+    rf"{_START}(?P<month>{_SMALL}) ?月份? ?(?P<day>{_SMALL})[日号]? ?[到至和、~—-] ?"
+    rf"(?P<last_day>{_SMALL}) ?[日号]",
+    rf"(?<=月)(?P<day>{_SMALL})[到至和、~—-](?P<last_day>{_SMALL})[日号]",
     r"(?P<part>[上下]半年)",
     rf"{_SHIFT}(?P<season>[春夏秋冬])[天季]",
-    rf"{_START}{_COUNT}{_UNIT}[以之]?(?:(?P<back>前)|(?P<ahead>后))",
+    rf"{_START}(?!(?:19|20)\d\d ?年){_COUNT}{_UNIT}[以之]?(?:(?P<back>前)|(?P<ahead>后))",
     rf"(?<![经不超难度])(?P<ahead>再?过){_COUNT}{_UNIT}",
     r"(?P<back>前)(?P<count>[两几些])(?P<unit>天|年|周)",
-    rf"(?P<window>)(?:(?P<back>最近|过去|近|这(?=[两几]))|(?P<ahead>未来|接下来))的?{_COUNT}{_UNIT}",
+    rf"(?P<window>)(?:(?P<back>最近|过去|近|这(?=[两几三半]))|(?P<ahead>未来|接下来))的?{_COUNT}{_UNIT}",
     rf"{_START}(?P<year>(?:19|20)\d\d|[一二][九〇零][〇零一二三四五六七八九]{{2}}) ?年{_EDGE}?",
     rf"{_START}(?P<weak>)(?P<year>\d\d)年",
     rf"{_START}(?P<month>[01]?\d)[./](?P<day>[0-3]?\d)(?:[日号]|那天|当天)",
-    rf"{_START}(?P<month>{_SMALL})(?=[、到至~-]{_SMALL}月)",
+    rf"{_START}(?P<month>{_SMALL})(?=[、到至和~—-]{_SMALL}月)",
     rf"{_START}(?P<month>[一二三四五六七八])(?=[二三四五六七八九]月)",
     r"(?<=[一二三四五六七八])(?P<month>[二三四五六七八九])月份?",
     rf"{_START}(?P<month>{_SMALL}) ?月份?(?: ?(?P<day>{_SMALL}) ?[日号]|{_EDGE})?",
@@ -128,15 +143,20 @@ PATTERNS = [
 HINT = r"[天日年月周期拜点时钟早晚夜午晨春夏秋冬节儿]|元旦|国庆|圣诞|五一|[季暑寒号]"
 GLUE = r" ?的? ?"
 EVERY = "每"
-RANGE = r" ?(?:到|至|~|～|—)(?:[次来]年|第二[年天]|次日)? ?"
+RANGE = r" ?(?:到|至|~|—)(?:[次来]年|第二[年天]|次日)? ?"
 LIST = r"[、和或跟与及]|或者|以及|"
 PAST = r"了|过|曾|那时"
-PLANNING = r"吧|可以|有空|怎么样|方便|见(?![到面])"
+PLANNING = r"吧|可以|有|怎么样|方便|见(?![到面])"
 FUTURE = r"要|将|打算|计划|准备|提醒|截止|直到|为止|预约|记得|得去"
 
 AFTER = (r"(?:过了|晚于|超过)$", r"^(?:[以之过]?后|开始|起(?!床))")
 BEFORE = (r"(?:早于|不到|直到)$", r"^(?:[以之]?前|为止)")
 EXCEPT = (r"(?:除了|除|非|不是)$", r"^(?:除外|[以之]外)")
+SINCE = (r"自从?$", r"^(?:以来|至今|到现在|到目前|开始|起(?!床))")
+LATER = ("(?!)", r"^[以之过]?后")
+EARLIER = ("(?!)", r"^[以之]?前(?!后)")
+UP_TO = (r"(?:直到|截[止至]到?)$", r"^为止")
+WEEK_OF = ("(?!)", r"^那一?个?(?:周|星期|礼拜)")
 UNTIL = (r"(?:直到|截[止至]到?|持续到|一直到|有效期[到至])$", r"^(?:为止|[以之]?前|[之以]?内)")
 THROUGH = ("(?!)", r"^(?:[之以]?内|结束)")
 """Patterns for the words before a time, and for those after it."""

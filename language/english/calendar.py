@@ -84,6 +84,17 @@ _ORDINAL_NAMES = """first second third fourth fifth sixth seventh eighth ninth t
 ORDINALS = {name: n for n, name in enumerate(_ORDINAL_NAMES.split(), 1)}
 ORDINALS |= {f"twenty-{name}": 20 + n for name, n in ORDINALS.items() if n < 10}
 ORDINALS |= {"thirtieth": 30, "thirty-first": 31}
+_RANKS = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3, "4th": 3}
+_QUARTERS = {f"{word} quarter": (1 + 3 * n, "quarter") for word, n in _RANKS.items()}
+_HALVES = {f"{word} half": (1 + 6 * n, "half") for word, n in _RANKS.items() if n < 2}
+_HALVES |= {"latter half": (7, "half"), "last quarter": (10, "quarter")}
+_CODES = {code: (3 * n - 2, "quarter") for n in range(1, 5) for code in (f"q{n}", f"{n}q")}
+_CODES |= {"h1": (1, "half"), "h2": (7, "half")}
+PARTS = _QUARTERS | _HALVES | _CODES | {"final quarter": (10, "quarter")}
+"""A part of a year, as its first month and its length."""
+DAYS = {f"{word} week": (1 + 7 * n, 7 + 7 * n) for word, n in _RANKS.items()}
+DAYS |= {"last week": (24, 31), "first half": (1, 15), "second half": (16, 31)}
+"""A part of a month, as its first and last day."""
 
 
 def _any(words: Iterable[str]) -> str:
@@ -92,6 +103,8 @@ def _any(words: Iterable[str]) -> str:
 
 _MONTH = rf"(?P<month>{_any(MONTHS)})\b"
 _NTH = rf"(?:the )?(?P<day>[0-3]?\d|{_any(ORDINALS)})(?:st|nd|rd|th)?\b"
+_TO_NTH = r"(?: ?[-–/&] ?| (?:to|and|or|through|thru|until|till) )" + _NTH.replace("<", "<last_")
+_A_MONTH = rf"(?:{_any(MONTHS)})\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?![\w%]|[.,:-]\d)"
 _COUNT = rf"(?P<count>\d{{1,4}}(?:\.5)?|{_any(COUNTS)}|{NUMERAL})"
 _UNIT = rf"(?P<unit>{_any(UNITS)})s?"
@@ -122,6 +135,15 @@ PATTERNS = [
     rf"{_LENGTH} (?P<ahead>from now|from today)",
     rf"(?P<window>)(?:(?P<back>the last|past)|(?P<ahead>the next|the coming)) (?:{_COUNT} )?{_UNIT}"
     r"(?! of\b)",
+    rf"(?P<window>)(?:(?P<back>last|previous)|(?P<ahead>next)) {_COUNT} {_UNIT}(?! of\b)",
+    rf"(?P<weak>)(?P<part>{_any(_QUARTERS | _CODES)}|final quarter)(?![^ -~]| of (?:the|an?) (?!year))",
+    rf"(?P<part>{_any(_CODES)})(?= ?[^\x00-\x7f])",
+    rf"(?P<part>{_any(_CODES)})(?: ?['’]| FY ?|(?<=q))(?P<year>\d\d)",
+    rf"{_YEAR.partition('(?!')[0]}-?(?P<part>{_any(_CODES)})",
+    rf"(?:the )?(?P<part>{_any(PARTS)}) of(?: the year|(?= (?:\d{{4}}|(?:last|this|next) year)))",
+    rf"(?:the )?(?P<days>{_any(DAYS)}) (?:of|in)(?= {_A_MONTH}| (?:last|this|next) month)",
+    rf"{_MONTH}\.? {_NTH}{_TO_NTH}{_NO_MEASURE}(?! ?(?:{_MERIDIEM}|(?:of )?{_A_MONTH}))",
+    rf"{_NTH}{_TO_NTH}(?: of | ){_MONTH}",
     r"(?P<edge>start|beginning|middle|end) of the (?P<unit>week|month|year)",
     rf"(?P<weak>)(?P<edge>{_any(EDGES)})",
     rf"{_MONTH}\.? {_NTH}{_NO_MEASURE}(?! ?(?:{_MERIDIEM}))(?:,? {_YEAR})?",
@@ -152,7 +174,7 @@ PATTERNS = [
     rf"(?:(?:from|between) |(?=\d\d?(?::\d\d)? ?(?:-|to) ?\d\d?(?::\d\d| ?[ap]m)))(?P<hour>{_HOUR})"
     rf"(?::(?P<minute>[0-5]\d))? ?(?P<meridiem>{_MERIDIEM})? ?(?:to|and|until|till|[-–]) ?"
     rf"(?P<last_hour>{_HOUR})(?::(?P<last_minute>[0-5]\d))?(?: ?(?P<last_meridiem>{_MERIDIEM}))?"
-    rf"{_NO_MEASURE}",
+    rf"{_NO_MEASURE}(?! (?:of )?{_A_MONTH})",
 ]
 """Each is matched as whole words."""
 
@@ -161,7 +183,7 @@ _NAMES += [*MEALS, "season"]
 HINTS = frozenset(
     {name.removesuffix(" before last").split()[-1] + end for name in _NAMES for end in ("", "s")}
     | {f"{season}time" for season in SEASONS}
-    | {"christmas", "halloween", "clock", "pm", *"0123456789"}
+    | {"christmas", "halloween", "clock", "pm", "half", *"0123456789"}
 ) - {"one", "ones"}
 """Text with none of these words or digits names no time."""
 GLUE = r",? ?(?:(?:at|on|of|in|around|about) )?(?:the )?|-"
@@ -179,8 +201,10 @@ PAST = (
     r"\b(?:was|were|did|had|went|got|since|back|[a-z]{2,20}[^e]ed|saw|met|ate|took|made|came|ran"
     r"|bought|sold|left|lost|found|flew|drove|paid|sent|spent|won|wrote|told|gave|broke|began)\b"
 )
-PLANNING = r"\b(?:works|suits|let['’]s|shall|(?:how|what) about|see you|can|could|free|available)\b"
-"""With no tense to go by, these put a weekday ahead."""
+PLANNING = (
+    r"\b(?:am|is|are|do|does|have|has|can|could|shall|works|suits|see you)\b|['’](?:s|m|re)\b"
+)
+"""With no other tense to go by, the present puts a weekday ahead."""
 FUTURE = (
     r"\b(?:will|going to|gonna|until|till|due|plan(?:s|ning)?|upcoming|scheduled|remind|deadline"
     r"|(?:need|have|want) to|(?:am|is|are|i['’]m|we['’]re) [a-z]{2,20}ing)\b|['’]ll\b"
@@ -193,6 +217,14 @@ EXCEPT = (
     r"|rather than|instead of|outside(?: of)?) (?:[\w'’]+ ){0,2}$",
     "(?!)",
 )
+SINCE = (
+    r"\b(?:since|starting(?: from| in)?) (?:the )?$",
+    r"^ (?:onwards?|(?:to|until|till) now|to date)\b",
+)
+LATER = (r"\b(?:after|later than) (?:the )?$", "(?!)")
+EARLIER = (r"\b(?:before|prior to|earlier than) (?:the )?$", "(?!)")
+UP_TO = (r"\b(?:until|till|up to|by) (?:the )?$", "(?!)")
+WEEK_OF = (r"\bweek (?:of|beginning|starting|commencing) (?:the )?$", "(?!)")
 UNTIL = (r"\b(?:until|till|til|(?<!all )through|up to) (?:the )?$", "(?!)")
 FOR = (r"\bfor $", "(?!)")
 THROUGH = (r"\bthrough (?:the )?$", r"^ inclusive\b")

@@ -4,12 +4,13 @@ import calendar
 import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from ...schemas.base import Span
 from ...schemas.event import YEARS
 from ..languages import chinese, english
-from .words import Mention, is_range, mentions
+from .words import Mention, is_listed, is_range, mentions, simplified
 
 en, zh = english.calendar, chinese.calendar
 
@@ -41,18 +42,38 @@ class Period(NamedTuple):
 def resolve(text: str, now: datetime, *, prefer: Direction | None = None) -> Period | None:
     """The first time that the text names, in `now`'s own offset. Recurring times name none.
 
-    "On Friday" and "in March" go the way of `prefer`, or else of the sentence's tense.
+    "On Friday" and "in March" go the way of `prefer`, which is "future" for a plan, or else of
+    the sentence's tense.
     """
-    found = [mention for mention in mentions(text) if not (mention.every or _is_vague(mention))]
+    text = simplified(text)
+    return first_period(text, [one for one in mentions(text) if not one.every], now, prefer)
+
+
+def first_period(
+    text: str, found: list[Mention], now: datetime, prefer: Direction | None, lists: bool = False
+) -> Period | None:
+    """With `lists`, "March, April and May" is one period too."""
+    found = [mention for mention in found if not _is_vague(mention)]
     for at, mention in enumerate(found):
-        period = period_of(mention, now, prefer or _tense(text, mention))
-        if period is None:
+        direction = prefer or tense(text, mention)
+        if (period := period_of(mention, now, direction)) is None:
             continue
-        following = found[at + 1] if at + 1 < len(found) else None
-        if following and is_range(text, mention, following):
-            return _range(mention, following, period, now)
+        if direction == "future" and mention.weekdays and not mention.unit:
+            period = _still_ahead(mention, period, now)
+        for one, following in pairwise(found[at:]):
+            if not (is_range(text, one, following) or (lists and is_listed(text, one, following))):
+                break
+            period = _range(mention, following, period, now)
         return period
     return None
+
+
+def _still_ahead(mention: Mention, period: Period, now: datetime) -> Period:
+    """Said on a Monday, a plan for "Monday" is a week away, unless its hour is still to come."""
+    is_today = period.start <= now < period.end == period.start + _DAY and mention.shift is None
+    if not mention.day and not mention.shift and (is_today or period.end <= now):
+        return period._replace(start=period.start + 7 * _DAY, end=period.end + 7 * _DAY)
+    return period
 
 
 def period_of(mention: Mention, now: datetime, direction: Direction | None) -> Period | None:
@@ -71,22 +92,26 @@ def _is_vague(mention: Mention) -> bool:
     return mention.bare and not (mention.unit or mention.weekdays or mention.day)
 
 
-def _tense(text: str, mention: Mention) -> Direction | None:
+def tense(text: str, mention: Mention) -> Direction | None:
     near = text[max(0, mention.span[0] - _TENSE_REACH) : mention.span[1] + _TENSE_REACH]
     if _FUTURE.search(near):
         return "future"
     if _PAST.search(near):
         return "past"
-    return "future" if mention.weekdays and _PLANNING.search(near) else None
+    is_planned = mention.weekdays and (mention.clock is not None or _PLANNING.search(near))
+    return "future" if is_planned else None
 
 
 def _range(first: Mention, last: Mention, opening: Period, now: datetime) -> Period:
-    if last.year and not (first.year or first.unit):
-        opening = period_of(first._replace(year=last.year), now, None) or opening
-    closing = period_of(last, now if last.unit else opening.start, "future")
-    if closing is None or closing.end <= opening.start:
+    """An end that names no year takes it from the other."""
+    is_fixed = last.unit or last.shift is not None
+    closing = period_of(last, now if is_fixed else opening.start, "future")
+    if closing is None:
         return opening
-    return opening._replace(end=closing.end, span=(first.span[0], last.span[1]))
+    if (last.year or last.unit == "year") and not (first.year or first.unit or first.shift):
+        opening = period_of(first, closing.start, "past") or opening
+    start, end = min(opening.start, closing.start), max(opening.end, closing.end)
+    return Period(start, end, opening.grain, (first.span[0], last.span[1]))
 
 
 def _dated(
@@ -152,9 +177,12 @@ def _within(mention: Mention, start: datetime, grain: str) -> tuple[datetime, da
     elif grain == "year" and mention.season is not None:
         start, grain = start.replace(month=3 + 3 * mention.season), "season"
     elif grain == "year" and mention.part is not None:
-        start, grain = start.replace(month=1 + 6 * mention.part), "half"
+        start, grain = start.replace(month=mention.part[0]), mention.part[1]
     if grain == "month" and mention.day:
+        last = min(start + (mention.last_day or 0) * _DAY, _moved(start, "month", 1))
         start, grain = start.replace(day=mention.day), "day"
+        if last > start:
+            return start, last, grain
     elif grain == "week" and mention.weekdays:
         start += mention.weekdays[0] * _DAY
         return start, start + len(mention.weekdays) * _DAY, "day"

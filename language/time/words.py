@@ -6,7 +6,8 @@ Each language gives patterns whose groups name the parts of a time:
     shift, unit                   last, this or next; alone, `shift` moves a weekday or season
     count, unit, back or ahead    two weeks ago; with `window`, all the time from then to now
     half, last_half               and a half, said before the unit or after it
-    year, season, month, day, holiday, weekday, edge (early, mid, late), part (a half of the year)
+    year, season, month, day, holiday, weekday, edge (early, mid, late); `last_day` closes a range
+    part, days                    a half or quarter of a year, a half or week of a month
     daypart, hour, minute, meridiem; `last_hour` and so on close a range
     every                         it recurs
     weak                          a time only beside another part, or after a word such as "in"
@@ -17,6 +18,7 @@ import math
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from ...schemas.base import Span
@@ -42,8 +44,9 @@ class Mention(NamedTuple):
     season: int | None = None
     month: int | None = None
     day: int | None = None
+    last_day: int | None = None
     edge: int | None = None
-    part: int | None = None
+    part: tuple[int, str] | None = None
     weekdays: tuple[int, ...] | None = None
     daypart: tuple[int, int] | None = None
     clock: float | None = None
@@ -89,7 +92,7 @@ class Context(NamedTuple):
 _REACH = 30
 _NUMERIC = [
     r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>[01]?\d)(?P=mark)(?P<day>[0-3]?\d)"
-    r"(?:T(?P<hour>\d\d):(?P<minute>\d\d)[\d:]{0,3}Z?)?",
+    r"(?:T(?P<hour>\d\d):(?P<minute>\d\d)[\d:]{0,3}Z?|/(?P<last_day>[0-3]\d)\b)?",
     r"(?P<day>[0-3]?\d)\.(?P<month>[01]?\d)\.(?P<year>\d{4})",
     # 03/04/2025 is left alone: nothing says which is the month.
     r"(?P<day>1[3-9]|[23]\d)[-/](?P<month>[01]?\d)[-/](?P<year>\d{4})",
@@ -114,7 +117,8 @@ _WORDS: dict[str, dict[str, Any]] = {
     "unit": en.UNITS | zh.UNITS,
     "count": en.COUNTS | zh.COUNTS,
     "season": en.SEASONS | en.HALF_YEARS | zh.SEASONS,
-    "part": zh.HALVES,
+    "part": en.PARTS | zh.PARTS,
+    "days": en.DAYS | zh.DAYS,
     "month": en.MONTHS,
     "day": en.ORDINALS,
     "holiday": en.HOLIDAYS | zh.HOLIDAYS,
@@ -130,24 +134,35 @@ _PLACING += ("part",)
 
 def mentions(text: str) -> list[Mention]:
     """The times named in the text, in order."""
+    text = simplified(text)
     joined: list[Mention] = []
     for piece in _pieces(text):
         whole = _joined(text, joined[-1], piece) if joined else None
         joined[len(joined) - bool(whole) :] = [whole or piece]
     found: list[Mention] = []
-    for mention in joined:
+    for mention, following in zip_longest(joined, joined[1:]):
+        opens = following and (mention.month or mention.part) and is_range(text, mention, following)
         if any(getattr(mention, part) is not None for part in _PLACING) and (
-            not mention.weak or _is_introduced(text, mention, found[-1] if found else None)
+            not mention.weak or opens or _is_introduced(text, mention, found[-1] if found else None)
         ):
             found.append(mention)
     return found
+
+
+def simplified(text: str) -> str:
+    return text if text.isascii() else text.translate(zh.SIMPLIFIED)
 
 
 def is_range(text: str, first: Mention, last: Mention) -> bool:
     """Whether the text runs from the one time to the other."""
     gap = text[first.span[1] : last.span[0]]
     lead = text[max(0, first.span[0] - _REACH) : first.span[0]].lower()
-    return (gap == " and " and lead.endswith("between ")) or _RANGE.fullmatch(gap) is not None
+    between = lead.endswith(("between ", "between the ")) or text.startswith("之间", last.span[1])
+    return bool(_RANGE.fullmatch(gap) or (between and is_listed(text, first, last)))
+
+
+def is_listed(text: str, first: Mention, last: Mention) -> bool:
+    return _LIST.fullmatch(text, first.span[1], last.span[0]) is not None
 
 
 def introduced(text: str, mention: Mention) -> Span:
@@ -214,6 +229,7 @@ def _piece(match: re.Match[str]) -> Mention:
     elif shift is not None and "daypart" in said:
         unit, amount, shift = "day", shift, None
     month, day = read("holiday") or (read("month"), read("day"))
+    day, last_day = read("days") or (day, read("last_day"))
     if not (1 <= (1 if month is None else month) <= 12 and 1 <= (1 if day is None else day) <= 31):
         raise ValueError(match[0])
     if "bare" in said and read("hour") > 12 and said["hour"] not in en.CLOCK_NAMES:
@@ -231,6 +247,7 @@ def _piece(match: re.Match[str]) -> Mention:
         season=read("season"),
         month=month,
         day=day,
+        last_day=last_day,
         edge=read("edge"),
         part=read("part"),
         weekdays=read("weekday"),

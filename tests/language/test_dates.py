@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memweir.language.time.asked import period_asked
 from memweir.language.time.dates import resolve
 
 NOW = datetime(2021, 3, 10, 10, 20, tzinfo=timezone(timedelta(hours=8)))  # A Wednesday.
@@ -103,7 +104,83 @@ in the spring of '19 | 2019-03-01 | 2019-06-01
 半年前 | 2020-09-01 | 2020-10-01
 最近三天 | 2021-03-07 | 2021-03-11
 月底要交房租 | 2021-03-21 | 2021-04-01
+我周五下午三点开会 | 2021-03-12T15 | 2021-03-12T16
+周一下午三点开了会 | 2021-03-08T15 | 2021-03-08T16
+My interview is on Monday. | 2021-03-15 | 2021-03-16
+My interview is on Wednesday. | 2021-03-17 | 2021-03-18
+Dentist Wednesday at 9am | 2021-03-17T09 | 2021-03-17T10
+Dentist Wednesday at 4pm | 2021-03-10T16 | 2021-03-10T17
+I'm away from 19 to 25 March. | 2021-03-19 | 2021-03-26
 """
+
+QUESTIONS = """
+What did we do between March and May? | 2021-03-01 | 2021-06-01
+between October and January | 2020-10-01 | 2021-02-01
+from March to May last year | 2020-03-01 | 2020-06-01
+between November and February 2020 | 2019-11-01 | 2020-03-01
+What did I buy Jun-Aug 2019? | 2019-06-01 | 2019-09-01
+in June, July and August | 2020-06-01 | 2020-09-01
+in Q2 | 2020-04-01 | 2020-07-01
+in Q1 2019 | 2019-01-01 | 2019-04-01
+2019Q3 spending | 2019-07-01 | 2019-10-01
+in Q4 of last year | 2020-10-01 | 2021-01-01
+during Q2-Q3 | 2020-04-01 | 2020-10-01
+in the third quarter | 2020-07-01 | 2020-10-01
+in the last quarter of 2019 | 2019-10-01 | 2020-01-01
+in H2 2019 | 2019-07-01 | 2020-01-01
+in the first half of last year | 2020-01-01 | 2020-07-01
+in the second half of the year | 2020-07-01 | 2021-01-01
+in the second half of February | 2021-02-16 | 2021-03-01
+in the first week of last month | 2021-02-01 | 2021-02-08
+in the week of 17 February | 2021-02-15 | 2021-02-22
+on 14-15 February | 2021-02-14 | 2021-02-16
+Feb 14–16, 2019 | 2019-02-14 | 2019-02-17
+from 3 to 9 January | 2021-01-03 | 2021-01-10
+between the 3rd and the 9th of January | 2021-01-03 | 2021-01-10
+from January 28 to 2 February | 2021-01-28 | 2021-02-03
+on 2020-03-14/15 | 2020-03-14 | 2020-03-16
+2020-03-14 to 2020-04-02 | 2020-03-14 | 2020-04-03
+in the autumn | 2020-09-01 | 2020-12-01
+last 3 months | 2020-12-10 | 2021-03-11
+since January | 2021-01-01 | 2021-03-10T10:20
+What did I read after June 2020? | 2020-07-01 | 2021-03-10T10:20
+Where did I live before 2019? | 1000-01-02 | 2019-01-01
+What did I do on Friday? | 2021-03-05 | 2021-03-06
+What do I have on Friday? | 2021-03-12 | 2021-03-13
+What is due before Friday? | 2021-03-10T10:20 | 2021-03-12
+What have I done since Monday? | 2021-03-08 | 2021-03-10T10:20
+第一季度我们讨论了什么 | 2021-01-01 | 2021-04-01
+去年三季度 | 2020-07-01 | 2020-10-01
+2019年第4季 | 2019-10-01 | 2020-01-01
+Q2聊了什么 | 2020-04-01 | 2020-07-01
+我们Q3聊了什么 | 2020-07-01 | 2020-10-01
+上上個月 | 2021-01-01 | 2021-02-01
+上個禮拜三 | 2021-03-03 | 2021-03-04
+兩週前 | 2021-02-24 | 2021-03-03
+過去三個月 | 2020-12-10 | 2021-03-11
+去年三月到五月 | 2020-03-01 | 2020-06-01
+六月和八月之間 | 2020-06-01 | 2020-09-01
+6-8月 | 2020-06-01 | 2020-09-01
+2月14到15号 | 2021-02-14 | 2021-02-16
+2月14日至16日 | 2021-02-14 | 2021-02-17
+上个月3到5号 | 2021-02-03 | 2021-02-06
+二月下半月 | 2021-02-16 | 2021-03-01
+一月第二周 | 2021-01-08 | 2021-01-15
+夏天我们去了哪里 | 2020-06-01 | 2020-09-01
+一月以来 | 2021-01-01 | 2021-03-10T10:20
+从去年十月到现在 | 2020-10-01 | 2021-03-10T10:20
+2019年以前 | 1000-01-02 | 2019-01-01
+周五有什么安排 | 2021-03-12 | 2021-03-13
+周五我吃的什么 | 2021-03-05 | 2021-03-06
+"""
+
+
+@pytest.mark.parametrize("case", QUESTIONS.strip().splitlines())
+def test_a_question_asks_about_a_period(case):
+    text, *bounds = case.split(" | ")
+    period = period_asked(text, NOW)
+    start, end = (datetime.fromisoformat(bound).replace(tzinfo=NOW.tzinfo) for bound in bounds)
+    assert period and (period.start, period.end) == (start, end)
 
 
 @pytest.mark.parametrize("case", CASES.strip().splitlines())
@@ -133,6 +210,10 @@ def test_a_time_is_placed_in_the_offset_of_now(case):
         "the last day of term",
         "We talked at lunch",
         "It runs on 24/7 power",
+        "I drive an Audi Q3",
+        "He scored in the first half",
+        "in the first week of school",
+        "我在看第一季",
         "我住在五一路",
         "我住在5号楼",
         "便宜一点",
@@ -161,14 +242,14 @@ def test_the_caller_can_say_which_way_to_look():
 
 
 nows = st.datetimes(datetime(1000, 1, 1), datetime(8999, 12, 31), timezones=st.just(UTC))
-WORDS = [word for case in CASES.splitlines() for word in case.split(" | ")[0].split()]
+WORDS = [word for case in (CASES + QUESTIONS).splitlines() for word in case.split(" | ")[0].split()]
 
 
 @seeded
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=8), st.booleans(), nows)
 def test_any_text_gives_a_sound_period_or_none(words, spaced, now):
     text = (" " if spaced else "").join(words)
-    if period := resolve(text, now):
+    for period in filter(None, (resolve(text, now), period_asked(text, now))):
         assert period.start < period.end
         assert 0 <= period.span[0] < period.span[1] <= len(text)
 
