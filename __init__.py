@@ -8,8 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .app.async_client import AsyncMemweir
-    from .app.client import Memweir
+    from .app.client.async_client import AsyncMemweir
+    from .app.client.client import Memweir
     from .schemas.errors import (
         AccessError,
         ConflictError,
@@ -48,8 +48,8 @@ _HOMES = (
     "schemas.event",
     "schemas.memory",
     "schemas.settings",
-    "app.client",
-    "app.async_client",
+    "app.client.client",
+    "app.client.async_client",
 )
 
 

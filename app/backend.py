@@ -1,26 +1,63 @@
-"""The operations behind the client.
+"""What stands behind the client: anything that answers a call.
 
-The engine performs them. Other processes reach the engine through its socket or over HTTP, so
-every argument and result is JSON, and every operation is safe to repeat.
+The engine answers calls itself. Other processes reach it through its socket or over HTTP, so every
+call and result is JSON, and every call is safe to repeat.
 """
 
-from datetime import datetime
-from typing import Any, NamedTuple, Protocol
+import uuid
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
-from ..recall.request import RecallRequest
-from ..schemas.command import Command
+from pydantic import TypeAdapter, ValidationError
+
+from ..schemas.base import Input
+from ..schemas.errors import InvalidInputError, explain
 from ..schemas.event import Event
 from ..schemas.ids import owner_of
-from ..schemas.memory import Card, Decision, Memory, Receipt
-from ..schemas.policy import GatePolicy
-from ..schemas.record import DeadLetter
-from ..schemas.reports import Erased, ErasureMarker, Export, Replayed, Status, Table, Trace
 from ..schemas.topics import Position
 
+Result = TypeVar("Result")
+Checked = TypeVar("Checked", bound=Input)
 
-class Who(NamedTuple):
-    tenant_id: str
-    user_id: str
+
+def checked(model: type[Checked], arguments: Mapping[str, Any]) -> Checked:
+    """Build a model from the arguments that are its fields, or say which one is invalid."""
+    given = {name: value for name, value in arguments.items() if name in model.model_fields}
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        raise InvalidInputError(explain(error)) from None
+
+
+class Call(Input, Generic[Result]):
+    """One request with its arguments, and the type of its result. `calls.py` lists them."""
+
+    route: ClassVar[str]
+    """The method and path under /v1, such as "GET memories"."""
+
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any], **more: Any) -> Self:
+        """Build the call from a client method's arguments."""
+        return checked(cls, {**arguments, **more})
+
+    @classmethod
+    @cache
+    def result_type(cls) -> Any:
+        generics = (getattr(base, "__pydantic_generic_metadata__", {}) for base in cls.__mro__)
+        return next(one["args"][0] for one in generics if one.get("origin") is Call)
+
+
+@cache
+def adapter(kind: Any) -> TypeAdapter[Any]:
+    """Reads and writes a result's JSON."""
+    return TypeAdapter(kind)
+
+
+class Backend(Protocol):
+    def call(self, call: Call[Result]) -> Result: ...
+
+    def close(self) -> None: ...
 
 
 class Line(NamedTuple):
@@ -36,96 +73,12 @@ class Line(NamedTuple):
 
 
 class Ticket(NamedTuple):
+    """Where a submission was logged, by which its answer is found."""
+
     owner: str
     origin: Position
 
 
-class Tally(NamedTuple):
-    """What became of one published line."""
-
-    duplicate: bool = False
-    problem: str | None = None
-    outcomes: tuple[str, ...] = ()
-
-
-class Backend(Protocol):
-    def add(self, events: list[Event], wait: bool, timeout: float | None) -> list[Receipt]:
-        """Each event has its id."""
-        ...
-
-    def add_messages(
-        self, messages: list[Any], base: dict[str, Any], wait: bool, timeout: float | None
-    ) -> list[Receipt]: ...
-
-    def publish(self, lines: list[Line]) -> list[Ticket]: ...
-
-    def tally(self, tickets: list[Ticket]) -> list[Tally]: ...
-
-    def wait(self, timeout: float | None) -> None: ...
-
-    def recall(self, request: RecallRequest) -> Card: ...
-
-    def memories(
-        self, who: Who, kind: str | None, status: str | None, limit: int | None, after: str | None
-    ) -> list[Memory]: ...
-
-    def trace(self, who: Who, id: str) -> Trace: ...
-
-    def pending(self, tenant_id: str, limit: int | None, after: str | None) -> list[Memory]: ...
-
-    def review(
-        self, tenant_id: str, id: str, approve: bool, reviewer: str, note: str | None
-    ) -> Decision: ...
-
-    def command(self, command: Command) -> list[Decision]:
-        """`retract` or `end_session`."""
-        ...
-
-    def export(self, who: Who) -> Export: ...
-
-    def erase(self, who: Who, event_id: str | None) -> Erased: ...
-
-    def erasures(self) -> list[ErasureMarker]: ...
-
-    def replay(
-        self,
-        verify: bool,
-        policy: GatePolicy | None,
-        apply: bool,
-        reembed: str | None,
-        reread: bool,
-    ) -> Replayed: ...
-
-    def status(self) -> Status: ...
-
-    def policy(self) -> GatePolicy:
-        """The one in force."""
-        ...
-
-    def digest(self) -> str: ...
-
-    def sql(
-        self, query: str, params: list[Any] | dict[str, Any] | None, tenant_id: str | None
-    ) -> Table: ...
-
-    def snapshot(self, path: str, tenant_id: str | None) -> None: ...
-
-    def backup(self, path: str) -> int: ...
-
-    def dead_letters(
-        self, tenant_id: str | None, limit: int | None, after: str | None
-    ) -> list[DeadLetter]: ...
-
-    def retry(self, id: str, replacement: Event | None) -> list[Decision]: ...
-
-    def find(self, tenant_id: str, id: str) -> Memory | None: ...
-
-    def users(self, tenant_id: str) -> list[str]: ...
-
-    def conversation(self, who: Who, session_id: str | None) -> list[Event]:
-        """A session's events, blocked words included. It is for reviewers, never for a card."""
-        ...
-
-    def outcomes(self, tenant_id: str | None, since: datetime) -> list[dict[str, Any]]:
-        """Counts of decisions by day, outcome and reason."""
-        ...
+def with_id(event: Event) -> Event:
+    """Give an event an id if it has none, so that sending it again adds nothing."""
+    return event if event.id else event.model_copy(update={"id": uuid.uuid4().hex})

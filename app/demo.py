@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
 from ..schemas.memory import Card, Decision
-from .client import Memweir
+from .client.client import Memweir
 
 
 class Heading(NamedTuple):

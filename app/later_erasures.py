@@ -15,7 +15,7 @@ from ..schemas.settings import KafkaSettings, Settings
 from ..streams.log.contract import Entry
 from ..streams.log.sqlite import SqliteLog
 from ..streams.stages.intake import Intake
-from .wiring import needs_extra
+from .extras import needs_extra
 
 if TYPE_CHECKING:
     from ..streams.log.kafka.log import KafkaLog

@@ -12,10 +12,11 @@ from ..schemas.errors import ConflictError, InvalidInputError, UnavailableError,
 from ..schemas.reports import ErasureMarker
 from ..schemas.settings import Settings
 from ..streams.log.sqlite import SqliteLog
-from .client import Memweir
+from .client.client import Memweir
+from .engine.wiring import LOG_FILE
+from .extras import needs_extra
+from .ipc.owner import take_lock
 from .later_erasures import search
-from .owner import take_lock
-from .wiring import LOG_FILE, needs_extra
 
 
 def restore(

@@ -45,7 +45,7 @@ def ingest_and_replay(source: Path, conversations: int | None, data: Path) -> Fi
 
 
 def grow(data: Path, copies: int, folder: Path) -> Figures:
-    from memweir.app.wiring import LOG_FILE
+    from memweir.app.engine.wiring import LOG_FILE
     from memweir.replay.projector import Projector
     from memweir.schemas.ids import derive
     from memweir.schemas.record import Erasure, Record

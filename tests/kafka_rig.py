@@ -3,7 +3,7 @@
 import json
 from contextlib import closing, contextmanager
 
-from memweir.app.wiring import build_extractor
+from memweir.app.engine.wiring import build_extractor
 from memweir.schemas import topics
 from memweir.schemas.ids import owner_of
 from memweir.schemas.record import Record

@@ -48,5 +48,5 @@ def older_weights(mistakes=MISTAKES):
     def build(*args):
         return Misreading(LocalExtractor(*args), mistakes)
 
-    with patch("memweir.app.wiring.LocalExtractor", build):
+    with patch("memweir.app.engine.wiring.LocalExtractor", build):
         yield

@@ -10,9 +10,9 @@ from uuid import UUID
 from ...schemas.base import DEFAULT_TENANT
 from ...schemas.errors import InvalidInputError
 from ...schemas.ids import derive
-from ..async_client import AsyncMemweir
-from ..client import Memweir
-from ..wiring import needs_extra
+from ..client.async_client import AsyncMemweir
+from ..client.client import Memweir
+from ..extras import needs_extra
 from .conversation import Conversation, Turn, client_of, turns_of
 
 with needs_extra("langgraph"):

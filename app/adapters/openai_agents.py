@@ -12,9 +12,9 @@ from itertools import dropwhile, takewhile
 from typing import Any
 
 from ...schemas.base import DEFAULT_TENANT
-from ..async_client import AsyncMemweir
-from ..client import Memweir
-from ..wiring import needs_extra
+from ..client.async_client import AsyncMemweir
+from ..client.client import Memweir
+from ..extras import needs_extra
 from .conversation import Conversation, Turn, client_of, turns_of
 
 with needs_extra("openai-agents"):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from ...schemas.settings import Settings
-    from ..client import Memweir
+    from ..client.client import Memweir
 
 DEFAULT_DATA = "./memweir-data"
 
@@ -95,7 +95,7 @@ def settings_of(args: Arguments) -> "Settings":
 def open_client(args: Arguments, if_new: Literal["create", "say", "refuse"] = "say") -> "Memweir":
     """A mistyped directory must not pass for an empty memory, least of all in a backup."""
     from ...schemas.errors import NotFoundError
-    from ..client import Memweir
+    from ..client.client import Memweir
 
     if args.url:
         return Memweir(url=args.url, token=os.environ.get("MEMWEIR_TOKEN"), config=args.config)

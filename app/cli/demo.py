@@ -26,9 +26,9 @@ def register(commands: Commands) -> None:
 def _demo(args: Arguments) -> None:
     from ...language.model.encoder import load_encoder
     from ...schemas.settings import Settings
-    from ..client import Memweir
+    from ..client.client import Memweir
     from ..demo import leave_for_review, play
-    from ..wiring import needs_extra
+    from ..extras import needs_extra
 
     if args.serve:
         with needs_extra("server"):

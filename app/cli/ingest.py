@@ -83,7 +83,7 @@ def _time(written: str) -> str:
 
 def run(args: Arguments) -> int:
     from ...schemas.errors import InvalidInputError
-    from ..bulk import COUNTS
+    from ..client.bulk import COUNTS
     from ..importers.reading import read
 
     options = _options(args)

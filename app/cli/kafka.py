@@ -55,8 +55,9 @@ def register(commands: Commands) -> None:
 
 def run_worker(args: Arguments) -> None:
     from ...streams.topology import STAGES
-    from ..owner import unusable
-    from ..wiring import build_extractor, needs_extra
+    from ..engine.wiring import build_extractor
+    from ..extras import needs_extra
+    from ..ipc.owner import unusable
 
     named = [name.strip() for name in args.stages.split(",")] if args.stages is not None else STAGES
     if unknown := [name for name in named if name not in STAGES]:
@@ -103,7 +104,7 @@ def _allow_open_files() -> None:
 
 def run_topics(args: Arguments) -> None:
     from ...streams.log.kafka.topics import ALL, grants, needs
-    from ..wiring import needs_extra
+    from ..extras import needs_extra
 
     settings = settings_of(args)
     kafka, days = settings.kafka, settings.limits.dead_letter_days

@@ -9,10 +9,10 @@ def register(commands: Commands) -> None:
 
 
 def _serve(args: Arguments) -> None:
-    from ..wiring import needs_extra
+    from ..extras import needs_extra
 
     with needs_extra("mcp"):
-        from ..mcp import build_server
+        from ..adapters.mcp import build_server
 
     with open_client(args, "create") as client:
         build_server(client, tenant_id=args.tenant, user_id=args.user).run("stdio")

@@ -20,7 +20,7 @@ from .common import (
 )
 
 if TYPE_CHECKING:
-    from ..client import Memweir
+    from ..client.client import Memweir
 
 _SETTLING_SECONDS = 2
 
@@ -91,11 +91,12 @@ def _status(args: Arguments) -> None:
 
 
 def _config(args: Arguments) -> None:
+    from .. import calls
     from ..config import as_toml
 
     if args.policy:
         with open_client(args) as client:
-            shown = client._backend.policy()
+            shown = client._backend.call(calls.Policy())
     else:
         shown = settings_of(args)
     emit(args, shown, lambda: as_toml(shown))
@@ -183,9 +184,11 @@ def _restore(args: Arguments) -> None:
 
 
 def _erasures(args: Arguments) -> None:
+    from .. import calls
+
     args.json = True
     with open_client(args, "refuse") as client:
-        emit(args, client._backend.erasures(), str)
+        emit(args, client._backend.call(calls.Erasures()), str)
 
 
 def _dead_letters(args: Arguments) -> None:

@@ -51,7 +51,7 @@ def serve(
     as_json: bool = False,
 ) -> None:
     """Serve until SIGINT or SIGTERM. A first start makes a token, and prints its sign-in link."""
-    from ..wiring import needs_extra
+    from ..extras import needs_extra
 
     with needs_extra("server"):
         from ..http.supervisor import supervise

@@ -13,18 +13,11 @@ from ...schemas.ids import NOBODY, owner_of
 from ...schemas.topics import Position
 from ...streams.stages.attribution import named_in
 from ...streams.stages.intake import UNREADABLE, Unreadable
-from ..backend import Line, Ticket
-from ..bulk import named
+from ..backend import Line, Ticket, with_id
 from ..importers.spelling import explain_event
 from .problems import TooLargeError
 from .shapes import MAX_BULK_LINES, BadLine
 from .tokens import Token
-
-
-def permitted(token: Token, event: Event) -> Event:
-    """The event as the token may send it."""
-    who = token.who(event.tenant_id, event.user_id)
-    return event.model_copy(update={"tenant_id": who.tenant_id})
 
 
 def read_lines(token: Token, body: bytes, most: int) -> tuple[list[Line], list[BadLine]]:
@@ -47,7 +40,7 @@ def read_lines(token: Token, body: bytes, most: int) -> tuple[list[Line], list[B
 
 def _read(token: Token, raw: bytes, where: str, most: int) -> tuple[Line, str | None]:
     try:
-        line = Line.of(named(permitted(token, Event.model_validate_json(raw))))
+        line = Line.of(with_id(token.permit(Event.model_validate_json(raw))))
     except ValidationError as error:
         detail = explain_event(error)
     else:
@@ -62,7 +55,7 @@ def _read(token: Token, raw: bytes, where: str, most: int) -> tuple[Line, str | 
         case _:
             pass
     tenant, user = token.tenant(_name(tenant) or DEFAULT_TENANT), _name(user) or token.user_id
-    owner = owner_of(*token.who(tenant, user)) if user else NOBODY
+    owner = owner_of(token.tenant_for(tenant, user), user) if user else NOBODY
     message = json.loads(Unreadable(payload, detail, where, tenant, user).encode(most))
     message[UNREADABLE][-1] |= cut
     return Line(owner, json.dumps(message)), detail

@@ -4,12 +4,11 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import httpx
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
 from ...language.proxy import client_for
@@ -21,6 +20,7 @@ from ...schemas.errors import (
     UnavailableError,
     explain,
 )
+from ..backend import adapter
 from .problems import Problem, TooLargeError, error_of
 
 Answer = TypeVar("Answer")
@@ -30,11 +30,6 @@ RETRY_SECONDS = 0.1, 0.4, 1.0
 CONNECT_SECONDS = 10.0
 _LEEWAY_SECONDS = 30.0
 """How long past the caller's timeout the server may take to say that it has passed."""
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
 
 
 class Link:
@@ -98,7 +93,7 @@ class Link:
             )
         )
         try:
-            return _adapter(kind).validate_json(response.content or b"null")
+            return adapter(kind).validate_json(response.content or b"null")
         except ValidationError as error:
             cause = f"{self._url} gave an answer that this release cannot read ({explain(error)})."
             raise IncompatibleError(f"{cause} Check the URL, and upgrade memweir.") from None

@@ -9,8 +9,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from ...schemas.reasons import REASONS
+from .. import calls
 from ..backend import Backend
-from .reviewer_routes import EVER
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 """The variable that names where web workers pool their request timings."""
@@ -43,7 +43,7 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         """These come from the stores, so every worker gives the same and restarts lose none."""
-        status = self._backend.status()
+        status = self._backend.call(calls.Status())
         lag = GaugeMetricFamily("memweir_lag_records", "Records yet to take.", labels=["stage"])
         for stage, records in status.lag.items():
             lag.add_metric([stage], records)
@@ -52,8 +52,8 @@ class Metrics(Collector):
             stored.add_metric([what], count)
         # Every reason starts at zero, or `increase` would miss its first decision.
         totals = Counter({(reason.outcome, code): 0 for code, reason in REASONS.items()})
-        for row in self._backend.outcomes(None, EVER):
-            totals[row["outcome"], row["reason"]] += row["count"]
+        for row in self._backend.call(calls.Outcomes()):
+            totals[row.outcome, row.reason] += row.count
         decisions = CounterMetricFamily(
             "memweir_decisions", "Decisions on the log.", labels=["outcome", "reason"]
         )

@@ -15,7 +15,8 @@ from fastapi.responses import StreamingResponse
 from ...schemas.errors import InvalidInputError
 from ...schemas.policy import GatePolicy
 from ...schemas.reports import ErasureMarker, Replayed, Status, Table
-from ..owner import unusable
+from .. import calls
+from ..ipc.owner import unusable
 from . import shapes
 from .service import Service, Serving, needs
 
@@ -30,50 +31,41 @@ _FILE: dict[int | str, dict[str, Any]] = {200: {"content": {_BYTES: {}}}}
 @router.get("/v1/status")
 async def status(service: Serving) -> Status:
     """Counts, lag, dead letters, and anything that holds a stage up."""
-    return await service.run(service.backend.status)
+    return await service.read(calls.Status())
 
 
 @router.get("/v1/digest")
-async def digest(service: Serving) -> shapes.Digest:
+async def digest(service: Serving) -> calls.StoresDigest:
     """A hash of what the three stores hold."""
-    return shapes.Digest(digest=await service.wait(service.backend.digest))
+    return await service.perform(calls.Digest())
 
 
 @router.get("/v1/policy")
 async def policy(service: Serving) -> GatePolicy:
     """The gate policy in force."""
-    return await service.run(service.backend.policy)
+    return await service.read(calls.Policy())
 
 
 @router.get("/v1/erasures")
 async def erasures(service: Serving) -> list[ErasureMarker]:
     """Every erasure, as the log remembers it: hashes, and no names."""
-    return await service.wait(service.backend.erasures)
+    return await service.perform(calls.Erasures())
 
 
 @router.post("/v1/sql")
-async def sql(service: Serving, body: shapes.Sql) -> Table:
+async def sql(service: Serving, call: calls.Sql) -> Table:
     """Run a read-only query over every tenant's tables, or one tenant's."""
-    return await service.wait(service.backend.sql, body.query, body.params, body.tenant_id)
+    return await service.perform(call)
 
 
 @router.post("/v1/replay")
-async def replay(service: Serving, body: shapes.Replay) -> Replayed:
+async def replay(service: Serving, call: calls.Replay) -> Replayed:
     """Rebuild the stores from the log; or verify them, try a policy, reread, or re-embed."""
-    if sum(map(bool, (body.verify, body.policy, body.reread, body.reembed))) > 1:
-        raise InvalidInputError("Give only one of verify, policy, reread and reembed.")
-    if body.apply and not (body.policy or body.reread):
-        raise InvalidInputError("apply needs a policy, or reread.")
     # An encoder's name may be a folder, and no caller chooses what the server opens.
     model = service.settings.embedder.model
-    if body.reembed not in (False, True, model):
+    if call.reembed not in (False, True, model):
         raise InvalidInputError(f"reembed: a server only moves to its embedder.model, {model}.")
-    encoder = model if body.reembed else None
-    if encoder and Path(encoder).is_dir():
-        encoder = str(Path(encoder).resolve())
-    return await service.wait(
-        service.backend.replay, body.verify, body.policy, body.apply, encoder, body.reread
-    )
+    return await service.perform(call)
 
 
 @router.get("/v1/snapshot", response_class=StreamingResponse, responses=_FILE)
@@ -84,9 +76,10 @@ async def snapshot(
 
     def write(path: Path) -> dict[str, str]:
         if query.format == "duckdb":
-            service.backend.snapshot(str(path), query.tenant_id)
+            service.backend.call(calls.Snapshot(path=str(path), tenant_id=query.tenant_id))
         else:
-            service.backend.snapshot(tables := str(path.with_suffix("")), query.tenant_id)
+            tables = str(path.with_suffix(""))
+            service.backend.call(calls.Snapshot(path=tables, tenant_id=query.tenant_id))
             shutil.make_archive(tables, "zip", tables)
         return {}
 
@@ -99,7 +92,7 @@ async def backup(service: Serving) -> StreamingResponse:
     """Download a backup of the log, for `memweir restore`."""
 
     def write(path: Path) -> dict[str, str]:
-        return {shapes.RECORDS_HEADER: str(service.backend.backup(str(path)))}
+        return {shapes.RECORDS_HEADER: str(service.backend.call(calls.Backup(path=str(path))))}
 
     return await service.wait(_download, service, "memweir.backup", write)
 

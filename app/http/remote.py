@@ -2,28 +2,16 @@
 
 import tempfile
 import zipfile
-from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ...projections.files import keep_private
-from ...recall.request import RecallRequest
 from ...schemas import topics
-from ...schemas.command import Command
-from ...schemas.errors import (
-    ConflictError,
-    InvalidInputError,
-    NotFoundError,
-    UnavailableError,
-    WaitTimeoutError,
-)
-from ...schemas.event import Event
-from ...schemas.memory import Card, Decision, Memory, Receipt
-from ...schemas.policy import GatePolicy
-from ...schemas.record import DeadLetter
-from ...schemas.reports import Erased, ErasureMarker, Export, Replayed, Status, Table, Trace
+from ...schemas.errors import ConflictError, InvalidInputError, UnavailableError, WaitTimeoutError
+from ...schemas.memory import Decision, Receipt
 from ...schemas.topics import Position
-from ..backend import Line, Tally, Ticket, Who
+from .. import calls
+from ..backend import Call, Result, Ticket
 from . import shapes
 from .link import Link
 
@@ -37,103 +25,46 @@ class Remote:
 
     def __init__(self, url: str, token: str | None) -> None:
         self._link = Link(url, token)
-        self._get, self._post = self._link.get, self._link.post
 
     def close(self) -> None:
         self._link.close()
 
-    def add(self, events: list[Event], wait: bool, timeout: float | None) -> list[Receipt]:
-        bodies = (event.model_dump(exclude_defaults=True) for event in events)
-        receipts = [self._post(Receipt, "events", b, wait=wait, timeout=timeout) for b in bodies]
-        if wait and any(receipt.status == "queued" for receipt in receipts):
-            within = "in time" if timeout is None else f"within {timeout:g} s"
-            raise WaitTimeoutError(f"Not decided {within}. The input is kept.")
-        return receipts
+    def call(self, call: Call[Result]) -> Result:
+        return cast(Result, self._send(call))
 
-    def add_messages(
-        self, messages: list[Any], base: dict[str, Any], wait: bool, timeout: float | None
-    ) -> list[Receipt]:
-        body = base | {"messages": messages, "time": base.get("time") or None}
-        return self._post(list[Receipt], "messages", body, wait=wait, timeout=timeout)
+    def _send(self, call: Call[Any]) -> object:
+        link = self._link
+        # Defaults are left out, because a server of an earlier release refuses unknown fields.
+        known = type(call).model_fields
+        fields = {name: value for name, value in call if value != known[name].default}
+        waiting = {name: fields.pop(name) for name in calls.Waiting.model_fields if name in fields}
+        fields.pop("reviewer", None)
+        match call:
+            case calls.Add():
+                body = call.event.model_dump(exclude_defaults=True)
+                receipt = link.post(Receipt, "events", body, **waiting)
+                if call.wait and receipt.status == "queued":
+                    within = "in time" if call.timeout is None else f"within {call.timeout:g} s"
+                    raise WaitTimeoutError(f"Not decided {within}. The input is kept.")
+                return receipt
+            case calls.Publish():
+                lines = "\n".join(line.value for line in call.lines).encode()
+                sealed = link.post(shapes.Published, "bulk", lines).tickets
+                return [Ticket(one, _OPAQUE) for one in sealed]
+            case calls.Results():
+                fields["tickets"] = [ticket.owner for ticket in call.tickets]
+            case calls.Review():
+                return link.post(Decision, fields.pop("verdict"), fields)
+            case calls.Snapshot():
+                return self._snapshot(call.path, call.tenant_id)
+            case calls.Backup():
+                return self._backup(call.path)
+        method, path = call.route.split()
+        if method == "GET":
+            return link.get(call.result_type(), path, **fields)
+        return link.post(call.result_type(), path, fields, **waiting)
 
-    def publish(self, lines: list[Line]) -> list[Ticket]:
-        body = "\n".join(line.value for line in lines).encode()
-        published = self._post(shapes.Published, "bulk", body)
-        return [Ticket(sealed, _OPAQUE) for sealed in published.tickets]
-
-    def tally(self, tickets: list[Ticket]) -> list[Tally]:
-        body = {"tickets": [ticket.owner for ticket in tickets]}
-        results = self._post(list[shapes.LineResult], "bulk/results", body)
-        return [Tally(**dict(result)) for result in results]
-
-    def wait(self, timeout: float | None) -> None:
-        self._post(type(None), "wait", {}, timeout=timeout)
-
-    def recall(self, request: RecallRequest) -> Card:
-        return self._post(Card, "recall", request)
-
-    def memories(
-        self, who: Who, kind: str | None, status: str | None, limit: int | None, after: str | None
-    ) -> list[Memory]:
-        query = {"kind": kind, "status": status or shapes.ALL_STATUSES, **who._asdict()}
-        return self._get(list[Memory], "memories", **query, limit=limit, after=after)
-
-    def trace(self, who: Who, id: str) -> Trace:
-        return self._get(Trace, "trace", **who._asdict(), id=id)
-
-    def pending(self, tenant_id: str, limit: int | None, after: str | None) -> list[Memory]:
-        return self._get(list[Memory], "pending", tenant_id=tenant_id, limit=limit, after=after)
-
-    def review(
-        self, tenant_id: str, id: str, approve: bool, reviewer: str, note: str | None
-    ) -> Decision:
-        body = {"tenant_id": tenant_id, "id": id, "note": note}
-        return self._post(Decision, "approve" if approve else "reject", body)
-
-    def command(self, command: Command) -> list[Decision]:
-        who = {"tenant_id": command.tenant_id, "user_id": command.user_id}
-        if command.command == "retract":
-            body = who | {"id": command.id, "reason": command.note}
-            return self._post(list[Decision], "retract", body)
-        self._post(type(None), "end-session", who | {"session_id": command.session_id})
-        return []
-
-    def export(self, who: Who) -> Export:
-        return self._get(Export, "export", **who._asdict())
-
-    def erase(self, who: Who, event_id: str | None) -> Erased:
-        return self._post(Erased, "erase", who._asdict() | {"event_id": event_id})
-
-    def erasures(self) -> list[ErasureMarker]:
-        return self._get(list[ErasureMarker], "erasures")
-
-    def replay(
-        self,
-        verify: bool,
-        policy: GatePolicy | None,
-        apply: bool,
-        reembed: str | None,
-        reread: bool,
-    ) -> Replayed:
-        body = {"verify": verify, "policy": policy, "apply": apply, "reembed": reembed or False}
-        # A server of an earlier release refuses a field that it does not know.
-        return self._post(Replayed, "replay", body | ({"reread": True} if reread else {}))
-
-    def status(self) -> Status:
-        return self._get(Status, "status")
-
-    def policy(self) -> GatePolicy:
-        return self._get(GatePolicy, "policy")
-
-    def digest(self) -> str:
-        return self._get(shapes.Digest, "digest").digest
-
-    def sql(
-        self, query: str, params: list[Any] | dict[str, Any] | None, tenant_id: str | None
-    ) -> Table:
-        return self._post(Table, "sql", {"query": query, "params": params, **_only(tenant_id)})
-
-    def snapshot(self, path: str, tenant_id: str | None) -> None:
+    def _snapshot(self, path: str, tenant_id: str | None) -> None:
         target = Path(path)
         database = target.suffix.lower() in _DATABASE_SUFFIXES
         vacant = not database and target.is_dir() and not any(target.iterdir())
@@ -145,7 +76,7 @@ class Remote:
             target, "snapshot", format="duckdb" if database else "parquet", **_only(tenant_id)
         )
 
-    def backup(self, path: str) -> int:
+    def _backup(self, path: str) -> int:
         if Path(path).exists():
             raise ConflictError(f"{path} already exists. Name a new file.")
         return int(self._fetch(Path(path), "backup")[shapes.RECORDS_HEADER])
@@ -168,31 +99,6 @@ class Remote:
                 raise
             raise UnavailableError(f"Cannot write {target}: {error.strerror}.") from error
         return headers
-
-    def dead_letters(
-        self, tenant_id: str | None, limit: int | None, after: str | None
-    ) -> list[DeadLetter]:
-        query = {"tenant_id": tenant_id, "limit": limit, "after": after}
-        return self._get(list[DeadLetter], "dead-letters", **query)
-
-    def retry(self, id: str, replacement: Event | None) -> list[Decision]:
-        return self._post(list[Decision], "retry", {"id": id, "event": replacement})
-
-    def find(self, tenant_id: str, id: str) -> Memory | None:
-        try:
-            return self._get(Memory, "memory", tenant_id=tenant_id, id=id)
-        except NotFoundError:
-            return None
-
-    def users(self, tenant_id: str) -> list[str]:
-        return self._get(list[str], "users", tenant_id=tenant_id)
-
-    def conversation(self, who: Who, session_id: str | None) -> list[Event]:
-        return self._get(list[Event], "conversation", **who._asdict(), session_id=session_id)
-
-    def outcomes(self, tenant_id: str | None, since: datetime) -> list[dict[str, Any]]:
-        query = {"tenant_id": tenant_id, "since": since.isoformat()}
-        return self._get(list[dict[str, Any]], "outcomes", **query)
 
 
 def _only(tenant_id: str | None) -> dict[str, str]:

@@ -1,22 +1,19 @@
 """What the routes share: the backend, the threads that call it, and the caller's token."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, ParamSpec, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request
 
-from ...schemas.memory import Memory
-from ...schemas.record import DeadLetter
 from ...schemas.settings import Settings
-from ..backend import Backend
-from .shapes import Page
+from ..backend import Backend, Call
+from ..calls import DeadLetters, Pending
 from .tokens import Token
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-Listed = TypeVar("Listed", Memory, DeadLetter)
 
 WORKING_THREADS = 32
 WAITING_THREADS = 256
@@ -30,6 +27,14 @@ class Service:
         self.healthy = True
         self._working = CapacityLimiter(WORKING_THREADS)
         self._waiting = CapacityLimiter(WAITING_THREADS)
+
+    async def read(self, call: Call[Result]) -> Result:
+        """Answer a call that does not wait for the pipeline."""
+        return await self.run(self.backend.call, call)
+
+    async def perform(self, call: Call[Result]) -> Result:
+        """Answer a call that may wait for the pipeline, or take long."""
+        return await self.wait(self.backend.call, call)
 
     async def run(
         self, call: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -68,10 +73,10 @@ Reviewer = Annotated[Token, needs("review")]
 Admin = Annotated[Token, needs("admin")]
 
 
-def page_for(
-    token: Token, page: Page, fetch: Callable[[int | None, str | None], Sequence[Listed]]
-) -> list[Listed]:
+async def page_for(token: Token, service: Service, call: Pending | DeadLetters) -> list[Any]:
     """A page of a tenant's list, less other users' entries when the token is tied to one."""
+    asked: Call[Any] = call
     if token.user_id is None:
-        return list(fetch(page.limit, page.after))
-    return [one for one in fetch(None, page.after) if token.covers(one.user_id)][: page.limit]
+        return await service.read(asked)
+    whole = await service.read(asked.model_copy(update={"limit": None}))
+    return [one for one in whole if token.covers(one.user_id)][: call.limit]

@@ -11,10 +11,11 @@ from collections.abc import Generator, Iterable
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from pydantic import Field
 
+from ...recall.request import RecallRequest
 from ...schemas.base import DEFAULT_TENANT, Model
 from ...schemas.errors import (
     AccessError,
@@ -23,11 +24,13 @@ from ...schemas.errors import (
     NotFoundError,
     UnavailableError,
 )
-from ...schemas.event import MAX_NAME_CHARS
-from ..backend import Who
+from ...schemas.event import MAX_NAME_CHARS, Event
+from ..calls import OfUser
 
 FILE = "tokens.sqlite"
 FIRST_NAME = "operator"
+
+Asked = TypeVar("Asked", bound=Event | OfUser | RecallRequest)
 
 SCOPES = {
     "write": {"write"},
@@ -79,11 +82,17 @@ class Token(Model):
             raise AccessError(f"tenant_id: the token is for the tenant {self.tenant_id!r} only.")
         return self.tenant_id
 
-    def who(self, tenant_id: str, user_id: str) -> Who:
+    def tenant_for(self, tenant_id: str, user_id: str) -> str:
+        """The tenant in which the token may act for this user."""
         tenant_id = self.tenant(tenant_id)
         if not self.covers(user_id):
             raise AccessError(f"user_id: the token is for the user {self.user_id!r} only.")
-        return Who(tenant_id, user_id)
+        return tenant_id
+
+    def permit(self, asked: Asked) -> Asked:
+        """An event or a call about one user, as the token may send it."""
+        tenant_id = self.tenant_for(asked.tenant_id, asked.user_id)
+        return asked.model_copy(update={"tenant_id": tenant_id})
 
     def covers(self, user_id: str | None) -> bool:
         return self.user_id in (None, user_id)

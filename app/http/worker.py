@@ -8,14 +8,13 @@ import threading
 from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import cast
 
 import uvicorn
 
 from ...schemas.errors import MemweirError
 from ...schemas.settings import Settings
-from ..backend import Backend
-from ..directory import Directory
+from .. import calls
+from ..ipc.ownership import Directory
 from . import logs
 from .application import build
 from .operator_routes import sweep_downloads
@@ -47,7 +46,7 @@ def work(
     """Serve until a stop signal. `ready` is called once the directory is open."""
     logs.configure()
     with closing(Directory(data, settings)) as directory, Tokens(data) as tokens:
-        service = Service(data, settings, cast(Backend, directory))
+        service = Service(data, settings, directory)
         config = uvicorn.Config(
             build(service, tokens),
             log_config=None,
@@ -83,7 +82,8 @@ def _watch(service: Service, stop: Callable[[], None], stopped: threading.Event)
         if parent and not parent.is_alive():
             stop()
         try:
-            service.backend.tally([])  # The cheapest call that reaches the owner.
+            # The cheapest call that reaches the owner.
+            service.backend.call(calls.Results(tickets=[]))
         except Exception as error:
             if service.healthy and not stopped.is_set():
                 known = isinstance(error, MemweirError)

@@ -7,6 +7,7 @@ from files import holding
 from pydantic_core import to_json
 
 from memweir import ConflictError, IncompatibleError, InvalidInputError, Memweir, Settings
+from memweir.app import calls
 from memweir.app.restore import restore
 from memweir.language.model.encoder import Encoder
 
@@ -36,7 +37,7 @@ def source(tmp_path_factory):
         digest = client.digest()
         client.erase(user_id="c")
         client.erase(user_id="a", event_id="2")
-        (folder / "erasures").write_bytes(to_json(client._backend.erasures()))
+        (folder / "erasures").write_bytes(to_json(client._backend.call(calls.Erasures())))
         erased_digest = client.digest()
     shutil.rmtree(folder / "data")
     shutil.rmtree(folder / "state")

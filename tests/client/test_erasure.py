@@ -2,6 +2,7 @@ import pytest
 from files import holding
 
 from memweir import InvalidInputError, Memweir
+from memweir.app import calls
 from memweir.app.backend import Line
 
 MARKER = "Quillfeather"
@@ -53,9 +54,8 @@ def test_a_credential_never_reaches_the_disk(tmp_path):
 
 
 def test_erasure_finds_a_dead_letter_that_was_cut_short(memory, tmp_path):
-    memory._backend.tally(
-        memory._backend.publish([Line("none", '{"user_id": "q", "text": "zebraf')])
-    )
+    cut = calls.Publish(lines=[Line("none", '{"user_id": "q", "text": "zebraf')])
+    memory._backend.call(calls.Results(tickets=memory._backend.call(cut)))
     assert holding(tmp_path, "zebraf")
     assert memory.erase(user_id="q").dead_letters == 1
     assert holding(tmp_path, "zebraf") == []

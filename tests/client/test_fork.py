@@ -11,7 +11,7 @@ from contextlib import suppress
 import pytest
 
 from memweir import Memweir
-from memweir.app import owner
+from memweir.app.ipc import owner
 from memweir.schemas.errors import UnavailableError
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks")

@@ -10,7 +10,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from memweir import Memweir, NotFoundError, Settings
-from memweir.app import wiring
+from memweir.app.engine import wiring
 from memweir.language.model.encoder import Encoder
 from memweir.streams.runners.embedded import EmbeddedPipeline
 

@@ -8,6 +8,7 @@ import pytest
 from files import holding, write_events
 
 from memweir import ConflictError, InvalidInputError, Memweir, NotFoundError, Settings
+from memweir.app import calls
 from memweir.app.backend import Line
 from memweir.app.cli.main import main
 from memweir.app.restore import restore
@@ -82,7 +83,7 @@ def test_a_user_with_more_events_than_a_marker_holds_stays_erased(memory, monkey
     memory.publish(days[:6])
     memory.erase(user_id="a")
     memory.publish(days)
-    assert [len(marker.hashes) for marker in memory._backend.erasures()] == [4]
+    assert [len(marker.hashes) for marker in memory._backend.call(calls.Erasures())] == [4]
     assert texts(memory) == ["Day 7."]
 
 
@@ -217,7 +218,7 @@ def test_a_dependant_outlives_a_process_that_dies_once_its_records_are_gone(tmp_
 def test_a_dead_letter_goes_with_its_user_however_it_names_them(memory, tmp_path, payload, tenant):
     others = payload.replace('"7"', '"77"').replace("'7'", "'77'").replace(" 7", " 77")
     others = others.replace('"7\\"', '"77\\"').replace("zebrafish", "marmoset")
-    memory._backend.publish([Line("none", payload), Line("none", others)])
+    memory._backend.call(calls.Publish(lines=[Line("none", payload), Line("none", others)]))
     assert [letter.user_id for letter in memory.dead_letters()] == ["7", "77"]
     assert memory.erase(user_id="7", tenant_id=tenant).dead_letters == 1
     assert holding(tmp_path, "zebrafish") == []
@@ -262,4 +263,4 @@ def test_erasing_an_unknown_user_fails_and_logs_nothing(memory):
     for who in ({"user_id": "A"}, {"user_id": "a", "tenant_id": "other"}):
         with pytest.raises(NotFoundError, match="Nothing was erased"):
             memory.erase(**who)
-    assert memory._backend.erasures() == []
+    assert memory._backend.call(calls.Erasures()) == []

@@ -246,8 +246,8 @@ def test_a_name_that_only_a_reread_borrowed_is_erased_and_not_replaced_by_anothe
         assert client.erase(user_id="ana", event_id="e").events == 1
         assert holding(tmp_path, "Quillfeather") == []
         again = Command(
-            command="reread", user_id="ana", event_id="she", weights=client._backend.engine._weights
+            command="reread", user_id="ana", event_id="she", weights=client._backend.engine.weights
         )
-        client._backend.engine.command(again)
+        client._backend.engine.decided(client._backend.engine.submit(again))
         assert [event.id for event in client.export(user_id="ana").events] == ["mother", "she"]
         assert "Berit" not in [one.subject for one in facts(client).values()]

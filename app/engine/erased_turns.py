@@ -4,12 +4,12 @@ A turn's id holds its position, and an erased session has nothing left to count 
 positions that they had, the erased turns are recognised like any other event that is sent again.
 """
 
-from ..language.secrets.credentials import mask_event
-from ..replay import audit
-from ..schemas.event import Event
-from ..streams.log.sqlite import SqliteLog
-from ..streams.stages.erasures import content_hash, hash_with_id
-from .importers.messages import position_of, with_position
+from ...language.secrets.credentials import mask_event
+from ...replay import audit
+from ...schemas.event import Event
+from ...streams.log.sqlite import SqliteLog
+from ...streams.stages.erasures import content_hash, hash_with_id
+from ..importers.messages import position_of, with_position
 
 
 def realigned(events: list[Event], journal: SqliteLog, owner: str) -> list[Event]:

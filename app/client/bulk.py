@@ -1,19 +1,19 @@
 """Stream many events to the log, a chunk at a time. Bad ones become dead letters."""
 
 import json
-import uuid
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from pydantic import ValidationError
 
-from ..schemas.base import DEFAULT_TENANT
-from ..schemas.errors import InvalidInputError, explain
-from ..schemas.event import Event
-from ..schemas.ids import NOBODY, owner_of
-from ..streams.stages.intake import Unreadable
-from .backend import Backend, Line, Ticket
+from ...schemas.base import DEFAULT_TENANT
+from ...schemas.errors import InvalidInputError, explain
+from ...schemas.event import Event
+from ...schemas.ids import NOBODY, owner_of
+from ...streams.stages.intake import Unreadable
+from .. import calls
+from ..backend import Backend, Line, Ticket, with_id
 
 CHUNK_EVENTS = 200
 CHUNK_BYTES = 1024**2
@@ -23,11 +23,6 @@ COUNTS = ("events", "duplicates", "invalid", "accepted", "rejected", "pending")
 
 Item = tuple[str, Event | Unreadable]
 Report = Callable[[dict[str, int], list[tuple[str, str]]], None]
-
-
-def named(event: Event) -> Event:
-    """With an id, so that sending it again after a failure adds nothing."""
-    return event if event.id else event.model_copy(update={"id": uuid.uuid4().hex})
 
 
 def _chunks(items: Iterable[Item], most: int) -> Iterator[tuple[list[str], list[Line]]]:
@@ -49,7 +44,7 @@ def _chunks(items: Iterable[Item], most: int) -> Iterator[tuple[list[str], list[
 
 def _line(where: str, item: Event | Unreadable, most: int) -> Line:
     if isinstance(item, Event):
-        line = Line.of(named(item))
+        line = Line.of(with_id(item))
         if (size := len(line.value.encode())) <= most:
             return line
         detail = f"the event has {size} bytes, and limits.event_bytes is {most}"
@@ -69,7 +64,8 @@ def publish(backend: Backend, events: Iterable[Event | Mapping[str, Any]], most:
                 problems.append(f"event {number}: {item.detail}")
             yield f"event {number}", item
 
-    count = sum(len(backend.publish(lines)) for _, lines in _chunks(items(), most))
+    chunks = _chunks(items(), most)
+    count = sum(len(backend.call(calls.Publish(lines=lines))) for _, lines in chunks)
     if problems:
         raise InvalidInputError(
             f"{len(problems)} of {count} events are invalid and were kept as dead letters; the "
@@ -102,16 +98,17 @@ def ingest(backend: Backend, items: Iterable[Item], most: int, report: Report) -
     def collect() -> None:
         places, tickets = queued.popleft()
         problems: list[tuple[str, str]] = []
-        for where, tally in zip(places, backend.tally(tickets), strict=True):
-            if tally.problem is not None:
-                problems.append((where, tally.problem))
-            kind = "duplicates" if tally.duplicate else "events"
-            counts.update(["invalid"] if tally.problem is not None else [kind, *tally.outcomes])
+        results = backend.call(calls.Results(tickets=tickets))
+        for where, result in zip(places, results, strict=True):
+            if result.problem is not None:
+                problems.append((where, result.problem))
+            kind = "duplicates" if result.duplicate else "events"
+            counts.update(["invalid"] if result.problem is not None else [kind, *result.outcomes])
         report(dict(counts), problems)
 
     try:
         for places, lines in _chunks(items, most):
-            queued.append((places, backend.publish(lines)))
+            queued.append((places, backend.call(calls.Publish(lines=lines))))
             if len(queued) > CHUNKS_AHEAD:
                 collect()
     except InvalidInputError:

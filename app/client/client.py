@@ -1,58 +1,28 @@
 """The Memweir client."""
 
 import atexit
-import functools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Any, ParamSpec, Protocol, Self, TypeVar, cast
+from typing import Any, Self
 
-from pydantic import Field, ValidationError, validate_call
-
-from ..recall.request import RecallRequest
-from ..schemas.base import DEFAULT_TENANT
-from ..schemas.command import Command
-from ..schemas.errors import InvalidInputError, explain
-from ..schemas.event import Action, Event, Name, Proposal, Words
-from ..schemas.memory import Card, Decision, Memory, Receipt
-from ..schemas.record import DeadLetter
-from ..schemas.reports import Erased, Export, Replayed, Status, Trace
-from ..schemas.scope import Scope
-from ..schemas.settings import Settings
+from ...schemas.base import DEFAULT_TENANT
+from ...schemas.errors import InvalidInputError
+from ...schemas.event import Action, Event, Proposal
+from ...schemas.memory import Card, Decision, Memory, Receipt
+from ...schemas.record import DeadLetter
+from ...schemas.reports import Erased, Export, Replayed, Status, Trace
+from ...schemas.settings import Settings
+from .. import calls
+from ..backend import Backend, checked, with_id
+from ..config import StrPath, load_policy, load_settings
+from ..ipc.ownership import Directory
 from . import bulk
-from .backend import Backend, Who
-from .config import StrPath, load_policy, load_settings
-from .directory import Directory
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 Time = datetime | date | str
-Limit = Annotated[int, Field(ge=0, le=2**31)]
-Seconds = Annotated[float, Field(ge=0, le=1e9)]
 
 _REFITS = 8
-
-
-class _Open(Backend, Protocol):
-    def close(self) -> None: ...
-
-
-def _explained(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    @functools.wraps(call)
-    def explaining(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        try:
-            return call(*args, **kwargs)
-        except ValidationError as error:
-            raise InvalidInputError(explain(error)) from None
-
-    return explaining
-
-
-def _checked(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Check a call's arguments against its annotations."""
-    return _explained(validate_call(config={"defer_build": True})(call))
 
 
 class Memweir:
@@ -77,15 +47,13 @@ class Memweir:
             raise InvalidInputError(f"{path} is not a directory. For a server, pass it as url=.")
         self._settings = load_settings(config, kafka)
         self._count_tokens = count_tokens
-        self._backend: _Open
+        self._backend: Backend
         if path is not None:
-            self._backend = cast(
-                _Open, Directory(Path(path).expanduser().resolve(), self._settings)
-            )
+            self._backend = Directory(Path(path).expanduser().resolve(), self._settings)
         else:
-            from .http.remote import Remote
+            from ..http.remote import Remote
 
-            self._backend = cast(_Open, Remote(url or "", token))
+            self._backend = Remote(url or "", token)
         atexit.register(self.close)
 
     def __enter__(self) -> Self:
@@ -99,7 +67,6 @@ class Memweir:
         atexit.unregister(self.close)
         self._backend.close()
 
-    @_explained
     def add(
         self,
         text: str | None = None,
@@ -125,29 +92,29 @@ class Memweir:
 
         Returns once it is decided and recallable, or with `wait=False` once it is durable.
         """
-        fields = {name: value for name, value in locals().items() if name in Event.model_fields}
-        event = bulk.named(Event.model_validate(fields))
-        return self._backend.add([event], wait, _seconds(timeout=timeout))[0]
+        event = with_id(checked(Event, locals()))
+        return self._backend.call(calls.Add.of(locals(), event=event))
 
-    @_checked
     def add_messages(
         self,
         messages: Sequence[Any],
         *,
-        user_id: Name,
-        session_id: Name,
-        tenant_id: Name = DEFAULT_TENANT,
+        user_id: str,
+        session_id: str,
+        tenant_id: str = DEFAULT_TENANT,
         time: Time | None = None,
         location: str | None = None,
-        scope: Scope = None,
-        metadata: dict[str, Any] | None = None,
+        scope: Mapping[str, str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
         wait: bool = True,
-        timeout: Seconds | None = None,
+        timeout: float | None = None,
     ) -> list[Receipt]:
         """Add the new turns of an OpenAI-style history, and return their receipts."""
-        base = {name: value for name, value in locals().items() if name in Event.model_fields}
-        plain = [m.model_dump(mode="json") if hasattr(m, "model_dump") else m for m in messages]
-        return self._backend.add_messages(plain, base, wait, timeout)
+        call = calls.AddMessages.of(locals(), time=time or None)
+        plain = [
+            m.model_dump(mode="json") if hasattr(m, "model_dump") else m for m in call.messages
+        ]
+        return self._backend.call(call.model_copy(update={"messages": plain}))
 
     def publish(self, events: Iterable[Event | Mapping[str, Any]]) -> int:
         """Stream events to the log without waiting for decisions, and return how many.
@@ -161,12 +128,10 @@ class Memweir:
     def _ingest(self, items: Iterable[bulk.Item], report: bulk.Report) -> dict[str, int]:
         return bulk.ingest(self._backend, items, self._settings.limits.event_bytes, report)
 
-    @_checked
-    def wait(self, timeout: Seconds | None = None) -> None:
+    def wait(self, timeout: float | None = None) -> None:
         """Return once all input so far is decided and recallable."""
-        self._backend.wait(timeout)
+        self._backend.call(calls.Wait.of(locals()))
 
-    @_explained
     def recall(
         self,
         query: str,
@@ -175,7 +140,7 @@ class Memweir:
         tenant_id: str = DEFAULT_TENANT,
         session_id: str | None = None,
         budget: int = 500,
-        recent: int = RecallRequest.model_fields["recent"].default,
+        recent: int = calls.Recall.model_fields["recent"].default,
         scope: Mapping[str, str] | None = None,
         context: Mapping[str, Any] | None = None,
         now: Time | None = None,
@@ -188,19 +153,18 @@ class Memweir:
         `context` gives the current signals and location, and `now` the clock. `as_of` asks what was
         true then, and `known_at` what had been recorded by then.
         """
-        given = {n: value for n, value in locals().items() if n in RecallRequest.model_fields}
-        request = RecallRequest.model_validate(given)
+        request = calls.Recall.of(locals())
         if self._count_tokens is None:
-            return self._backend.recall(request)
+            return self._backend.call(request)
         if isinstance(self._backend, Directory) and (engine := self._backend.engine):
             return engine.recall(request, self._count_tokens)
         return self._refit(request, self._count_tokens)
 
-    def _refit(self, request: RecallRequest, count: Callable[[str], int]) -> Card:
+    def _refit(self, request: calls.Recall, count: Callable[[str], int]) -> Card:
         """The caller's counter cannot cross a socket, so scale the budget until the card fits."""
         best, asked = Card(text="", tokens=0), request.budget
         for attempt in range(_REFITS):
-            card = self._backend.recall(request.model_copy(update={"budget": asked}))
+            card = self._backend.call(request.model_copy(update={"budget": asked}))
             tokens = count(card.text)
             if tokens <= request.budget:
                 best = card.model_copy(update={"tokens": tokens})
@@ -209,102 +173,85 @@ class Memweir:
             asked = max(1, math.floor(card.tokens * request.budget / tokens) - attempt)
         return best
 
-    @_checked
     def memories(
         self,
         *,
-        user_id: Name,
-        tenant_id: Name = DEFAULT_TENANT,
-        kind: Name | None = None,
-        status: Name | None = "active",
-        limit: Limit | None = None,
-        after: Name | None = None,
+        user_id: str,
+        tenant_id: str = DEFAULT_TENANT,
+        kind: str | None = None,
+        status: str | None = "active",
+        limit: int | None = None,
+        after: str | None = None,
     ) -> list[Memory]:
         """A user's memories, oldest first. `status=None` gives all; `after` is a memory's id."""
-        status = None if status == "all" else status
-        return self._backend.memories(Who(tenant_id, user_id), kind, status, limit, after)
+        return self._backend.call(calls.Memories.of(locals(), status=status or calls.ALL_STATUSES))
 
-    @_checked
-    def trace(self, id: Name, *, user_id: Name, tenant_id: Name = DEFAULT_TENANT) -> Trace:
+    def trace(self, id: str, *, user_id: str, tenant_id: str = DEFAULT_TENANT) -> Trace:
         """For an event or a memory: the evidence, each stage's finding, and later changes."""
-        return self._backend.trace(Who(tenant_id, user_id), id)
+        return self._backend.call(calls.Trace.of(locals()))
 
-    @_checked
     def pending(
         self,
-        limit: Limit | None = None,
-        after: Name | None = None,
+        limit: int | None = None,
+        after: str | None = None,
         *,
-        tenant_id: Name = DEFAULT_TENANT,
+        tenant_id: str = DEFAULT_TENANT,
     ) -> list[Memory]:
         """The memories that wait for a reviewer, oldest first."""
-        return self._backend.pending(tenant_id, limit, after)
+        return self._backend.call(calls.Pending.of(locals()))
 
-    @_checked
     def approve(
         self,
-        id: Name,
+        id: str,
         *,
-        reviewer: Name,
-        note: Words | None = None,
-        tenant_id: Name = DEFAULT_TENANT,
+        reviewer: str,
+        note: str | None = None,
+        tenant_id: str = DEFAULT_TENANT,
     ) -> Decision:
         """Accept a pending memory. The first verdict wins."""
-        return self._backend.review(tenant_id, id, True, reviewer, note)
+        return self._backend.call(calls.Review.of(locals(), verdict="approve"))
 
-    @_checked
     def reject(
         self,
-        id: Name,
+        id: str,
         *,
-        reviewer: Name,
-        note: Words | None = None,
-        tenant_id: Name = DEFAULT_TENANT,
+        reviewer: str,
+        note: str | None = None,
+        tenant_id: str = DEFAULT_TENANT,
     ) -> Decision:
         """Refuse a pending memory. The first verdict wins."""
-        return self._backend.review(tenant_id, id, False, reviewer, note)
+        return self._backend.call(calls.Review.of(locals(), verdict="reject"))
 
-    @_checked
     def retract(
         self,
-        id: Name,
+        id: str,
         *,
-        user_id: Name,
-        reason: Words | None = None,
-        tenant_id: Name = DEFAULT_TENANT,
+        user_id: str,
+        reason: str | None = None,
+        tenant_id: str = DEFAULT_TENANT,
     ) -> list[Decision]:
         """Withdraw a memory, or all that rests on an event alone. What it superseded comes back."""
-        return self._backend.command(
-            Command(command="retract", tenant_id=tenant_id, user_id=user_id, id=id, note=reason)
-        )
+        return self._backend.call(calls.Retract.of(locals()))
 
-    @_checked
     def end_session(
-        self, session_id: Name, *, user_id: Name, tenant_id: Name = DEFAULT_TENANT
+        self, session_id: str, *, user_id: str, tenant_id: str = DEFAULT_TENANT
     ) -> None:
         """Stop recalling a session's recent messages and its "just for now" instructions."""
-        self._backend.command(
-            Command(
-                command="end_session", tenant_id=tenant_id, user_id=user_id, session_id=session_id
-            )
-        )
+        self._backend.call(calls.EndSession.of(locals()))
 
-    @_checked
-    def export(self, *, user_id: Name, tenant_id: Name = DEFAULT_TENANT) -> Export:
+    def export(self, *, user_id: str, tenant_id: str = DEFAULT_TENANT) -> Export:
         """All that is held on a user, events and rejections too."""
-        return self._backend.export(Who(tenant_id, user_id))
+        return self._backend.call(calls.Export.of(locals()))
 
-    @_checked
     def erase(
-        self, *, user_id: Name, event_id: Name | None = None, tenant_id: Name = DEFAULT_TENANT
+        self, *, user_id: str, event_id: str | None = None, tenant_id: str = DEFAULT_TENANT
     ) -> Erased:
         """Delete a user, or one event, from the log and every store, for good.
 
         Raises NotFoundError if there is no such user or event.
         """
-        return self._backend.erase(Who(tenant_id, user_id), event_id)
+        return self._backend.call(calls.Erase.of(locals()))
 
-    @_checked
     def replay(
         self,
         *,
@@ -312,7 +259,7 @@ class Memweir:
         policy: Path | str | None = None,
         reread: bool = False,
         apply: bool = False,
-        reembed: bool | Name = False,
+        reembed: bool | str = False,
     ) -> Replayed:
         """Rebuild the stores from the log, or do one of these instead.
 
@@ -321,66 +268,55 @@ class Memweir:
         read. With `apply`, either appends its changes. `reembed` moves recall's vectors to the
         encoder that it names, or with True to `embedder.model`.
         """
-        if sum(map(bool, (verify, policy, reread, reembed))) > 1:
-            raise InvalidInputError("Give only one of verify, policy, reread and reembed.")
-        if apply and not (policy or reread):
-            raise InvalidInputError("apply needs a policy, or reread.")
-        encoder = self._settings.embedder.model if reembed is True else reembed or None
+        asked = calls.Replay.of(locals(), policy=load_policy(_absolute(policy)) if policy else None)
+        encoder = self._settings.embedder.model if asked.reembed is True else asked.reembed
         if encoder and Path(encoder).is_dir():
             encoder = _absolute(encoder)
-        loaded = load_policy(policy) if policy else None
-        return self._backend.replay(verify, loaded, apply, encoder, reread)
+        return self._backend.call(asked.model_copy(update={"reembed": encoder}))
 
     def status(self) -> Status:
         """Counts, lag, dead letters, and anything that holds a stage up."""
-        return self._backend.status()
+        return self._backend.call(calls.Status())
 
     def digest(self) -> str:
         """A hash of what the three stores hold, less vectors and arrival times."""
-        return self._backend.digest()
+        return self._backend.call(calls.Digest()).digest
 
-    @_checked
     def sql(
         self,
         query: str,
         params: list[Any] | dict[str, Any] | None = None,
         *,
-        tenant_id: Name | None = None,
+        tenant_id: str | None = None,
     ) -> list[dict[str, Any]]:
         """Run a read-only query over every tenant's tables, or one tenant's."""
-        return self._backend.sql(query, params, tenant_id).typed()
+        return self._backend.call(calls.Sql.of(locals())).typed()
 
-    @_checked
-    def snapshot(self, path: Path | str, *, tenant_id: Name | None = None) -> None:
+    def snapshot(self, path: Path | str, *, tenant_id: str | None = None) -> None:
         """Write the analysts' tables to a DuckDB file, or to a folder of Parquet files."""
-        self._backend.snapshot(_absolute(path), tenant_id)
+        self._backend.call(calls.Snapshot.of(locals(), path=_absolute(path)))
 
-    @_checked
     def backup(self, path: Path | str) -> int:
         """Copy the log to a new file while it is in use, and return the number of records."""
-        return self._backend.backup(_absolute(path))
+        return self._backend.call(calls.Backup(path=_absolute(path)))
 
-    @_checked
     def dead_letters(
         self,
-        limit: Limit | None = None,
-        after: Name | None = None,
+        limit: int | None = None,
+        after: str | None = None,
         *,
-        tenant_id: Name | None = None,
+        tenant_id: str | None = None,
     ) -> list[DeadLetter]:
         """Input that could not be used, with the cause."""
-        return self._backend.dead_letters(tenant_id, limit, after)
+        return self._backend.call(calls.DeadLetters.of(locals()))
 
-    @_checked
-    def retry(self, id: Name, event: Event | dict[str, Any] | None = None) -> list[Decision]:
+    def retry(self, id: str, event: Event | dict[str, Any] | None = None) -> list[Decision]:
         """Submit a dead letter again, or a corrected event in its place."""
-        return self._backend.retry(id, None if event is None else Event.model_validate(event))
-
-
-@validate_call(config={"defer_build": True})
-def _seconds(*, timeout: Seconds | None) -> float | None:
-    return timeout
+        return self._backend.call(calls.Retry.of(locals()))
 
 
 def _absolute(path: Path | str) -> str:
-    return str(Path(path).expanduser().resolve())
+    try:
+        return str(Path(path).expanduser().resolve())
+    except (TypeError, ValueError) as error:
+        raise InvalidInputError(f"path: {error}") from None

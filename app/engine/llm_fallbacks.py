@@ -1,18 +1,18 @@
-"""What `status` says when the LLM's answers have lately gone unused."""
+"""Tell `status` of recent events that were read locally because the LLM gave no usable answer."""
 
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
-from ..schemas import topics
-from ..schemas.record import Record
-from ..streams.log.sqlite import SqliteLog
+from ...schemas import topics
+from ...schemas.record import Record
+from ...streams.log.sqlite import SqliteLog
 
 _LATEST = 100
 """Records of each partition."""
 _LATELY = timedelta(days=1)
 
 
-def stand_ins(journal: SqliteLog) -> list[str]:
+def fallback_notes(journal: SqliteLog) -> list[str]:
     """One sentence a cause. They come from the journal, so they cover every worker."""
     notes: Counter[str] = Counter()
     since = datetime.now(UTC) - _LATELY

@@ -11,8 +11,8 @@ import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
-from ..schemas.errors import MemweirError, UnavailableError, error_named
-from ..schemas.settings import Settings
+from ...schemas.errors import MemweirError, UnavailableError, error_named
+from ...schemas.settings import Settings
 from .owner import own, take_lock
 
 _READY, _TAKEN = "ready", "taken"

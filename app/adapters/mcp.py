@@ -10,10 +10,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import BaseModel, Field
 
-from ..recall.plain import plain
-from ..schemas.errors import MemweirError
-from ..schemas.memory import Memory
-from .client import Memweir
+from ...recall.plain import plain
+from ...schemas.errors import MemweirError
+from ...schemas.memory import Memory
+from ..client.client import Memweir
 from .listing import showable
 
 INSTRUCTIONS = (

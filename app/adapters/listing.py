@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, partial
 
-from ..recall.plain import GAP, without
-from ..schemas.base import Span, overlap
-from ..schemas.memory import Memory
-from ..schemas.reasons import REASONS
-from ..schemas.reports import Trace
-from .client import Memweir
+from ...recall.plain import GAP, without
+from ...schemas.base import Span, overlap
+from ...schemas.memory import Memory
+from ...schemas.reasons import REASONS
+from ...schemas.reports import Trace
+from ..client.client import Memweir
 
 _NOT_IN_FORCE = ("rejected", "pending", "retracted", "superseded")
 

@@ -1,32 +1,21 @@
 """Choose the extractor and the log that the settings ask for."""
 
-from collections.abc import Generator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..language.extract.contract import Extractor
-from ..language.extract.local import LocalExtractor
-from ..language.model.encoder import load_encoder
-from ..schemas.errors import UnavailableError
-from ..schemas.settings import Settings
-from ..streams.log.sqlite import SqliteLog
-from ..streams.runners.contract import Pipeline
-from ..streams.runners.embedded import EmbeddedPipeline
+from ...language.extract.contract import Extractor
+from ...language.extract.local import LocalExtractor
+from ...language.model.encoder import load_encoder
+from ...schemas.errors import UnavailableError
+from ...schemas.settings import Settings
+from ...streams.log.sqlite import SqliteLog
+from ...streams.runners.contract import Pipeline
+from ...streams.runners.embedded import EmbeddedPipeline
+from ..extras import needs_extra
 
 LOG_FILE = "log.sqlite"
 PROJECTIONS = "projections"
 _KAFKA_COPIES = "kafka"
-
-
-@contextmanager
-def needs_extra(extra: str) -> Generator[None]:
-    """Around the imports of an optional part."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        advice = f'Install memweir with its "{extra}" extra, or with "all".'
-        raise UnavailableError(f"The package {error.name} is missing. {advice}") from error
 
 
 def build_local_extractor(settings: Settings) -> LocalExtractor:
@@ -38,7 +27,7 @@ def build_extractor(settings: Settings) -> Extractor[Any]:
     local = build_local_extractor(settings)
     if settings.extractor.base_url is None:
         return local
-    from ..language.llm.extractor import LlmExtractor
+    from ...language.llm.extractor import LlmExtractor
 
     return LlmExtractor(local, settings.extractor)
 
@@ -49,7 +38,7 @@ def build_pipeline(directory: Path, settings: Settings) -> Pipeline:
         extractor = build_extractor(settings)
         return EmbeddedPipeline(SqliteLog(directory / LOG_FILE), extractor, settings)
     with needs_extra("kafka"):
-        from ..streams.runners.kafka.client import KafkaPipeline
+        from ...streams.runners.kafka.client import KafkaPipeline
 
     return KafkaPipeline(directory / _KAFKA_COPIES, settings)
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 from functools import cache
 
-from ..replay import audit
-from ..schemas import topics
-from ..schemas.command import MAX_LETTERS
-from ..schemas.ids import NOBODY, derive
-from ..schemas.record import DeadLetter
-from ..schemas.settings import Settings
-from ..schemas.topics import Key, Position
-from ..streams.log.contract import Entry
-from ..streams.log.sqlite import SqliteLog
-from ..streams.stages.intake import UNREADABLE, Intake, Unreadable
-from .backend import Line
+from ...replay import audit
+from ...schemas import topics
+from ...schemas.command import MAX_LETTERS
+from ...schemas.ids import NOBODY, derive
+from ...schemas.record import DeadLetter
+from ...schemas.settings import Settings
+from ...schemas.topics import Key, Position
+from ...streams.log.contract import Entry
+from ...streams.log.sqlite import SqliteLog
+from ...streams.stages.intake import UNREADABLE, Intake, Unreadable
+from ..backend import Line
 
 
 def hashes_of(owner: str, letters: Iterable[DeadLetter]) -> list[str]:

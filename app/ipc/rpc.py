@@ -1,10 +1,9 @@
 """The private local socket through which other processes reach a directory's owner.
 
-Calls and answers are JSON, typed by the `Backend` protocol. The address and a fresh key are in a
+Calls and answers are JSON, typed by `calls.py`. The address and a fresh key are in a
 file that only the owner's account can read.
 """
 
-import inspect
 import json
 import logging
 import os
@@ -15,16 +14,14 @@ import tempfile
 import threading
 import weakref
 from contextlib import suppress
-from functools import cache
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client, Listener, answer_challenge, deliver_challenge
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any
 
-from pydantic import TypeAdapter
-
-from ..schemas.errors import MemweirError, error_named
-from .backend import Backend
+from ...schemas.errors import MemweirError, error_named
+from .. import calls
+from ..backend import Backend, Call, Result, adapter
 
 ADDRESS_FILE = "owner.json"
 _MAX_SOCKET_PATH = 100
@@ -46,14 +43,6 @@ if hasattr(os, "register_at_fork"):
 
 class OwnerGoneError(Exception):
     """The owner exited, or has not started listening yet."""
-
-
-@cache
-def _adapters(operation: str) -> tuple[TypeAdapter[Any], TypeAdapter[Any]]:
-    """For an operation's arguments, and for its result."""
-    hints = get_type_hints(inspect.getattr_static(Backend, operation))
-    result = hints.pop("return")
-    return TypeAdapter(tuple[*hints.values()]), TypeAdapter(result)  # type: ignore[misc]
 
 
 class Server:
@@ -104,12 +93,11 @@ class Server:
     def _perform(self, request: bytes) -> bytes:
         name, _, body = request.partition(b" ")
         try:
-            arguments, result = _adapters(name.decode())
-            operation = getattr(self._backend, name.decode())
-            return b"ok " + result.dump_json(operation(*arguments.validate_json(body)))
+            call = getattr(calls, name.decode()).model_validate_json(body)
+            return b"ok " + adapter(call.result_type()).dump_json(self._backend.call(call))
         except Exception as error:
             if not (isinstance(error, MemweirError) or self._closed):
-                _log.exception("The operation %s failed", name.decode())
+                _log.exception("The call %s failed", name.decode())
             return f"{type(error).__name__} {error}".encode(errors="replace")
 
     def close(self) -> None:
@@ -142,9 +130,8 @@ class Caller:
         except (OSError, EOFError, AuthenticationError):
             raise OwnerGoneError from None
 
-    def call(self, operation: str, *values: Any) -> Any:
-        arguments, result = _adapters(operation)
-        request = operation.encode() + b" " + arguments.dump_json(values)
+    def call(self, call: Call[Result]) -> Result:
+        request = f"{type(call).__name__} {call.model_dump_json()}".encode()
         try:
             connection = self._idle.pop()
         except IndexError:
@@ -158,7 +145,7 @@ class Caller:
         self._idle.append(connection)
         if status != b"ok":
             raise error_named(status.decode())(body.decode())
-        return result.validate_json(body)
+        return adapter(call.result_type()).validate_json(body)
 
     def close(self) -> None:
         while self._idle:

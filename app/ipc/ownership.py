@@ -7,19 +7,18 @@ takes over when it exits.
 import os
 import threading
 import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ..schemas.errors import ConflictError, UnavailableError
-from ..schemas.settings import Settings
-from .channel import Caller, OwnerGoneError
+from ...schemas.errors import ConflictError, UnavailableError
+from ...schemas.settings import Settings
+from ..backend import Call, Result
 from .owner import Owner, forked_from_engine, log_name, own, unusable
 from .owner_process import OwnerProcess, start_owner_process
+from .rpc import Caller, OwnerGoneError
 
 if TYPE_CHECKING:
-    from .operator import Operator
+    from ..engine.engine import Engine
 
 OWNER_PATIENCE_SECONDS = 600
 """An owner that must rebuild its stores first can take this long to listen."""
@@ -38,21 +37,16 @@ class Directory:
         self._reach()
 
     @property
-    def engine(self) -> "Operator | None":
+    def engine(self) -> "Engine | None":
         """The engine, while this client is the owner."""
         way = self._reach()
         return way.engine if isinstance(way, Owner) else None
 
-    def __getattr__(self, operation: str) -> Callable[..., Any]:
-        if operation.startswith("_"):
-            raise AttributeError(operation)
-        return partial(self._call, operation)
-
-    def _call(self, operation: str, *values: Any) -> Any:
+    def call(self, call: Call[Result]) -> Result:
         while True:
             way = self._reach()
             try:
-                return way.call(operation, *values)
+                return way.call(call)
             except OwnerGoneError:
                 with self._guard:
                     if self._way is way:

@@ -2,13 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..schemas.errors import UnavailableError
-from ..schemas.settings import Settings
-from .channel import Server
+from ...schemas.errors import UnavailableError
+from ...schemas.settings import Settings
+from ..backend import Call, Result
+from .rpc import Server
 
 _engine_pids: set[int] = set()
 
@@ -51,18 +51,20 @@ def forked_from_engine() -> bool:
 
 class Owner:
     def __init__(self, directory: Path, settings: Settings, lock: FileLock) -> None:
-        from .operator import Operator  # The stores are slow to import, and guests need none.
+        # The stores are slow to import, and a client that is not the owner needs none.
+        from ..engine.dispatch import answer
+        from ..engine.engine import Engine
 
-        self._lock = lock
-        self.engine = Operator(directory, settings)
+        self._lock, self._answer = lock, answer
+        self.engine = Engine(directory, settings)
         try:
-            self._server = Server(directory, self.engine, log_name(settings))
+            self._server = Server(directory, self, log_name(settings))
         except BaseException:
             self.engine.close()
             raise
 
-    def call(self, operation: str, *values: Any) -> Any:
-        return getattr(self.engine, operation)(*values)
+    def call(self, call: Call[Result]) -> Result:
+        return self._answer(self.engine, call)
 
     def close(self) -> None:
         try:

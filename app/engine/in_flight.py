@@ -7,14 +7,21 @@ outage of the model, turns are still accepted, and accepted once.
 import threading
 from collections.abc import Iterable
 
-from ..schemas.event import Event
-from ..schemas.ids import owner_of
+from ...schemas.event import Event
+from ...schemas.ids import owner_of
+
+_SESSION_LOCKS = 64
 
 
 class InFlight:
     def __init__(self) -> None:
         self._lock = threading.Lock()
+        self._sessions = [threading.Lock() for _ in range(_SESSION_LOCKS)]
         self._turns: dict[tuple[str, str | None], dict[str, Event]] = {}
+
+    def session_lock(self, owner: str, session_id: str) -> threading.Lock:
+        """Hold it while a history is aligned and published, so that no turn is added twice."""
+        return self._sessions[hash((owner, session_id)) % _SESSION_LOCKS]
 
     def add(self, events: Iterable[Event]) -> None:
         with self._lock:

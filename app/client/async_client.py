@@ -7,9 +7,9 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from ..schemas.settings import Settings
+from ...schemas.settings import Settings
+from ..config import StrPath
 from .client import Memweir
-from .config import StrPath
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

@@ -1,0 +1,1 @@
+"""What the process that owns a data directory runs, and its handler for each call."""

@@ -1,0 +1,20 @@
+"""Find the handler for a call: the function that takes `(engine, call)` for its type."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from ..backend import Call, Result
+from . import dead_letters, erasure, operations, reading, review, writing
+from .engine import Engine
+
+HANDLERS: dict[type, Callable[[Engine, Any], Any]] = {
+    function.__annotations__["call"]: function
+    for module in (writing, reading, review, erasure, dead_letters, operations)
+    for name, function in inspect.getmembers(module, inspect.isfunction)
+    if not name.startswith("_") and "call" in function.__annotations__
+}
+
+
+def answer(engine: Engine, call: Call[Result]) -> Result:
+    return HANDLERS[type(call)](engine, call)

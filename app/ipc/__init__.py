@@ -1,0 +1,1 @@
+"""Sharing one data directory between processes."""
