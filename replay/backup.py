@@ -25,10 +25,13 @@ from ..schemas.errors import (
     UnavailableError,
 )
 from ..schemas.ids import EVERYONE, NOBODY, partition_of
+from ..schemas.packing import packed_version
 from ..schemas.record import DeadLetter, Erasure, Record
 from ..schemas.reports import ErasureMarker
 from ..schemas.topics import Key, Position
 from ..streams.log.contract import Log, Write
+from ..streams.log.history import as_written
+from ..streams.log.references import split
 from ..streams.log.sqlite import SqliteLog
 from .audit import claimed_by
 from .register import KafkaPlace
@@ -40,12 +43,6 @@ _HEADER = "memweir_backup"
 _END = b'["end"]\n'
 _HEADER_BYTES = 1024**2
 _FLUSH_BYTES = 2 * 1024**2
-_ADDS = {
-    topics.CANDIDATES: ("fingerprint", "extraction"),
-    topics.CLASSIFIED: ("classifications",),
-    topics.MATCHED: ("matches",),
-    topics.VERIFIED: ("proofs",),
-}
 
 
 class Source(Model):
@@ -96,7 +93,9 @@ def _contents(log: SqliteLog) -> Iterator[tuple[str, bytes]]:
             key = Key.parse(entry.key or "")
             if entry.value and (key.owner != EVERYONE or entry.position.partition == 0):
                 letter = topic == topics.DEAD_LETTER
-                yield (f"{topic}/{key.owner}/{key.event}" if letter else topic), entry.value
+                name = f"{topic}/{key.owner}/{key.event}" if letter else topic
+                packed = packed_version(entry.value)
+                yield name, Record.decode(entry.value).encode() if packed else entry.value
 
 
 def _read(path: Path) -> Iterator[tuple[str, Source | Record | DeadLetter]]:
@@ -182,12 +181,11 @@ def _queued(owner: str, received_at: datetime, erasure: Erasure) -> Record:
 
 
 class _ChainWriter:
-    """Writes records to every topic of the chain. The log began empty, so offsets are known."""
+    """Writes records as the stages would have. The log began empty, so offsets are known."""
 
     def __init__(self, log: Log) -> None:
         self._log = log
         self._next = dict.fromkeys(range(log.partitions), 0)
-        self._skipped = topics.IN_PASSING if isinstance(log, SqliteLog) else ()
         self._writes: list[Write] = []
         self._bytes = self.count = 0
 
@@ -199,13 +197,33 @@ class _ChainWriter:
         origin = self._origin()
         everyone = record.owner == EVERYONE
         for home in self._next if everyone else [partition_of(record.owner, len(self._next))]:
-            source = origin
-            for topic, stage in _stages(record, decided):
-                if topic not in self._skipped:
-                    value = stage.having(origin=origin, source=source)
-                    self._add(Write(topic, home, value.fresh_key(), value.encode()))
-                source = Position(topic, home, self._next[home])
+            at = Position(topics.EVENTS, home, self._next[home])
+            arrived = record.having(version=FORMAT_VERSION, origin=origin, source=origin)
+            if not decided:
+                self._queue(arrived, at)
+            elif isinstance(self._log, SqliteLog):
+                self._embed(arrived, at, self._log)
+            else:
+                self._chain(arrived, at)
             self._next[home] += 1
+
+    def _queue(self, record: Record, at: Position) -> None:
+        self._add(Write(topics.EVENTS, at.partition, record.fresh_key(), record.encode()))
+
+    def _embed(self, decided: Record, at: Position, log: SqliteLog) -> None:
+        """There the decisions record stands in for the earlier topics' records."""
+        for topic in (topics.EVENTS, topics.CANDIDATES, topics.MATCHED):
+            log.advance(Position(topic, at.partition, at.offset + 1))
+        decided = decided.having(source=at._replace(topic=topics.VERIFIED))
+        self._add(Write(topics.DECISIONS, at.partition, decided.fresh_key(), decided.pack()))
+
+    def _chain(self, decided: Record, at: Position) -> None:
+        record = as_written(decided, topics.EVENTS)
+        self._queue(record, at)
+        for topic in topics.CHAIN[1:]:
+            stored, record = split(topic, at, record, as_written(decided, topic).having(source=at))
+            self._add(Write(topic, at.partition, record.fresh_key(), stored.pack()))
+            at = at._replace(topic=topic)
 
     def dead_letter(self, letter: DeadLetter, owner: str, event: str | None) -> None:
         if owner == NOBODY:
@@ -224,23 +242,3 @@ class _ChainWriter:
         if self._writes:
             self._log.append(self._writes)
         self._writes, self._bytes = [], 0
-
-
-def _stages(record: Record, decided: bool) -> Iterator[tuple[str, Record]]:
-    """The record as each stage wrote it."""
-    if not decided:
-        yield topics.EVENTS, record
-        return
-    shared = ["version", "origin", "source", "owner", "received_at", "command", "erasure"]
-    # Decide attached the event and findings that a command's record holds. For a reread, the
-    # stages did.
-    own = [] if record.command else ["event", "timed"]
-    stage = Record(**{name: getattr(record, name) for name in shared + own})
-    yield topics.EVENTS, stage
-    for topic, added in _ADDS.items():
-        if record.reread_id:
-            stage = stage.having(event=record.event, timed=record.timed)
-        if record.reread_id or not record.command:
-            stage = stage.having(**{name: getattr(record, name) for name in added})
-        yield topic, stage
-    yield topics.DECISIONS, record

@@ -1,8 +1,10 @@
 """The record that travels from `events` to `decisions`. Each stage adds its part."""
 
 import json
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from pydantic import ValidationError
 
@@ -12,8 +14,11 @@ from .errors import IncompatibleError, MemweirError, explain
 from .event import Event, is_misdated
 from .findings import Candidate, Claim, Classification, Extraction, Match, Proof
 from .ids import event_tag
+from .packing import pack, packed_version, unpack
 from .state import MemoryState, Ruling, Support
 from .topics import Key, Position
+
+EXPIRY = "expiry"
 
 
 class Versioned(Model):
@@ -22,18 +27,25 @@ class Versioned(Model):
     version: int
 
     def encode(self) -> bytes:
+        """As plain JSON."""
         return self.__pydantic_serializer__.to_json(self, exclude_defaults=True)
 
     @classmethod
     def decode(cls, value: bytes) -> Self:
+        """Read a value of any format version up to this one, plain or packed."""
+        _require_known(packed_version(value) or FORMAT_VERSION)
         try:
-            decoded = cls.model_validate_json(value)
-        except ValidationError as error:
+            text, vectors = unpack(value)
+            decoded: Self = cls.__pydantic_validator__.validate_json(text)
+        except ValueError as error:
             _require_known(_version_in(value))
+            cause = explain(error) if isinstance(error, ValidationError) else error
             raise MemweirError(
-                f"The log holds a damaged record ({explain(error)}). Restore it from a backup."
+                f"The log holds a damaged record ({cause}). Restore it from a backup."
             ) from None
         _require_known(decoded.version)
+        if vectors and isinstance(decoded, Record) and decoded.extraction:
+            decoded.extraction.vectors[:] = [b2a_base64(v, newline=False).decode() for v in vectors]
         return decoded
 
 
@@ -86,11 +98,15 @@ class Erasure(Model):
     through: datetime | None = None
     """Set when there were too many for `hashes`: any event dated up to then counts as erased."""
     dependants: list[Dependant] = []
+    expired: list[str] = []
+    """The tags of the events that have expired. `event` is then EXPIRY, which is no event's tag."""
+    last_command: Position | None = None
+    """For an expiry, the user's latest command when the events were chosen."""
 
     @property
     def tags(self) -> list[str | None]:
         """The events whose records are deleted. None stands for all."""
-        return [self.event, *(one.event for one in self.dependants)]
+        return [self.event, *(one.event for one in self.dependants), *self.expired]
 
 
 class Refusal(Model):
@@ -150,6 +166,26 @@ class Record(Versioned):
     retracted_event: str | None = None
     rereading: Rereading | None = None
 
+    references: dict[str, tuple[str, int]] = {}
+    """On Kafka, the topic and offset of the earlier record that holds each of these fields."""
+
+    def pack(self) -> bytes:
+        """As the internal topics hold it. Markers, refusals and bare commands stay plain JSON."""
+        record = self if self.version == FORMAT_VERSION else self.having(version=FORMAT_VERSION)
+        if self.erasure or self.refusal or not (self.event or self.references):
+            return record.encode()
+        vectors = [a2b_base64(one) for one in self.extraction.vectors] if self.extraction else []
+        if self.extraction and len({*map(len, vectors)}) == 1 and vectors[0]:
+            record = record.having(extraction=self.extraction.having(vectors=[]))
+        else:
+            vectors = []
+        words = (self.event and self.event.text) or ""
+        return pack(record.encode(), words.encode(), vectors)
+
+    def without(self, fields: Iterable[str]) -> Self:
+        """A copy with these fields at their defaults."""
+        return self.having(**{name: _DEFAULTS[name] for name in fields})
+
     @property
     def new_event(self) -> Event | None:
         """The event, if this record is its first delivery."""
@@ -201,6 +237,12 @@ class Record(Versioned):
         event_id = self.event_id or self.reread_id
         named = event_tag(self.owner, event_id) if event_id else None
         return str(Key.fresh(self.owner, self.origin, named))
+
+
+_DEFAULTS: dict[str, Any] = {
+    name: field.get_default(call_default_factory=True)
+    for name, field in Record.model_fields.items()
+}
 
 
 class DeadLetter(Versioned):

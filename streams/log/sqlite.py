@@ -5,46 +5,50 @@ import threading
 import time
 import uuid
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ...schemas.base import FORMAT_VERSION
 from ...schemas.errors import IncompatibleError, UnavailableError
-from ...schemas.topics import Position
+from ...schemas.topics import DECISIONS, EVENTS, Position
+from . import sqlite_layout as layout
 from .contract import Entry, Write
+from .sqlite_layout import code_of, entry_of, join_key, row_of, squeeze, stretch
 
-_SCHEMA = (
-    """CREATE TABLE entries (
-        topic TEXT NOT NULL, part INTEGER NOT NULL, off INTEGER NOT NULL,
-        key TEXT, time REAL NOT NULL, value BLOB)""",
-    "CREATE UNIQUE INDEX by_position ON entries (topic, part, off)",
-    "CREATE INDEX by_key ON entries (topic, key)",
-    """CREATE TABLE ends (topic TEXT, part INTEGER, off INTEGER NOT NULL,
-        PRIMARY KEY (topic, part)) WITHOUT ROWID""",
-    "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-)
-_SELECT = "SELECT topic, part, off, key, value, time FROM entries"
-_KEYED = "INDEXED BY by_key WHERE topic = ? AND key >= ? AND key < ? AND instr(key, ?)"
+_SELECT = "SELECT topic, part, off, owner, origin, event, nonce, value, time FROM entries"
+_AT = "WHERE topic = ? AND part = ? AND off = ?"
 _PAGE = 500
 
 
-def _keyed(topic: str, prefix: str, event: str | None) -> tuple[str, str, str, str]:
-    """Parameters for _KEYED. Keys are `owner/origin/event/nonce`, and "0" follows "/"."""
-    return topic, f"{prefix}/", f"{prefix}0", f"/{event}/" if event else "/"
+def _keyed(topic: str, prefix: str, event: str | None) -> tuple[str, list[object]]:
+    """The clause for the keys that start with `owner` or `owner/origin`, and name this event."""
+    owner, _, origin = prefix.partition("/")
+    given = {"topic": code_of(topic), "owner": squeeze(owner)}
+    given |= {name: squeeze(one) for name, one in (("origin", origin), ("event", event)) if one}
+    return f"INDEXED BY by_key WHERE {' AND '.join(f'{n} = ?' for n in given)}", [*given.values()]
+
+
+def _coded(position: Position) -> tuple[object, int, int]:
+    return code_of(position.topic), position.partition, position.offset
 
 
 class SqliteLog:
     """Safe across threads. A write is on disk when its outermost transaction ends."""
 
     def __init__(self, path: Path, partitions: int = 1, durable: bool = True) -> None:
-        """A copy that can be fetched again need not be `durable` against a power cut."""
+        """A copy that can be fetched again need not be `durable` against a power cut.
+
+        A file of an earlier format is migrated, so the caller must hold the directory's lock.
+        """
         self.path = path
         self.partitions = partitions
         self._lock = threading.RLock()
-        self._snapshots = threading.Lock()
+        self._readers = threading.Lock()
         with self._explained():
+            from .migration import migrate  # It fills a new SqliteLog.
+
+            migrate(path)
             self._db = sqlite3.connect(path, 30, isolation_level=None, check_same_thread=False)
         try:
             self._prepare(durable)
@@ -55,20 +59,27 @@ class SqliteLog:
         """Tells this log from any other, so that stores built from another are noticed."""
 
     def _prepare(self, durable: bool) -> None:
+        fresh = not self.query("PRAGMA page_count")[0][0]
         synchronous = f"synchronous = {'FULL' if durable else 'NORMAL'}"
-        for pragma in ("journal_mode = WAL", synchronous, "secure_delete = ON"):
-            self._query(f"PRAGMA {pragma}")
+        for pragma in (*(layout.NEW_FILE if fresh else ()), *layout.EACH_OPENING, synchronous):
+            self.query(f"PRAGMA {pragma}")
         with self.transaction():
-            version = self._query("PRAGMA user_version")[0][0]
+            version = self.query("PRAGMA user_version")[0][0]
             if version > FORMAT_VERSION:
                 raise IncompatibleError(
                     f"{self.path} has format version {version}, and this release reads up to "
                     f"{FORMAT_VERSION}. Upgrade memweir."
                 )
             if version == 0:
-                for statement in _SCHEMA:
+                for statement in layout.SCHEMA:
                     self._db.execute(statement)
                 self.set_note("id", uuid.uuid4().hex)
+
+    @property
+    def is_embedded(self) -> bool:
+        """Whether this is the whole log. No copy of Kafka's topics has both ends of the chain."""
+        sql = "SELECT count(DISTINCT topic) FROM ends WHERE topic IN (?, ?)"
+        return self.query(sql, (EVENTS, DECISIONS))[0][0] == 2
 
     @contextmanager
     def _explained(self) -> Generator[None]:
@@ -96,18 +107,18 @@ class SqliteLog:
                 if self._db.in_transaction:
                     self._db.execute("ROLLBACK")
 
-    def _query(self, sql: str, params: Sequence[object] = ()) -> list[Any]:
+    def query(self, sql: str, params: Sequence[object] = ()) -> list[Any]:
+        """For this package's own tables."""
         with self._lock, self._explained():
             return self._db.execute(sql, params).fetchall()
 
     def _entries(self, clause: str, params: Sequence[object]) -> list[Entry]:
-        rows = self._query(f"{_SELECT} {clause}", params)
-        return [Entry(Position(*row[:3]), *row[3:]) for row in rows]
+        return [entry_of(row) for row in self.query(f"{_SELECT} {clause}", params)]
 
     def append(self, writes: Sequence[Write]) -> list[Position]:
         with self.transaction():
             now = time.time()
-            ends = {(row[0], row[1]): row[2] for row in self._query("SELECT * FROM ends")}
+            ends = {(row[0], row[1]): row[2] for row in self.query("SELECT * FROM ends")}
             entries: list[Entry] = []
             for topic, partition, key, value in writes:
                 offset = ends.get((topic, partition), 0)
@@ -121,15 +132,15 @@ class SqliteLog:
         ends = {entry.position[:2]: entry.position.offset + 1 for entry in entries}
         with self.transaction():
             self._db.executemany(
-                "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?)",
-                [(*entry.position, entry.key, entry.timestamp, entry.value) for entry in entries],
+                "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                map(row_of, entries),
             )
             for (topic, partition), end in ends.items():
                 self.advance(Position(topic, partition, end))
 
     def advance(self, end: Position) -> None:
         """Move a partition's end forward, over entries that are not kept here."""
-        self._query(
+        self.query(
             "INSERT INTO ends VALUES (?, ?, ?) ON CONFLICT (topic, part) "
             "DO UPDATE SET off = max(off, excluded.off)",
             end,
@@ -138,7 +149,7 @@ class SqliteLog:
     def read(self, topic: str, partition: int, start: int, limit: int) -> list[Entry]:
         return self._entries(
             "WHERE topic = ? AND part = ? AND off >= ? ORDER BY off LIMIT ?",
-            (topic, partition, start, limit),
+            (code_of(topic), partition, start, limit),
         )
 
     def scan(self, topic: str, starts: Mapping[int, int] | None = None) -> Iterator[Entry]:
@@ -150,90 +161,109 @@ class SqliteLog:
                 start = page[-1].position.offset + 1
 
     def ends(self, topic: str) -> dict[int, int]:
-        known = self._query("SELECT part, off FROM ends WHERE topic = ?", (topic,))
+        known = self.query("SELECT part, off FROM ends WHERE topic = ?", (topic,))
         return dict.fromkeys(range(self.partitions), 0) | dict(known)
 
     def count(self, topic: str) -> int:
-        return self._query("SELECT count(*) FROM entries WHERE topic = ?", (topic,))[0][0]
+        return self.query("SELECT count(*) FROM entries WHERE topic = ?", (code_of(topic),))[0][0]
 
     def last(self, topic: str, partition: int) -> Entry | None:
         found = self._entries(
-            "WHERE topic = ? AND part = ? ORDER BY off DESC LIMIT 1", (topic, partition)
+            "WHERE topic = ? AND part = ? ORDER BY off DESC LIMIT 1", (code_of(topic), partition)
         )
         return found[0] if found else None
 
     def owners(self, topic: str) -> Iterator[str]:
         """Each owner with entries on a topic, by one index seek each."""
-        sql, after = "SELECT min(key) FROM entries WHERE topic = ? AND key >= ?", ""
-        while key := self._query(sql, (topic, after))[0][0]:
-            yield (owner := key.partition("/")[0])
-            after = f"{owner}0"
+        sql, after = "SELECT min(owner) FROM entries WHERE topic = ? AND owner > ?", ""
+        while after := self.query(sql, (code_of(topic), after))[0][0]:
+            yield stretch(after)
 
-    def owned(self, topic: str, owner: str, event: str | None = None) -> Iterator[Entry]:
-        """A user's entries in order, or only those that name the event with this tag."""
-        found = self._query(f"SELECT rowid FROM entries {_KEYED}", _keyed(topic, owner, event))
+    def owned(
+        self, topic: str, owner: str, event: str | None = None, start: int = 0
+    ) -> Iterator[Entry]:
+        """A user's entries in order from an offset, or only those that name this event's tag."""
+        clause, params = _keyed(topic, owner, event)
+        found = self.query(f"SELECT rowid FROM entries {clause} AND off >= ?", (*params, start))
         rows = sorted(row for (row,) in found)
-        for start in range(0, len(rows), _PAGE):
-            page = rows[start : start + _PAGE]
-            # A row number can be reused after an erasure, so the key is checked again.
+        for first in range(0, len(rows), _PAGE):
+            page = rows[first : first + _PAGE]
+            # A row number can be reused after a deletion, so the key is checked again.
             yield from self._entries(
                 f"NOT INDEXED WHERE rowid IN ({','.join('?' * len(page))}) "
-                "AND topic = ? AND key LIKE ? ORDER BY rowid",
-                (*page, topic, f"{owner}/%"),
+                "AND topic = ? AND owner = ? ORDER BY rowid",
+                (*page, *params[:2]),
             )
 
     def answer(self, topic: str, owner: str, origin: Position) -> Entry | None:
         """The first entry that answers the submission at `origin`."""
-        found = self._entries(
-            f"{_KEYED} ORDER BY off LIMIT 1", _keyed(topic, f"{owner}/{origin}", None)
-        )
-        return found[0] if found else None
+        clause, params = _keyed(topic, f"{owner}/{origin}", None)
+        return next(iter(self._entries(f"{clause} ORDER BY off LIMIT 1", params)), None)
 
     def keys(self, topic: str, owner: str, event: str | None = None) -> dict[Position, str]:
         """Where `owned` would read, with each key."""
-        rows = self._query(
-            f"SELECT part, off, key FROM entries {_KEYED}", _keyed(topic, owner, event)
-        )
-        return {Position(topic, partition, offset): key for partition, offset, key in rows}
+        clause, params = _keyed(topic, owner, event)
+        sql = f"SELECT part, off, owner, origin, event, nonce FROM entries {clause}"
+        return {
+            Position(topic, *row[:2]): join_key(*row[2:]) or "" for row in self.query(sql, params)
+        }
 
     def delete(self, positions: Iterable[Position]) -> None:
+        """Delete entries, and the snapshots that may have been folded from them."""
         with self.transaction():
+            gone = {
+                row
+                for position in positions
+                for row in self.query(
+                    f"DELETE FROM entries {_AT} RETURNING owner, topic", _coded(position)
+                )
+            }
             self._db.executemany(
-                "DELETE FROM entries WHERE topic = ? AND part = ? AND off = ?", positions
+                f"DELETE FROM snapshots WHERE owner = ? AND ? IN (topic, {code_of(DECISIONS)})",
+                gone,
             )
 
-    def overwrite(self, position: Position, value: bytes) -> None:
-        self._query(
-            "UPDATE entries SET value = ? WHERE topic = ? AND part = ? AND off = ?",
-            (value, *position),
-        )
+    def release(self, positions: Iterable[Position]) -> None:
+        """Delete entries that a decisions record now stands in for. Snapshots stay true."""
+        with self.transaction():
+            self._db.executemany(f"DELETE FROM entries {_AT}", map(_coded, positions))
 
     def expire(self, topic: str, before: float) -> None:
-        self._query("DELETE FROM entries WHERE topic = ? AND time < ?", (topic, before))
+        self.query("DELETE FROM entries WHERE topic = ? AND time < ?", (code_of(topic), before))
 
     def scrub(self) -> None:
         """Remove deleted bytes from the write-ahead log. `secure_delete` clears the main file."""
-        with self._snapshots:
-            busy = self._query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+        with self._readers:
+            self._shrink()
+            busy = self.query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
         if busy:
             raise UnavailableError(f"Another program is reading {self.path}. Close it and retry.")
+
+    def _shrink(self) -> None:
+        """Give the free pages back to the file system. The cost follows their number."""
+        with self._lock, self._explained():
+            if not self._db.in_transaction and self.query("PRAGMA freelist_count")[0][0]:
+                self._db.executescript("PRAGMA incremental_vacuum")
 
     @contextmanager
     def snapshot(self) -> Generator["SqliteLog"]:
         """The log as it is now, to read at leisure while writers go on."""
-        with self._snapshots, closing(SqliteLog(self.path, self.partitions)) as frozen:
-            frozen._query("BEGIN")
+        with self._readers, closing(SqliteLog(self.path, self.partitions)) as frozen:
+            frozen.query("BEGIN")
             frozen.ends("")  # The first read fixes what the transaction sees.
             yield frozen
 
     def note(self, name: str) -> str | None:
-        rows = self._query("SELECT value FROM notes WHERE name = ?", (name,))
+        rows = self.query("SELECT value FROM notes WHERE name = ?", (name,))
         return rows[0][0] if rows else None
 
     def set_note(self, name: str, value: str) -> None:
         """Keep a small value, such as a reader's position, in the log's own transactions."""
-        self._query("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
+        self.query("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
 
     def close(self) -> None:
         with self._lock:
+            with suppress(UnavailableError, sqlite3.Error):  # Closed already, or the disk is full.
+                if self._db.total_changes:
+                    self._shrink()
             self._db.close()

@@ -1,13 +1,13 @@
 """Runs one stage of the chain over batches, with its users' states in a bounded cache."""
 
-import heapq
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...schemas.ids import EVERYONE
 from ...schemas.record import Erasure, Record
-from ...schemas.topics import Position
+from ...schemas.topics import Key, Position
+from ..log.history import history_of
 from ..log.sqlite import SqliteLog
 from ..stages.contract import Stage
 
@@ -45,7 +45,8 @@ def erased_by(marker: Record, at: Position, log: SqliteLog, topic: str) -> dict[
 
 def keys_naming(log: SqliteLog, topic: str, owner: str, erasure: Erasure) -> dict[Position, str]:
     """All of a topic's entries that name an event which the erasure reaches."""
-    return {at: key for tag in erasure.tags for at, key in log.keys(topic, owner, tag).items()}
+    tags, keys = set(erasure.tags), log.keys(topic, owner)
+    return keys if None in tags else {at: k for at, k in keys.items() if Key.parse(k).event in tags}
 
 
 class Driver:
@@ -106,14 +107,6 @@ class Driver:
             self._states.move_to_end(owner)
             return self._states[owner]
         state = self._states[owner] = self._stage.initial()
-        for record in history_of(self._history, self._topic, owner, partition):
+        for _, record in history_of(self._history, self._topic, owner, partition):
             self._stage.fold(state, record)
         return state
-
-
-def history_of(log: SqliteLog, topic: str, owner: str, partition: int) -> Iterator[Record]:
-    """A user's records, and those for everyone on their partition, in order."""
-    owned = [log.owned(topic, whose) for whose in {owner, EVERYONE}]
-    for entry in heapq.merge(*owned, key=lambda entry: entry.position.offset):
-        if entry.value and entry.position.partition == partition:
-            yield Record.decode(entry.value)

@@ -2,6 +2,7 @@
 
 Intake runs in the submitter's own transaction, so unmasked input never reaches the disk. Extract
 has one thread and the stages after it another, so that the gate works while the encoder does.
+The topics before `decisions` are queues: their records go once a decisions record stands in.
 """
 
 import logging
@@ -19,6 +20,7 @@ from ...schemas.record import DeadLetter, Record
 from ...schemas.settings import Settings
 from ...schemas.topics import Position
 from ..log.contract import Entry, Write
+from ..log.history import is_redundant
 from ..log.sqlite import SqliteLog
 from ..stages.intake import Intake
 from ..stages.route import Route
@@ -41,12 +43,20 @@ class Section:
 
     def __init__(self, links: Sequence[Link], drivers: Sequence[Driver], log: SqliteLog) -> None:
         self.links, self.drivers = links, drivers
-        last = log.last(links[-1].target, 0)
-        self.position = Record.decode(last.value).source.offset + 1 if last and last.value else 0
-        """The next offset to read. It is kept in the output itself."""
+        self.position = log.ends(links[-1].target)[0]
+        """The next offset to read. Offsets line up, so it is the end of the output."""
         self.trouble: tuple[MemweirError, float] | None = None
         """What stops it, and since when."""
         self.failures = 0
+
+    def answer(self, batch: Sequence[Input]) -> dict[str, list[Record]]:
+        """Each stage's outputs, by topic."""
+        outputs: dict[str, list[Record]] = {}
+        for link, driver in zip(self.links, self.drivers, strict=True):
+            outputs[link.target] = driver.answer(batch)
+            positions = [Position(link.target, 0, at.offset) for at, _ in batch]
+            batch = list(zip(positions, outputs[link.target], strict=True))
+        return outputs
 
 
 class EmbeddedPipeline:
@@ -67,6 +77,8 @@ class EmbeddedPipeline:
         self._backlog = Backlog(log.read, 0)
         self._decided = 0
         """Every event below this offset is in the journal, and the listener knows."""
+        self._held_until = self._front.position
+        """Extract's history is in `decisions`, so it waits until a marker has been decided."""
         self._refiled = 0
         """Where the events end that erasures have queued again."""
         self._changed = threading.Condition()
@@ -108,8 +120,10 @@ class EmbeddedPipeline:
         return origins
 
     def wait_for(self, owner: str, origin: Position, timeout: float | None) -> None:
-        if entry := self.journal.answer(topics.EVENTS, owner, origin):
-            self._wait_until(entry.position.offset + 1, timeout, time.monotonic())
+        # In this order, an event that is decided meanwhile is still found.
+        for topic in (topics.EVENTS, topics.DECISIONS):
+            if entry := self.journal.answer(topic, owner, origin):
+                return self._wait_until(entry.position.offset + 1, timeout, time.monotonic())
 
     def wait(self, timeout: float | None) -> None:
         began = time.monotonic()
@@ -202,7 +216,7 @@ class EmbeddedPipeline:
         """Answer the next inputs, and say whether there were any."""
         size = self._extract_size if section is self._front else self._batch_size
         inputs: list[Input] = []
-        room = BATCH_BYTES * (1 if section is self._front else 16)
+        room = BATCH_BYTES * (1 if section is self._front else 8)
         for entry in self.journal.read(section.links[0].source, 0, section.position, size):
             inputs.append((entry.position, Record.decode(entry.value or b"")))
             if (room := room - len(entry.value or b"")) < 0:
@@ -210,65 +224,73 @@ class EmbeddedPipeline:
         if section is self._back and self._decided < section.position:
             self._announce({})
         for batch in batches(inputs):
-            if section is self._front and batch[0][1].erasure and self._lagging():
-                # Deleting what the later stages have yet to read would make timing matter.
-                self._sleep_until(lambda: not self._lagging(), 1)
-                break
             if section is self._front:
+                if self._back.position < self._held_until:
+                    self._sleep_until(lambda: self._back.position >= self._held_until, 1)
+                    break
                 self._backlog.starts_at(section.position)
-            self._answer(section, batch)
+            self._commit(section, batch)
         return bool(inputs)
 
-    def _lagging(self) -> bool:
-        return self._back.position < self._front.position
-
-    def _answer(self, section: Section, batch: Sequence[Input]) -> None:
-        """Every topic of the chain holds one record per event offset, so offsets line up."""
-        log, writes = self.journal, list[Write]()
-        inputs = [at for at, _ in batch]
-        keys: list[str] = []
-        for link, driver in zip(section.links, section.drivers, strict=True):
-            outputs = driver.answer(batch)
-            # Only a command can come to name an event on its way, so other keys are reused.
-            keys = [
-                out.fresh_key() if out.command or not keys else keys[number]
-                for number, out in enumerate(outputs)
-            ]
-            offsets = (at.offset for at, _ in batch)
-            batch = [
-                (Position(link.target, 0, o), out) for o, out in zip(offsets, outputs, strict=True)
-            ]
-            if link.target not in topics.IN_PASSING:
-                keyed = zip(keys, outputs, strict=True)
-                writes += [Write(link.target, 0, key, out.encode()) for key, out in keyed]
-        if section is self._back:
-            # Outcome topics are left out: nothing outside this process could read them.
-            writes += [w for _, out in batch for w in self._route.dead_letters(out, 0)]
+    def _commit(self, section: Section, batch: Sequence[Input]) -> None:
+        """Take a batch through the write path. `docs/guarantees.md` walks a crash at each step."""
+        log, first = self.journal, batch[0]
+        # 1. Answer. Nothing is stored yet.
+        outputs = section.answer(batch)
+        answers = outputs[section.links[-1].target]
+        writes, released = self._writes(section, batch, outputs)
+        # 2. Write the answers, and delete what they replace or erase, all or nothing.
         with log.transaction():
-            log.append(writes)
-            if batch[0][1].erasure:
-                if section is self._front and (again := refilings(batch[0][1], log)):
-                    self._refiled = log.append(again)[-1].offset + 1
-                self._erase(section, batch[0][1], inputs[0])
-            if section is self._front:
-                for at, (_, out) in zip(inputs, batch, strict=True):
-                    if out.erased:
-                        log.overwrite(at, out.having(source=out.origin).encode())
+            log.release(released)
+            log.copy(writes)
+            for topic in outputs.keys() - topics.IN_PASSING:
+                log.advance(Position(topic, 0, batch[-1][0].offset + 1))
+            if section is self._back:
+                # Outcome topics are left out: nothing outside this process could read them.
+                log.append([w for out in answers for w in self._route.dead_letters(out, 0)])
+                if answers[0].erasure:
+                    self._erase(answers[0], first[0])
+            elif again := refilings(answers[0], log):
+                self._refiled = log.append(again)[-1].offset + 1
+        # 3. The commit has confirmed them. Only now does the position move.
         section.position = batch[-1][0].offset + 1
+        if section is self._front and answers[0].erasure:
+            self._held_until = section.position
+            self._extractor.forget()
+        # 4. Copy the decisions to the stores, then mark them as decided, which wakes the callers.
         if section is self._back:
-            self._announce(dict(batch))
+            positions = (at._replace(topic=topics.DECISIONS) for at, _ in batch)
+            self._announce(dict(zip(positions, answers, strict=True)))
         self._notify()
+
+    def _writes(
+        self, section: Section, batch: Sequence[Input], outputs: dict[str, list[Record]]
+    ) -> tuple[list[Entry], list[Position]]:
+        """The entries to store, and the earlier ones that those stand in for."""
+        writes, released, now = list[Entry](), list[Position](), time.time()
+        last = section.links[-1].target
+        for number, (at, record) in enumerate(batch):
+            answer = outputs[last][number]
+            kept = {last: answer}
+            if section is self._back:
+                released.append(at._replace(topic=topics.EVENTS))
+                if is_redundant(record, at.topic, answer):
+                    released.append(at)
+                if not is_redundant(outputs[topics.MATCHED][number], topics.MATCHED, answer):
+                    kept[topics.MATCHED] = outputs[topics.MATCHED][number]
+            for topic, one in kept.items():
+                writes.append(Entry(at._replace(topic=topic), one.fresh_key(), one.pack(), now))
+        return writes, released
 
     def _announce(self, known: dict[Position, Record]) -> None:
         self._listener(known)
         self._decided = self._back.position
         self._notify()
 
-    def _erase(self, section: Section, marker: Record, at: Position) -> None:
+    def _erase(self, marker: Record, at: Position) -> None:
         log = self.journal
-        for topic in (topics.EVENTS, *(link.target for link in section.links)):
+        for topic in topics.CHAIN:
             log.delete(erased_by(marker, at, log, topic))
-        self._extractor.forget()
         tag = marker.erasure.event if marker.erasure else None
         log.delete(
             entry.position

@@ -9,6 +9,7 @@ from ...schemas import topics
 from ...schemas.record import Record
 from ...schemas.topics import Position
 from ..log.contract import Write
+from ..log.history import history_of_event
 from ..log.sqlite import SqliteLog
 
 REFILED = "refiled"
@@ -23,8 +24,9 @@ def refilings(marker: Record, history: SqliteLog) -> list[Write]:
     """
     at, writes = marker.source, list[Write]()
     for number, dependant in enumerate(marker.erasure.dependants if marker.erasure else ()):
-        entries = history.owned(topics.CANDIDATES, marker.owner, dependant.event)
-        records = [Record.decode(entry.value or b"") for entry in entries]
+        records = history_of_event(
+            history, topics.CANDIDATES, marker.owner, at.partition, dependant.event
+        )
         first = next(record for record in records if record.new_event)
         origin = Position(REFILED, at.partition, at.offset * _PER_MARKER + number)
         again = marker.having(

@@ -1,0 +1,84 @@
+"""A stage's earlier output, read back from a SQLite log.
+
+A decisions record holds every earlier stage's finding. So the embedded log keeps an earlier
+topic's record only until it is decided, or for good if `as_written` would not give it back. Its
+topics hold one record for each event offset, so their offsets line up.
+"""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from ...schemas import topics
+from ...schemas.ids import EVERYONE
+from ...schemas.record import Record
+from ...schemas.topics import Position
+from .contract import Entry
+from .sqlite import SqliteLog
+
+_FOUND_BY = {
+    topics.CANDIDATES: ("fingerprint", "extraction"),
+    topics.CLASSIFIED: ("classifications",),
+    topics.MATCHED: ("matches",),
+    topics.VERIFIED: ("proofs",),
+    topics.DECISIONS: ("rulings", "supports", "states", "retracted_event", "rereading"),
+}
+_FOUND_AFTER = {
+    topic: [name for later in topics.CHAIN[place + 1 :] for name in _FOUND_BY[later]]
+    for place, topic in enumerate(topics.CHAIN)
+}
+_ATTACHED = ("event", "timed", "refusal", *_FOUND_AFTER[topics.EVENTS])
+
+
+def as_written(decided: Record, topic: str) -> Record:
+    """A decisions record as an earlier topic held it, but for its `source`."""
+    if topic == topics.DECISIONS:
+        return decided
+    if decided.command and not decided.new_event:
+        # Decide attached the event and its findings. For a reread, the stages did.
+        read = decided.reread_id and topic != topics.EVENTS
+        return decided.without(_FOUND_AFTER[topic] if read else _ATTACHED)
+    return decided.without(_FOUND_AFTER[topic])
+
+
+def is_redundant(record: Record, topic: str, decided: Record) -> bool:
+    """Whether a decisions record can stand in for this earlier one, in erasures too."""
+    if decided.event_id != record.event_id:
+        return False
+    return vars(as_written(decided, topic).having(source=record.source)) == vars(record)
+
+
+def history_of(
+    log: SqliteLog, topic: str, owner: str, partition: int, start: int = 0
+) -> Iterator[tuple[int, Record]]:
+    """A user's records from an offset on, and those for everyone, each with its offset."""
+    owners = {owner, EVERYONE}
+    return _merged(log, topic, partition, [(whose, None, start) for whose in owners])
+
+
+def history_of_event(
+    log: SqliteLog, topic: str, owner: str, partition: int, tag: str
+) -> Iterator[Record]:
+    return (record for _, record in _merged(log, topic, partition, [(owner, tag, 0)]))
+
+
+def _merged(
+    log: SqliteLog, topic: str, partition: int, searches: list[tuple[str, str | None, int]]
+) -> Iterator[tuple[int, Record]]:
+    sources: list[Iterable[Entry]] = [log.owned(topic, *search) for search in searches]
+    if topic != topics.DECISIONS and log.is_embedded:
+        # These are read first, so one that is decided meanwhile is seen twice, not missed.
+        sources = [list(entries) for entries in sources]
+        sources += [log.owned(topics.DECISIONS, *search) for search in searches]
+    for offset, same in groupby(heapq.merge(*sources, key=_offset), key=_offset):
+        entry = next((one for one in same if one.position.partition == partition), None)
+        if entry and entry.value:
+            record = Record.decode(entry.value)
+            if entry.position.topic != topic:
+                before = topics.CHAIN[topics.CHAIN.index(topic) - 1]
+                record = as_written(record, topic).having(source=Position(before, 0, offset))
+            yield offset, record
+
+
+def _offset(entry: Entry) -> int:
+    return entry.position.offset
