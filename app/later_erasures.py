@@ -13,6 +13,7 @@ from ..schemas.errors import MemweirError, NotFoundError
 from ..schemas.reports import ErasureMarker
 from ..schemas.settings import KafkaSettings, Settings
 from ..streams.log.contract import Entry
+from ..streams.log.migration import format_1_markers
 from ..streams.log.sqlite import SqliteLog
 from ..streams.stages.intake import Intake
 from .extras import needs_extra
@@ -51,7 +52,11 @@ def _in_file(path: Path, log_id: str) -> list[ErasureMarker]:
         there = path.stat().st_size > 0
     except OSError:
         there = False
-    if there:
+    # The release that wrote a log of format 1 may still be running on it, so it is only read.
+    if there and (old := format_1_markers(path)):
+        if old[0] == log_id:
+            return list(audit.markers_in(old[1]))
+    elif there:
         with closing(SqliteLog(path)) as log:
             if log.id == log_id:
                 # In this order, a marker that is decided meanwhile is seen twice, not missed.

@@ -11,7 +11,8 @@ from ..schemas.event import Event
 from ..schemas.findings import Candidate, Claim
 from ..schemas.ids import NOBODY, event_tag, owner_of
 from ..schemas.memory import Decision, Memory
-from ..schemas.record import DeadLetter, Record, Rereading
+from ..schemas.packing import json_of
+from ..schemas.record import EXPIRY, DeadLetter, Record, Rereading
 from ..schemas.reports import Change, ClaimTrace, ErasureMarker, EventTrace, Export, Trace
 from ..schemas.state import MemoryState
 from ..streams.log.sqlite import SqliteLog
@@ -34,7 +35,7 @@ def _naming(journal: SqliteLog, owner: str, ids: set[str]) -> list[Record]:
     """A user's records that mention any of these hashes. The rest are not even parsed."""
     needles = [name.encode() for name in ids]
     values = (entry.value or b"" for entry in journal.owned(topics.DECISIONS, owner))
-    return [Record.decode(value) for value in values if any(n in value for n in needles)]
+    return [Record.decode(v) for v in values if any(map(json_of(v).__contains__, needles))]
 
 
 def dead_letters_of(journal: SqliteLog, owner: str, event: str | None = None) -> list[DeadLetter]:
@@ -186,7 +187,7 @@ def erasures(
 def markers_in(values: Iterable[bytes | None]) -> Iterator[ErasureMarker]:
     """The erasures among encoded records. The rest are not even parsed."""
     for record in (Record.decode(value) for value in values if value and b'"erasure"' in value):
-        if erasure := record.erasure:
+        if (erasure := record.erasure) and erasure.event != EXPIRY:
             yield ErasureMarker(
                 owner=record.owner,
                 event=erasure.event,

@@ -20,8 +20,8 @@ from ..schemas.record import DeadLetter, Record
 from ..schemas.reports import Difference, Example, Reread
 from ..schemas.state import MemoryState
 from ..schemas.topics import Position
+from ..streams.log.history import history_of
 from ..streams.log.sqlite import SqliteLog
-from ..streams.runners.driver import history_of
 from ..streams.stages.gate.ledger import Ledger
 from ..streams.topology import CHAIN
 from .rejudge import EXAMPLES

@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 from ...schemas import topics
+from ...schemas.packing import json_of
 from ...schemas.record import Record
 from ...streams.log.sqlite import SqliteLog
 
@@ -18,7 +19,7 @@ def fallback_notes(journal: SqliteLog) -> list[str]:
     since = datetime.now(UTC) - _LATELY
     starts = {part: max(0, end - _LATEST) for part, end in journal.ends(topics.DECISIONS).items()}
     for entry in journal.scan(topics.DECISIONS, starts):
-        if entry.value and b'"note"' in entry.value:
+        if entry.value and b'"note"' in json_of(entry.value):
             record = Record.decode(entry.value)
             note = record.extraction and record.extraction.note
             if note and record.new_event and record.received_at > since:

@@ -48,10 +48,15 @@ def is_redundant(record: Record, topic: str, decided: Record) -> bool:
     return vars(as_written(decided, topic).having(source=record.source)) == vars(record)
 
 
-def history_of(
-    log: SqliteLog, topic: str, owner: str, partition: int, start: int = 0
+def history_of(log: SqliteLog, topic: str, owner: str, partition: int) -> Iterator[Record]:
+    """A user's records, and those for everyone on their partition, in order."""
+    return (record for _, record in history_from(log, topic, owner, partition, 0))
+
+
+def history_from(
+    log: SqliteLog, topic: str, owner: str, partition: int, start: int
 ) -> Iterator[tuple[int, Record]]:
-    """A user's records from an offset on, and those for everyone, each with its offset."""
+    """The same from an offset on, each with its offset."""
     owners = {owner, EVERYONE}
     return _merged(log, topic, partition, [(whose, None, start) for whose in owners])
 

@@ -30,7 +30,7 @@ _log = logging.getLogger(__name__)
 
 
 @contextmanager
-def format_1(path: Path) -> Generator[sqlite3.Connection | None]:
+def _format_1(path: Path) -> Generator[sqlite3.Connection | None]:
     """A connection to the file if it has format 1, and None if it has another or is not there."""
     if not path.exists():
         yield None
@@ -39,10 +39,26 @@ def format_1(path: Path) -> Generator[sqlite3.Connection | None]:
         yield old if old.execute("PRAGMA user_version").fetchone()[0] == 1 else None
 
 
+def format_1_markers(path: Path) -> tuple[str, list[bytes]] | None:
+    """The id of a log of format 1, and its values that may be erase markers. It is not migrated."""
+    try:
+        with _format_1(path) as old:
+            if old is None:
+                return None
+            [log_id] = old.execute("SELECT value FROM notes WHERE name = 'id'").fetchone()
+            rows = old.execute(
+                "SELECT value FROM entries WHERE topic IN (?, ?) AND instr(value, ?)",
+                (topics.EVENTS, topics.DECISIONS, b'"erasure"'),
+            )
+            return log_id, [value for (value,) in rows]
+    except sqlite3.Error as error:
+        raise UnavailableError(f"Cannot use the log at {path}: {error}.") from error
+
+
 def migrate(path: Path) -> None:
     """Does nothing unless the file has format 1."""
     new = path.with_name(f"{path.name}.migrating")
-    with format_1(path) as old:
+    with _format_1(path) as old:
         if old is None:
             return
         _log.warning("Migrating %s to format %d", path, FORMAT_VERSION)

@@ -107,6 +107,6 @@ class Driver:
             self._states.move_to_end(owner)
             return self._states[owner]
         state = self._states[owner] = self._stage.initial()
-        for _, record in history_of(self._history, self._topic, owner, partition):
+        for record in history_of(self._history, self._topic, owner, partition):
             self._stage.fold(state, record)
         return state

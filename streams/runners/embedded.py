@@ -19,7 +19,7 @@ from ...schemas.errors import IncompatibleError, MemweirError, UnavailableError,
 from ...schemas.record import DeadLetter, Record
 from ...schemas.settings import Settings
 from ...schemas.topics import Position
-from ..log.contract import Entry, Write
+from ..log.contract import Entry
 from ..log.history import is_redundant
 from ..log.sqlite import SqliteLog
 from ..stages.intake import Intake
@@ -123,7 +123,8 @@ class EmbeddedPipeline:
         # In this order, an event that is decided meanwhile is still found.
         for topic in (topics.EVENTS, topics.DECISIONS):
             if entry := self.journal.answer(topic, owner, origin):
-                return self._wait_until(entry.position.offset + 1, timeout, time.monotonic())
+                self._wait_until(entry.position.offset + 1, timeout, time.monotonic())
+                break
 
     def wait(self, timeout: float | None) -> None:
         began = time.monotonic()

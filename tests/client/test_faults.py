@@ -24,7 +24,7 @@ from memweir.language.extract.local import LocalExtractor
 def decided(directory):
     try:
         with closing(sqlite3.connect(f"file:{directory}/log.sqlite?mode=ro", uri=True)) as log:
-            return log.execute("SELECT count(*) FROM entries WHERE topic='decisions'").fetchone()[0]
+            return log.execute("SELECT total(off) FROM ends WHERE topic='decisions'").fetchone()[0]
     except sqlite3.OperationalError:
         return 0
 

@@ -12,8 +12,12 @@ from memweir.app.http.tokens import Tokens
 from memweir.app.restore import restore
 from memweir.schemas.base import FORMAT_VERSION
 
-FOLDERS = [Path(__file__).with_name(str(version)) for version in range(1, FORMAT_VERSION + 1)]
+FOLDERS = sorted(Path(__file__).parent.glob("[0-9]*/"))
 FOR_EVER = Settings(limits={"dead_letter_days": 100_000})
+
+
+def test_every_earlier_format_is_frozen():
+    assert {folder.name for folder in FOLDERS} >= set(map(str, range(1, FORMAT_VERSION)))
 
 
 def thaw(folder, data):

@@ -102,6 +102,6 @@ def test_a_policy_goes_whole_to_every_partition():
 
 def test_a_record_from_a_newer_release_halts():
     record = json.loads(step({"user_id": "a", "text": "hi"})[0].value)
-    for newer in (record | {"version": 2}, {"version": 2, "shape": "unknown"}):
+    for newer in (record | {"version": 3}, {"version": 3, "shape": "unknown"}):
         with pytest.raises(IncompatibleError, match="Upgrade"):
             Record.decode(json.dumps(newer).encode())
