@@ -23,7 +23,7 @@ from memweir import Memweir, Settings
 from memweir.schemas import topics
 from memweir.schemas.settings import KafkaSettings
 from memweir.streams.log.kafka.log import KafkaLog
-from memweir.streams.log.kafka.reader import Part
+from memweir.streams.log.kafka.pages import Part
 from tests.broker import Broker, Workers, any_broker, running
 
 from .peers.data import locomo, retold

@@ -51,15 +51,26 @@ class SteppedWorker:
         """See what has come, without answering it yet."""
         task = self.task(topic)
         task.sweep(self.context.log.ends_of(task.watched))
-        for queue in task.queues:
-            queue.peek(1)
+        self.deliver(task)
         return task
+
+    def deliver(self, task):
+        """Do what the stage's agent does, and say whether anything came."""
+        came = False
+        for queue in task.queues:
+            while queue.has_room:
+                page = self.context.log.page(queue.part, start := queue.next)
+                queue.put(start, page)
+                came = came or page.next > start
+                if page.next >= page.end or page.next == start:
+                    break
+        return came
 
     def run(self, *stages, report=True):
         for topic, stage in READER.items():
             if stage in (stages or STAGES):
                 task = self.look(topic)
-                while task.turn():
+                while task.turn() or self.deliver(task):
                     pass
         if report:
             self.context.progress.flush()

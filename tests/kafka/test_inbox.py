@@ -3,7 +3,7 @@
 import json
 import time
 import uuid
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import pytest
 from broker import kafka_settings, until
@@ -13,8 +13,6 @@ from kafka_rig import Rig, entries
 from memweir import InvalidInputError, Memweir, WaitTimeoutError
 from memweir.schemas.record import Record
 from memweir.schemas.topics import EVENTS, INBOX
-from memweir.streams.runners.kafka.worker import stage_thread
-from memweir.streams.runners.kafka.worker.stage_thread import StageThread
 from memweir.streams.runners.kafka.worker.trimming import InputTrimmer
 from memweir.streams.topology import STAGES
 
@@ -34,47 +32,14 @@ def taken(rig):
     return [record.event.text for record in records]
 
 
-@pytest.mark.parametrize("kept", [0, 1])
-def test_a_dead_workers_share_of_the_inbox_is_not_overtaken(broker, tmp_path, kept):
-    """A producer with no key spreads one user over the partitions of both workers."""
-    said = [f"Reading {number}." for number in range(6)]
-    with closing(Rig(kafka_settings(broker, partitions=2), tmp_path)) as rig, ExitStack() as stack:
-        producer, survivor = (
-            producer_for(rig),
-            StageThread("intake", rig.worker("survivor").context),
-        )
-        stack.callback(survivor.join, 10)
-        stack.callback(survivor.stop)
-        for number, text in enumerate(said):
-            send(rig, producer, {"user_id": "ana", "text": text}, number % 2)
-        survivor.assign([(INBOX, kept)])
-        until(lambda: survivor._settled is not None)
-        time.sleep(0.5)
-        survivor.assign(rig.log.parts(INBOX))
-        until(lambda: len(taken(rig)) >= len(said))
-        assert taken(rig) == said
-
-
-def test_intake_wakes_for_a_partition_that_faust_gives_to_another_worker(
-    broker, tmp_path, monkeypatch
-):
-    monkeypatch.setattr(stage_thread, "SWEEP_SECONDS", 600)
-    with closing(Rig(kafka_settings(broker, partitions=2), tmp_path)) as rig, ExitStack() as stack:
-        reader = StageThread("intake", rig.worker("reader").context)
-        stack.callback(reader.join, 10)
-        stack.callback(reader.stop)
-        reader.assign([(INBOX, 0)])
-        for count in (1, 2):
-            send(rig, producer_for(rig), {"user_id": "ana", "text": "Hello."}, 1)
-            until(lambda count=count: len(taken(rig)) == count, 20)
-
-
 def test_a_message_that_intake_has_not_heard_of_yet_is_not_overtaken(broker, tmp_path):
     with closing(Rig(kafka_settings(broker, partitions=2), tmp_path)) as rig:
         producer, task = producer_for(rig), rig.worker("worker").look(INBOX)
         send(rig, producer, {"user_id": "ana", "text": "First."}, 0)
         send(rig, producer, {"user_id": "ana", "text": "Second."}, 1)
-        task.queues[1].offer(rig.log.read(INBOX, 1, 0, 1)[0])
+        task.queues[1].put(0, rig.log.page((INBOX, 1), 0))
+        assert not task.turn()
+        task.queues[0].put(0, rig.log.page((INBOX, 0), 0))
         assert task.turn()
         assert taken(rig) == ["First.", "Second."]
 

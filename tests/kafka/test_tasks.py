@@ -18,6 +18,7 @@ from memweir.schemas.record import DeadLetter, Record
 from memweir.schemas.topics import CANDIDATES, DEAD_LETTER, DECISIONS, EVENTS, INBOX, OPERATIONS
 from memweir.streams.log.contract import Write
 from memweir.streams.log.kafka.log import KafkaLog
+from memweir.streams.log.kafka.pages import Page
 from memweir.streams.runners.kafka.worker import chain
 from memweir.streams.runners.kafka.worker.input_queue import InputQueue
 
@@ -332,14 +333,15 @@ def test_an_inbox_that_was_made_anew_is_refused_not_skipped(rig, broker):
             again.say("Three.")
 
 
-def test_a_queue_reads_from_the_log_what_the_agent_missed(rig):
+def test_a_queue_takes_no_page_that_would_leave_a_hole_and_no_entry_twice(rig):
     owner = owner_of("default", "ana")
     rig.log.append([Write(EVENTS, 0, owner, b"%d" % number) for number in range(6)])
     stored, queue = list(entries(rig.log, EVENTS)), InputQueue(rig.log, (EVENTS, 0), 1)
-    for offset in (0, 1, 1, 3):
-        queue.offer(stored[offset])
-    assert queue.peek(10) == stored[1:2]
+    for start, end in (0, 2), (1, 2), (3, 6):
+        queue.put(start, Page(stored[start:end], end, 6))
+    assert (queue.peek(10), queue.next) == (stored[1:2], 2)
     queue.done(1)
+    queue.put(2, rig.log.page(queue.part, 2))
     assert queue.peek(10) == stored[2:]
     assert queue.done(4)
     assert (queue.peek(10), queue.position) == ([], 6)
@@ -347,6 +349,6 @@ def test_a_queue_reads_from_the_log_what_the_agent_missed(rig):
 
 def test_an_end_that_is_only_out_of_date_is_no_fault(rig):
     rig.log.append([Write(INBOX, 0, "any", b"{}")] * 3)
-    InputQueue(rig.log, (INBOX, 0), 3).reach(1)
+    InputQueue(rig.log, (INBOX, 0), 3).check_end(1)
     with pytest.raises(IncompatibleError, match="made anew"):
-        InputQueue(rig.log, (INBOX, 0), 4).reach(1)
+        InputQueue(rig.log, (INBOX, 0), 4).check_end(1)

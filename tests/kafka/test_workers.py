@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 from broker import Workers, kafka_settings, until
-from confluent_kafka import Producer, TopicPartition
+from confluent_kafka import ConsumerGroupTopicPartitions, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient
 from files import holding
 from kafka_rig import Rig, entries
@@ -25,6 +25,7 @@ from memweir.schemas.record import DeadLetter
 from memweir.schemas.settings import ExtractorSettings
 from memweir.streams.log.kafka.log import KafkaLog
 from memweir.streams.runners.kafka.client import has_workers
+from memweir.streams.runners.kafka.progress import READER
 
 ROOT = Path(__file__).parents[2]
 FOREIGN = {
@@ -54,7 +55,12 @@ def site(broker, tmp_path_factory):
         ):
             client.add("I live in Ghent.", user_id="first", timeout=120)
             yield SimpleNamespace(
-                client=client, log=log, settings=settings, directory=directory, broker=broker
+                prefix=settings.kafka.prefix,
+                client=client,
+                log=log,
+                settings=settings,
+                directory=directory,
+                broker=broker,
             )
 
 
@@ -64,6 +70,18 @@ def produce(site, values, topic="inbox", key=None, timestamp=0, **options):
         encoded = json.dumps(value).encode() if isinstance(value, dict) else value
         producer.produce(site.settings.kafka.prefix + topic, encoded, key, timestamp=timestamp)
     assert producer.flush(30) == 0
+
+
+def group_lag(broker, log):
+    """Each stage's lag as kafka-consumer-groups.sh computes it, where the group has offsets."""
+    admin, prefix = AdminClient({"bootstrap.servers": broker.address}), log.settings.prefix
+    request = ConsumerGroupTopicPartitions(prefix + "workers")
+    [asked] = admin.list_consumer_group_offsets([request]).values()
+    ends, lag = log.ends_of(log.parts(*READER)), {}
+    for one in asked.result().topic_partitions:
+        topic = one.topic.removeprefix(prefix)
+        lag[READER[topic]] = lag.get(READER[topic], 0) + ends[topic, one.partition] - one.offset
+    return lag
 
 
 def example(site, name, *more, answers=""):
@@ -126,6 +144,17 @@ class TestOneSite:
         facts = site.client.memories(user_id=codec, kind="fact")
         assert [fact.value for fact in facts] == ["Tartu"]
 
+    def test_kafkas_own_tools_show_who_reads_what(self, site):
+        admin, prefix = AdminClient({"bootstrap.servers": site.broker.address}), site.prefix
+
+        def shares():
+            [asked] = admin.describe_consumer_groups([prefix + "workers"]).values()
+            own = [member.assignment.topic_partitions for member in asked.result().members]
+            return {t: sorted(sum(p.topic == prefix + t for p in o) for o in own) for t in READER}
+
+        found = shares()
+        assert (found["inbox"], found["events"], found["decisions"]) == ([0, 3], [0, 3], [1, 2])
+
     def test_a_transactions_markers_are_stepped_over(self, site):
         producer = Producer({"bootstrap.servers": site.broker.address, "transactional.id": "one"})
         producer.init_transactions(60)
@@ -180,6 +209,8 @@ class TestOneSite:
         until(lambda: not site.broker.holds(word, prefix), left, "compaction", 0.5)
         assert site.broker.holds("Quuxborough", prefix) >= {*topics.CHAIN, "accepted"}
         assert client.recall("Where do I live?", user_id="stays").text == card
+        level = dict.fromkeys(READER.values(), 0)
+        until(lambda: group_lag(site.broker, site.log) == level, what="no lag after compaction")
 
     def test_a_server_on_an_empty_directory_rebuilds_the_digest_and_follows(self, site, tmp_path):
         site.client.wait(60)
@@ -273,6 +304,8 @@ def test_a_failing_then_slow_model_is_waited_out_inside_the_group(broker, tmp_pa
             [problem] = until(trouble, 120)
             assert problem.startswith("extract")
             assert "503" in problem
+            stalled = dict.fromkeys(READER.values(), 0) | {"extract": 2}
+            until(lambda: group_lag(broker, rig.log) == stalled, what="the group's lag")
             (healthy := tmp_path / "worker-0.healthy").unlink(missing_ok=True)
             reported = rig.log.ends("progress")[0]
             until(lambda: rig.log.ends("progress")[0] > reported + 6)

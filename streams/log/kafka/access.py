@@ -7,7 +7,7 @@ import os
 import ssl
 import threading
 import time
-from collections.abc import Coroutine, Generator
+from collections.abc import Awaitable, Callable, Coroutine, Generator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -113,6 +113,18 @@ async def knock(settings: KafkaSettings, options: dict[str, Any]) -> None:
         else:
             return
     raise failures[0]
+
+
+async def retried(attempt: Callable[[], Awaitable[Result]]) -> Result:
+    """Try until it is cancelled, unless the broker's error is final."""
+    pause = 0.02
+    while True:
+        try:
+            return await attempt()
+        except errors.KafkaError as error:
+            if not error.retriable:
+                raise
+        await asyncio.sleep(pause := min(2 * pause, 0.5))
 
 
 def explained(error: BaseException, settings: KafkaSettings, seconds: float) -> MemweirError:

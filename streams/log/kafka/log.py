@@ -6,20 +6,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from aiokafka import AIOKafkaProducer
-from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.client import AIOKafkaClient
+from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, RecordsToDelete
 
 from ....schemas.errors import InvalidInputError, MemweirError, UnavailableError
 from ....schemas.settings import KafkaSettings, LimitSettings
 from ....schemas.topics import Position
 from ..contract import Entry, Write
-from .access import Loop, knock, security
+from .access import Loop, knock, retried, security
 from .admin import Topics
-from .reader import END, FIRST, Page, Part, Reader
-from .topics import ALL, MESSAGE_BYTES, RECORD_BYTES, Config, group
+from .pages import Page, Part
+from .reader import Reader
+from .topics import MESSAGE_BYTES, RECORD_BYTES, Config, group
 
 BATCH_BYTES = 512 * 1024
+_DELETE_MS = 5000
 DEAD_LETTER_DAYS = LimitSettings().dead_letter_days
 
 
@@ -48,11 +49,12 @@ class KafkaLog:
     ) -> None:
         self.settings = settings
         self._security = security(settings)
-        self._options = self._security | {
+        self.options = self._security | {
             "bootstrap_servers": settings.bootstrap,
             "client_id": "memweir",
             "request_timeout_ms": int(1000 * settings.timeout_seconds) + 1000,
         }
+        """aiokafka's keywords for reaching the cluster."""
         self._loop, self._clients = Loop(settings), list[Any]()
         self._writer: _Writer | None = None
         self._writer_lock = threading.Lock()
@@ -64,18 +66,16 @@ class KafkaLog:
 
     async def _open(self, dead_letter_days: int, create: bool) -> tuple[int, dict[str, Config]]:
         await knock(self.settings, self._security)
-        client, admin = AIOKafkaClient(**self._options), AIOKafkaAdminClient(**self._options)
-        self._clients += client, admin
-        await asyncio.gather(client.bootstrap(), admin.start())
-        self._reader = Reader(client, self.settings.prefix)
-        found = await Topics(admin, self.settings, dead_letter_days).prepare(self._in_use, create)
-        await admin.close()
-        await client.set_topics([self.settings.prefix + topic for topic in ALL])
-        return found
+        self._admin = AIOKafkaAdminClient(**self.options)
+        self._reader = Reader(self.options, self.settings.prefix)
+        self._clients += self._reader, self._admin
+        await self._admin.start()
+        topics = Topics(self._admin, self.settings, dead_letter_days)
+        return await topics.prepare(self._in_use, create)
 
     async def _in_use(self, counts: dict[str, int]) -> bool:
         parts = [(topic, number) for topic, count in counts.items() for number in range(count)]
-        return any((await self._reader.offsets(parts, END)).values())
+        return any((await self._reader.ends(parts)).values())
 
     def append(self, writes: Sequence[Write | Tombstone]) -> list[Position]:
         for write in writes:
@@ -90,7 +90,7 @@ class KafkaLog:
             if self._loop.closed:
                 raise UnavailableError("The connection to Kafka was closed.")
             if self._writer is None or self._writer.loop.closed:
-                self._writer = _Writer(self.settings, self._options)
+                self._writer = _Writer(self.settings, self.options)
             writer = self._writer
         try:
             return writer.loop.call(writer.append(writes))
@@ -113,19 +113,23 @@ class KafkaLog:
         return [(topic, number) for topic in topics for number in range(self.partitions)]
 
     def ends_of(self, parts: Iterable[Part]) -> dict[Part, int]:
-        return self._loop.call(self._reader.offsets(parts, END))
+        return self._loop.call(self._reader.ends(parts))
 
     def stable_ends_of(self, parts: Iterable[Part]) -> dict[Part, int]:
         """How far each partition can be read: up to its first open transaction."""
-        return self._loop.call(self._reader.offsets(parts, END, stable=True))
+        return self._loop.call(self._reader.ends(parts, stable=True))
 
     def trim(self, starts: Mapping[Part, int]) -> None:
         """Delete every message before these offsets."""
-        self._loop.call(self._reader.trim(starts))
+        cuts = {
+            TopicPartition(self.settings.prefix + topic, number): RecordsToDelete(start)
+            for (topic, number), start in starts.items()
+        }
+        self._loop.call(retried(lambda: self._admin.delete_records(cuts, _DELETE_MS)))
 
     def starts_of(self, parts: Iterable[Part]) -> dict[Part, int]:
         """Each partition's first offset that has not expired."""
-        return self._loop.call(self._reader.offsets(parts, FIRST))
+        return self._loop.call(self._reader.starts(parts))
 
     def page(self, part: Part, start: int) -> Page:
         """About a megabyte from `start` on, without waiting for more."""
@@ -137,7 +141,7 @@ class KafkaLog:
 
     def check_group(self) -> None:
         """Raise if the workers' group is denied or out of reach. Faust would wait in silence."""
-        self._loop.call(self._reader.find_group(group(self.settings)))
+        self._loop.call(retried(lambda: self._admin.find_coordinator(group(self.settings))))
 
     def close(self) -> None:
         self._loop.close(*self._clients)

@@ -1,198 +1,92 @@
-"""Reads partitions at given offsets, leaving out transactions that are open or were aborted.
-
-A consumer prefetches from a position of its own, so each seek would wait out its long poll. These
-are plain fetch requests instead, which any number of callers can make at once.
-"""
+"""Reads partitions and their offsets outside any group, for any number of callers at once."""
 
 import asyncio
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from aiokafka import TopicPartition, errors
-from aiokafka.client import AIOKafkaClient, ConnectionGroup, CoordinationType
-from aiokafka.protocol.admin import DeleteRecordsRequest
-from aiokafka.protocol.fetch import FetchRequest
-from aiokafka.protocol.offset import OffsetRequest
-from aiokafka.record.memory_records import MemoryRecords
+from aiokafka import AIOKafkaConsumer
 
-from ....schemas.errors import UnavailableError
-from ....schemas.topics import Position
-from ..contract import Entry
-from .topics import MESSAGE_BYTES
+from .pages import CONSUMER_OPTIONS, Page, PageConsumer, Part
 
-Result = TypeVar("Result")
-Part = tuple[str, int]
-"""A topic, without its prefix, and a partition."""
-
-FIRST, END = -2, -1
-PAGE_BYTES = 1024**2
-POLL_MS = 1000
-_READ_COMMITTED = 1
-_DELETE_MS = 5000
-
-
-class Page(NamedTuple):
-    entries: list[Entry]
-    next: int
-    """Where to read on. It can lie past the last entry, over offsets that hold nothing."""
-    end: int
-    expired: int = 0
-    """How many offsets were asked for that the broker had already deleted."""
-
-
-def key_text(key: bytes | None) -> str | None:
-    return None if key is None else key.decode(errors="replace")
+POLL_SECONDS = 1.0
+_PAGE_WAIT_SECONDS = 0.05
 
 
 class Reader:
     """Every call retries until it is cancelled, unless the broker's error is final."""
 
-    def __init__(self, client: AIOKafkaClient, prefix: str) -> None:
-        self._client, self._prefix = client, prefix
-        self._polls: dict[int, tuple[dict[Part, int], asyncio.Task[dict[Part, Page]]]] = {}
+    def __init__(self, options: dict[str, Any], prefix: str) -> None:
+        self._options, self._prefix = options | CONSUMER_OPTIONS, prefix
+        self._started: list[AIOKafkaConsumer] = []
+        self._idle: list[PageConsumer] = []
+        self._poller: PageConsumer | None = None
+        self._listers: dict[bool, PageConsumer] = {}
+        """Consumers that only list offsets, by whether they stop at an open transaction."""
+        self._starting = asyncio.Lock()
 
-    async def offsets(
-        self, parts: Iterable[Part], which: int, stable: bool = False
-    ) -> dict[Part, int]:
-        """Each partition's FIRST offset, or its END: if `stable`, before any open transaction."""
-        asked = dict.fromkeys(parts, which)
+    async def _start(self, seconds: float = _PAGE_WAIT_SECONDS, **more: Any) -> PageConsumer:
+        consumer = AIOKafkaConsumer(**self._options | more, fetch_max_wait_ms=int(1000 * seconds))
+        self._started.append(consumer)
+        try:
+            await consumer.start()
+        except BaseException:
+            self._started.remove(consumer)
+            await consumer.stop()
+            raise
+        return PageConsumer(consumer, self._prefix)
 
-        async def attempt() -> dict[Part, int]:
-            found: dict[Part, int] = {}
-            for node, some in self._by_leader(asked).items():
-                request = OffsetRequest(-1, _READ_COMMITTED if stable else 0, self._listed(some))
-                response = await self._send(node, request)
-                for name, partitions in response.topics:
-                    for partition, code, _, offset, *_ in partitions:
-                        _check(code, name)
-                        found[name.removeprefix(self._prefix), partition] = offset
-            return found
+    async def _lister(self, parts: list[Part], stable: bool) -> PageConsumer:
+        async with self._starting:
+            if stable not in self._listers:
+                level = "read_committed" if stable else "read_uncommitted"
+                self._listers[stable] = await self._start(isolation_level=level)
+        lister = self._listers[stable]
+        # A consumer keeps the metadata of the topics that it is assigned.
+        known = set(map(lister.part, lister.consumer.assignment()))
+        lister.assign(known | {(topic, 0) for topic, _ in parts})
+        return lister
 
-        return await self._retried(attempt)
+    async def starts(self, parts: Iterable[Part]) -> dict[Part, int]:
+        lister = await self._lister(parts := list(parts), False)
+        found = await lister.consumer.beginning_offsets(list(map(lister.named, parts)))
+        return {part: found[lister.named(part)] for part in parts}
+
+    async def ends(self, parts: Iterable[Part], stable: bool = False) -> dict[Part, int]:
+        """Each partition's end: if `stable`, the first offset of any open transaction."""
+        lister = await self._lister(parts := list(parts), stable)
+        found = await lister.consumer.end_offsets(list(map(lister.named, parts)))
+        return {part: found[lister.named(part)] for part in parts}
 
     async def page(self, part: Part, start: int) -> Page:
-        async def attempt() -> Page:
-            [node] = self._by_leader({part: start})
-            return (await self._fetch(node, {part: start}, 0))[part]
+        pages: dict[Part, Page] = {}
+        while not pages:
+            if start >= (end := (await self.ends([part], stable=True))[part]):
+                return Page([], start, end)
+            reader = self._take_idle(part[0]) or await self._start()
+            try:
+                reader.assign({part})
+                pages = await reader.read({part: start}, _PAGE_WAIT_SECONDS)
+                # A fetch that is slow to come is given longer, and is not asked for again.
+                pages = pages or await reader.read({part: start}, POLL_SECONDS)
+            finally:
+                reader.pause()
+                self._idle.append(reader)
+        return pages[part]
 
-        return await self._retried(attempt)
+    def _take_idle(self, topic: str) -> PageConsumer | None:
+        """Preferably one that last read this topic, since it still has the metadata."""
+
+        def knows(reader: PageConsumer) -> bool:
+            return any(reader.part(named)[0] == topic for named in reader.consumer.assignment())
+
+        self._idle.sort(key=knows)
+        return self._idle.pop() if self._idle else None
 
     async def poll(self, starts: Mapping[Part, int]) -> dict[Part, Page]:
         """Wait a moment for any of the partitions to grow. For one caller at a time."""
+        self._poller = self._poller or await self._start(POLL_SECONDS)
+        self._poller.assign(set(starts))
+        return await self._poller.read(starts, POLL_SECONDS)
 
-        async def attempt() -> dict[Part, Page]:
-            for node, some in self._by_leader(starts).items():
-                if node not in self._polls:
-                    self._polls[node] = some, asyncio.create_task(self._fetch(node, some, POLL_MS))
-            tasks = [task for _, task in self._polls.values()]
-            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            # The other brokers' polls stay in flight for the next call.
-            done = [self._polls.pop(node) for node, (_, t) in list(self._polls.items()) if t.done()]
-            return {
-                part: page
-                for asked, task in done
-                for part, page in task.result().items()
-                if asked[part] == starts.get(part)
-            }
-
-        return await self._retried(attempt)
-
-    async def trim(self, starts: Mapping[Part, int]) -> None:
-        """Make these offsets the partitions' first."""
-
-        async def attempt() -> None:
-            for node, some in self._by_leader(starts).items():
-                request = DeleteRecordsRequest(self._listed(some), _DELETE_MS)
-                for name, partitions, *_ in (await self._send(node, request)).topics:
-                    for _, _, code, *_ in partitions:
-                        _check(code, name)
-
-        await self._retried(attempt)
-
-    async def find_group(self, name: str) -> None:
-        await self._retried(lambda: self._client.coordinator_lookup(CoordinationType.GROUP, name))
-
-    async def _retried(self, attempt: Callable[[], Awaitable[Result]]) -> Result:
-        pause = 0.02
-        while True:
-            try:
-                return await attempt()
-            except errors.KafkaError as error:
-                if not error.retriable:
-                    raise
-            await self._client.force_metadata_update()
-            await asyncio.sleep(pause := min(2 * pause, 0.5))
-
-    def _by_leader(self, wanted: Mapping[Part, int]) -> dict[int, dict[Part, int]]:
-        nodes: dict[int, dict[Part, int]] = defaultdict(dict)
-        for (topic, partition), number in wanted.items():
-            name = self._prefix + topic
-            leader = self._client.cluster.leader_for_partition(TopicPartition(name, partition))
-            if leader is None or leader < 0:
-                self._client.add_topic(name)
-                raise errors.LeaderNotAvailableError(name)
-            nodes[leader][topic, partition] = number
-        return nodes
-
-    def _listed(self, wanted: Mapping[Part, int], *more: int) -> list[Any]:
-        names: dict[str, list[tuple[int, ...]]] = defaultdict(list)
-        for (topic, partition), number in wanted.items():
-            names[self._prefix + topic].append((partition, number, *more))
-        return list(names.items())
-
-    async def _send(self, node: int, request: Any, waits: bool = False) -> Any:
-        # A broker answers a connection's requests in order, so long polls get their own.
-        group = ConnectionGroup.COORDINATION if waits else ConnectionGroup.DEFAULT
-        return await self._client.send(node, request, group=group)
-
-    async def _fetch(self, node: int, starts: dict[Part, int], wait_ms: int) -> dict[Part, Page]:
-        listed = self._listed(starts, PAGE_BYTES)
-        request = FetchRequest(wait_ms, 1, 2 * MESSAGE_BYTES, _READ_COMMITTED, listed)
-        pages: dict[Part, Page] = {}
-        for name, partitions in (await self._send(node, request, wait_ms > 0)).topics:
-            for partition, code, end, *between, data in partitions:
-                part = name.removeprefix(self._prefix), partition
-                if errors.for_code(code) is errors.OffsetOutOfRangeError:
-                    pages[part] = await self._outside(part, starts[part])
-                else:
-                    _check(code, name)
-                    # The aborted transactions are the only list, wherever a version puts them.
-                    aborted: list[Any] = next((f for f in between if isinstance(f, list)), [])
-                    pages[part] = _parse(part, starts[part], end, data or b"", aborted)
-        return pages
-
-    async def _outside(self, part: Part, start: int) -> Page:
-        first = (await self.offsets([part], FIRST))[part]
-        end = (await self.offsets([part], END))[part]
-        return Page([], max(start, first), end, max(0, first - start))
-
-
-def _check(code: int, topic: str) -> None:
-    if code:
-        raise errors.for_code(code)(topic)
-
-
-def _parse(part: Part, start: int, end: int, data: bytes, aborted: list[tuple[int, int]]) -> Page:
-    """`aborted` has the producer and the first offset of each aborted transaction in `data`."""
-    ahead = sorted(aborted, key=lambda transaction: -transaction[1])
-    aborting: set[int] = set()
-    entries: list[Entry] = []
-    records: Any = MemoryRecords(data)
-    following = start
-    while records.has_next():
-        batch = records.next_batch()
-        if not batch.validate_crc():
-            raise UnavailableError(f"Kafka sent a damaged batch at {Position(*part, following)}.")
-        while ahead and ahead[-1][1] < batch.next_offset:
-            aborting.add(ahead.pop()[0])
-        if batch.is_control_batch:
-            aborting.discard(batch.producer_id)
-        elif not (batch.is_transactional and batch.producer_id in aborting):
-            entries += (
-                Entry(Position(*part, r.offset), key_text(r.key), r.value, r.timestamp / 1000)
-                for r in batch
-                if r.offset >= start
-            )
-        following = max(following, batch.next_offset)
-    return Page(entries, following, end)
+    async def close(self) -> None:
+        await asyncio.gather(*(one.stop() for one in self._started), return_exceptions=True)

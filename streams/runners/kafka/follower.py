@@ -10,7 +10,7 @@ from ....schemas.record import DeadLetter, Record
 from ....schemas.topics import DEAD_LETTER, DECISIONS, Position
 from ...log.contract import Entry
 from ...log.kafka.log import KafkaLog
-from ...log.kafka.reader import Part
+from ...log.kafka.pages import Part
 from ...log.sqlite import SqliteLog
 from ..contract import Listener
 from .replica import Marker, Replica, key_of

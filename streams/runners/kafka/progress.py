@@ -17,7 +17,7 @@ from ....schemas.record import Versioned
 from ....schemas.topics import Position
 from ...log.contract import Write
 from ...log.kafka.log import KafkaLog, Tombstone
-from ...log.kafka.reader import Part
+from ...log.kafka.pages import Part
 from ...log.kafka.topics import PROGRESS
 from ...topology import CHAIN
 

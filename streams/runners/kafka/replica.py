@@ -9,7 +9,7 @@ from ....schemas.record import Erasure, Versioned
 from ....schemas.topics import Key, Position
 from ...log.contract import Entry
 from ...log.kafka.log import KafkaLog
-from ...log.kafka.reader import Page, Part
+from ...log.kafka.pages import Page, Part
 from ...log.sqlite import SqliteLog
 from ..driver import keys_naming
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from ....schemas import topics
 from ....schemas.topics import INPUTS, Position
 from ...log.kafka.log import KafkaLog
-from ...log.kafka.reader import Part
+from ...log.kafka.pages import Part
 from ...topology import CHAIN, STAGES
 from ..contract import Health
 from .progress import READER, REPORT_SECONDS, Progress, loss_sentence

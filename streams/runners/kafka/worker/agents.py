@@ -1,37 +1,23 @@
 """The Faust app: one agent for each stage, in one group that shares out the partitions."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import faust
 import mode
-from faust.transport.utils import DefaultSchedulingStrategy
 
-from .....schemas.settings import KafkaSettings
-from .....schemas.topics import Position
-from ....log.contract import Entry
-from ....log.kafka.access import hosts, security
-from ....log.kafka.reader import PAGE_BYTES, Part, key_text
+from .....schemas.topics import INBOX
+from ....log.kafka.pages import Part
 from ....log.kafka.topics import group
+from .assignor import Assignor
 from .stage_thread import StageThread
+from .task import WorkerContext
+from .transport import Delivery, Source, Transport
 
 Joined = Callable[[list[Part]], None]
 
-_SHORT_RUN = 4
-
-
-class Skimming(DefaultSchedulingStrategy):
-    """Of a long run of messages the agent gets the last, and its queue reads the rest in one page.
-
-    Faust spends more on delivering a message than most stages do on answering it. After a burst it
-    would still be delivering what was long since answered, while new messages waited behind.
-    """
-
-    def iterate(self, records: Mapping[Any, list[Any]]) -> Iterator[tuple[Any, Any]]:
-        for partition, run in records.items():
-            for record in run if len(run) <= _SHORT_RUN else run[-1:]:
-                yield partition, record
+_NEVER_MS = 2**31 - 1
 
 
 class App(faust.App):
@@ -50,21 +36,12 @@ class App(faust.App):
         """Make no folders: there are no tables."""
 
 
-def build_app(settings: KafkaSettings, threads: Sequence[StageThread], joined: Joined) -> faust.App:
-    session = settings.session_timeout_seconds
+def build_app(context: WorkerContext, threads: Sequence[StageThread], joined: Joined) -> faust.App:
+    settings = context.settings.kafka
     app = App(
         group(settings),
         env={},  # Faust would let BROKER_URL, APP_VERSION and the like override what is given here.
-        broker=[f"kafka://{f'[{h}]' if ':' in h else h}:{port}" for h, port in hosts(settings)],
-        broker_client_id="memweir-worker",
-        broker_credentials=_credentials(settings),
-        broker_session_timeout=session,
-        broker_rebalance_timeout=session,
-        broker_heartbeat_interval=min(3.0, session / 6),
-        broker_request_timeout=session + max(5.0, settings.timeout_seconds),
-        consumer_auto_offset_reset="latest",  # A queue reads any backlog from the log itself.
-        consumer_max_fetch_size=PAGE_BYTES,
-        ConsumerScheduler=Skimming,
+        broker_session_timeout=settings.session_timeout_seconds,
         agent_supervisor=mode.CrashingSupervisor,
         key_serializer="raw",
         value_serializer="raw",
@@ -74,18 +51,25 @@ def build_app(settings: KafkaSettings, threads: Sequence[StageThread], joined: J
         topic_disable_leader=True,
         web_enabled=False,
     )
-    for stage_thread in threads:
-        _add_agent(app, stage_thread, settings.prefix)
+
+    def wanted() -> dict[Part, int]:
+        return {part: start for thread in threads for part, start in thread.wanted().items()}
+
+    app.transport = transport = Transport(app.conf.broker_consumer, app)
+    options = context.log.options | _group_options(context)
+    transport.source = Source(options, settings.prefix, wanted, context.progress.position)
+    for thread in threads:
+        _add_agent(app, thread, settings.prefix)
 
     async def revoked(*_: Any, **__: Any) -> None:
-        for stage_thread in threads:
-            stage_thread.assign(None)
+        for thread in threads:
+            thread.assign(None)
 
     async def assigned(*signal: Any, **_: Any) -> None:
         partitions = signal[1]
         parts = [(tp.topic.removeprefix(settings.prefix), tp.partition) for tp in partitions]
-        for stage_thread in threads:
-            stage_thread.assign(parts)
+        for thread in threads:
+            thread.assign(parts)
         joined(parts)
 
     app.on_partitions_revoked.connect(revoked)
@@ -93,26 +77,30 @@ def build_app(settings: KafkaSettings, threads: Sequence[StageThread], joined: J
     return app
 
 
-def _add_agent(app: faust.App, stage_thread: StageThread, prefix: str) -> None:
+def _group_options(context: WorkerContext) -> dict[str, Any]:
+    settings = context.settings.kafka
+    session = int(1000 * settings.session_timeout_seconds)
+    return {
+        "client_id": "memweir-worker",
+        "group_id": group(settings),
+        "partition_assignment_strategy": [Assignor(settings.prefix + INBOX)],
+        "session_timeout_ms": session,
+        "rebalance_timeout_ms": session,
+        "heartbeat_interval_ms": min(3000, session // 6),
+        "request_timeout_ms": session + int(1000 * max(5.0, settings.timeout_seconds)),
+        # A stage that waits for its LLM endpoint asks for nothing, and keeps its partitions.
+        "max_poll_interval_ms": _NEVER_MS,
+    }
+
+
+def _add_agent(app: faust.App, thread: StageThread, prefix: str) -> None:
     async def stage(stream: Any) -> None:
+        # The stage computes on its own thread, or it would hold up the other agents.
         async for event in stream.events():
-            message = event.message
-            at = Position(message.topic.removeprefix(prefix), message.partition, message.offset)
-            stage_thread.offer(Entry(at, key_text(message.key), message.value, message.timestamp))
+            delivery: Delivery = event.message.value
+            thread.deliver(delivery.part, delivery.start, delivery.page)
+            delivery.taken.set()
 
     # Nothing is acknowledged to Faust, which would commit past a message that was never answered.
-    names = [prefix + topic for topic in stage_thread.topics]
-    app.agent(app.topic(*names, acks=False, allow_empty=True), name=stage_thread.name)(stage)
-
-
-def _credentials(settings: KafkaSettings) -> Any:
-    options = security(settings)
-    context = options.get("ssl_context")
-    if "sasl_mechanism" in options:
-        return faust.SASLCredentials(
-            username=options["sasl_plain_username"],
-            password=options["sasl_plain_password"],
-            mechanism=options["sasl_mechanism"],
-            ssl_context=context,
-        )
-    return faust.SSLCredentials(context) if context else None
+    names = [prefix + topic for topic in thread.topics]
+    app.agent(app.topic(*names, acks=False), name=thread.name)(stage)

@@ -10,7 +10,7 @@ from .....schemas.errors import UnavailableError
 from .....schemas.record import Record, Refusal
 from .....schemas.topics import Position
 from ....log.contract import Entry, Write
-from ....log.kafka.reader import Part
+from ....log.kafka.pages import Part
 from ....log.kafka.topics import RECORD_BYTES
 from ....log.sqlite import SqliteLog
 from ....stages.intake import Intake, Unreadable
@@ -119,7 +119,7 @@ class ChainTask(PartitionTask):
     def sweep(self, ends: Mapping[Part, int]) -> None:
         self._output.catch_up(ends[self._output.part])
         self._resume()
-        self._queue.reach(ends[self._queue.part])
+        self._queue.check_end(ends[self._queue.part])
         if self._output.has_deletions:
             self._context.progress.refresh()
         self._output.write_tombstones(self._context.progress.position(self._output.part))

@@ -1,16 +1,15 @@
-"""One input partition, as a queue that never has a hole in it."""
+"""What a stage's agent has delivered of one partition, and its task has not answered yet."""
 
 import threading
 from collections import deque
 from collections.abc import Callable
 from itertools import islice
 
-from .....schemas import topics
 from .....schemas.errors import IncompatibleError
 from .....schemas.topics import Position
 from ....log.contract import Entry
 from ....log.kafka.log import KafkaLog
-from ....log.kafka.reader import Part
+from ....log.kafka.pages import Page, Part
 
 QUEUE_BYTES = 2 * 1024**2
 
@@ -20,13 +19,7 @@ def _size(entry: Entry) -> int:
 
 
 class InputQueue:
-    """The stage's agent offers what Faust delivers, and all else is read from the log.
-
-    Faust drops messages during a rebalance and knows nothing of the stage's true position, so an
-    offer counts only if it is the very next offset. An offer never blocks: a slow stage would
-    hold up every other agent, and then the group's rebalance. Faust also delivers aborted
-    transactions, so on a topic that others write to, an offer only says that there is more.
-    """
+    """It never has a hole in it. The agent's thread fills it, and the stage's thread empties it."""
 
     def __init__(
         self,
@@ -37,68 +30,61 @@ class InputQueue:
     ) -> None:
         self._log, self.part, self._on_expiry = log, part, on_expiry
         self._lock = threading.Lock()
-        self._queue: deque[Entry] = deque()
+        self._entries: deque[Entry] = deque()
         self._bytes = 0
-        self._next = self._end = position
+        self._expired: list[tuple[Position, int]] = []
+        self.next = position
+        """Everything before this offset has been delivered."""
         self.position = position
         """Everything before this offset has been dealt with."""
 
-    def offer(self, entry: Entry) -> None:
-        """Like `reach`, this can be called from another thread."""
+    @property
+    def has_room(self) -> bool:
+        return self._bytes < QUEUE_BYTES
+
+    def put(self, start: int, page: Page) -> None:
+        """Take what is new in a page that was read from `start`, unless that leaves a hole."""
         with self._lock:
-            self._end = max(self._end, entry.position.offset + 1)
-            fits = entry.position.offset == self._next and self._bytes < QUEUE_BYTES
-            if fits and self.part[0] not in topics.INPUTS:
-                self._add([entry], self._next + 1)
+            if not start <= self.next < page.next:
+                return
+            if page.expired:
+                self._expired.append((Position(*self.part, self.next), page.next - self.next))
+            new = [entry for entry in page.entries if entry.position.offset >= self.next]
+            self._entries += new
+            self._bytes += sum(map(_size, new))
+            self.next = page.next
 
-    def _add(self, entries: list[Entry], following: int) -> None:
-        self._queue += entries
-        self._bytes += sum(map(_size, entries))
-        self._next = following
-
-    def reach(self, end: int) -> None:
-        """Learn the partition's end, in case the agent missed its last messages."""
+    def check_end(self, end: int) -> None:
+        """Raise if the partition is shorter than what was read from it."""
         if end < self.position:
-            # The queue may have skipped over another worker's answers since that end was asked for.
+            # The queue may have moved on since that end was asked for.
             end = self._log.ends_of([self.part])[self.part]
         if end < self.position:
             raise IncompatibleError(
                 f"{Position(*self.part, end)} is the topic's end, but {self.position} messages "
                 "were read from it. If it was made anew, back up and restore under a new prefix."
             )
-        with self._lock:
-            self._end = max(self._end, end)
 
     def peek(self, limit: int) -> list[Entry]:
         """The next entries. They stay until `done` is called."""
-        while not self._queue and self._next < self._end and self._read():
-            pass
         with self._lock:
-            return list(islice(self._queue, limit))
-
-    def _read(self) -> bool:
-        start = self._next
-        page = self._log.page(self.part, start)
-        if page.expired and self._on_expiry:
-            self._on_expiry(Position(*self.part, start), page.expired)
-        with self._lock:
-            self._end = max(self._end, page.end)
-            if page.next > self._next:
-                self._add([e for e in page.entries if e.position.offset >= self._next], page.next)
-        return page.next > start
+            return list(islice(self._entries, limit))
 
     def done(self, count: int) -> bool:
         """Drop the first entries, and say whether the position moved."""
         with self._lock:
             for _ in range(count):
-                self._bytes -= _size(self._queue.popleft())
-            before = self.position
-            self.position = self._queue[0].position.offset if self._queue else self._next
+                self._bytes -= _size(self._entries.popleft())
+            before, expired, self._expired = self.position, self._expired, []
+            self.position = self._entries[0].position.offset if self._entries else self.next
+        if self._on_expiry:
+            for first, lost in expired:
+                self._on_expiry(first, lost)
         return self.position > before
 
     def skip_to(self, position: int) -> None:
         """Move forward, over entries that another worker has answered."""
         with self._lock:
-            count = sum(entry.position.offset < position for entry in self._queue)
-            self._next = max(self._next, position)
+            count = sum(entry.position.offset < position for entry in self._entries)
+            self.next = max(self.next, position)
         self.done(count)

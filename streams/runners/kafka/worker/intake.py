@@ -13,7 +13,7 @@ from .....schemas import topics
 from .....schemas.command import VERDICTS, Command
 from .....schemas.errors import IncompatibleError
 from ....log.contract import Entry
-from ....log.kafka.reader import Part
+from ....log.kafka.pages import Part
 from ....log.kafka.topics import NUDGE
 from ....stages.intake import Intake
 from .input_queue import InputQueue
@@ -62,7 +62,9 @@ class InboxTask(PartitionTask):
         if not any(queue.peek(1) for queue in self.queues):
             return []
         # Only what is below the ends of one moment is sure to have no unseen entry before it.
-        self.sweep(ends := self._log.ends_of(self.watched))
+        ends = self._log.stable_ends_of(self.watched)
+        if any(queue.next < ends[queue.part] and not queue.peek(1) for queue in self.queues):
+            return []  # The agent is about to deliver more.
         runs = [
             [entry for entry in queue.peek(BATCH) if entry.position.offset < ends[queue.part]]
             for queue in self.queues
@@ -79,7 +81,7 @@ class InboxTask(PartitionTask):
 
     def sweep(self, ends: Mapping[Part, int]) -> None:
         for queue in self.queues:
-            queue.reach(ends[queue.part])
+            queue.check_end(ends[queue.part])
 
     def close(self) -> None:
         pass

@@ -17,7 +17,7 @@ from .....schemas.errors import MemweirError, UnavailableError
 from .....schemas.settings import Settings
 from ....log.kafka.access import FAILURES, explained, within
 from ....log.kafka.log import KafkaLog
-from ....log.kafka.reader import Part
+from ....log.kafka.pages import Part
 from ..progress import REPORT_SECONDS, Heartbeat, Progress
 from .agents import build_app
 from .folders import WorkerFolder, WorkerFolders
@@ -116,7 +116,7 @@ class Worker:
     async def _supervise(self) -> None:
         settings = self._context.settings.kafka
         while self._admitted():
-            app = build_app(settings, self._threads, self._joined)
+            app = build_app(self._context, self._threads, self._joined)
             started = asyncio.ensure_future(app.start())
             while not (self._stopping.is_set() or _failure(app, started)):
                 await asyncio.sleep(0.2)

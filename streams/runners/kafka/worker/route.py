@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from .....schemas import topics
 from .....schemas.record import Record
 from ....log.contract import Write
-from ....log.kafka.reader import Page, Part
+from ....log.kafka.pages import Page, Part
 from ....log.sqlite import SqliteLog
 from ....stages.route import Route
 from ..replica import key_of
@@ -53,7 +53,7 @@ class RouteTask(PartitionTask):
             # Asked for after the outcomes' ends, so that it lies past each of their decisions.
             end = self._context.log.ends_of([self._part])[self._part]
         self._decisions.catch_up(end)
-        self._queue.reach(end)
+        self._queue.check_end(end)
         for dependent in dependents:
             dependent.follow(ends[dependent.part])
             dependent.write_tombstones(0)

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 from .....schemas import topics
 from .....schemas.errors import MemweirError
-from ....log.contract import Entry
-from ....log.kafka.reader import Part
+from ....log.kafka.pages import Page, Part
 from ....topology import CHAIN
 from ..progress import READER
 from .chain import ChainTask, ExtractTask
@@ -20,7 +19,6 @@ from .task import PartitionTask, WorkerContext
 
 SWEEP_SECONDS = 1.0
 _BLOCKED_SECONDS = 0.02
-_UNWATCHED_SECONDS = 0.2
 _LONGEST_PAUSE = 15.0
 
 Parts = tuple[Part, ...]
@@ -54,7 +52,7 @@ class StageThread:
     def __init__(self, name: str, context: WorkerContext) -> None:
         self.name, self._context = name, context
         self.topics = [topic for topic, stage in READER.items() if stage == name]
-        self._wanted: list[Parts] | None = None
+        self._assigned: list[Parts] | None = None
         """The tasks to run. None during a rebalance."""
         self._settled: list[Parts] | None = None
         self._tasks: dict[Parts, PartitionTask] = {}
@@ -64,41 +62,26 @@ class StageThread:
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name=f"memweir-{name}", daemon=True)
         self._thread.start()
-        if topics.INBOX in self.topics:
-            threading.Thread(target=self._watch_inbox, name="memweir-inbox", daemon=True).start()
 
     def assign(self, parts: Iterable[Part] | None) -> None:
         """Take the worker's partitions, or pause. A batch in hand is finished, not waited for."""
         if parts is None:
-            self._wanted = None
+            self._assigned = None
             return
         own = sorted(part for part in parts if part[0] in self.topics)
-        # Two readers of the inbox could not keep a user's order, least of all when one has died.
-        inbox = [tuple(self._context.log.parts(topics.INBOX))] if (topics.INBOX, 0) in own else []
-        self._wanted = [*inbox, *((part,) for part in own if part[0] != topics.INBOX)]
+        inbox = tuple(part for part in own if part[0] == topics.INBOX)
+        others = [(part,) for part in own if part not in inbox]
+        self._assigned = [inbox, *others] if inbox else [*others]
         self._wake.set()
 
-    def _watch_inbox(self) -> None:
-        """Wake the inbox's task for the partitions that Faust delivers to other workers."""
-        ends: dict[Part, int] = {}
-        while not self._stopping:
-            queues = {p: queue for p, queue in self._queues.items() if p[0] == topics.INBOX}
-            ends = {part: max(queue.position, ends.get(part, 0)) for part, queue in queues.items()}
-            try:
-                pages = self._context.log.poll(ends) if queues else None
-                for part, page in pages.items() if pages else ():
-                    if page.end > ends[part]:
-                        ends[part] = page.end
-                        queues[part].reach(page.end)
-                        self._wake.set()
-            except MemweirError:
-                pages = None  # The task meets the same error, and reports it.
-            if pages is None:
-                time.sleep(_UNWATCHED_SECONDS)
+    def wanted(self) -> dict[Part, int]:
+        """The next offset of each partition whose queue has room."""
+        return {part: queue.next for part, queue in self._queues.items() if queue.has_room}
 
-    def offer(self, entry: Entry) -> None:
-        if queue := self._queues.get(entry.position[:2]):
-            queue.offer(entry)
+    def deliver(self, part: Part, start: int, page: Page) -> None:
+        """Called by the stage's agent. It never blocks."""
+        if queue := self._queues.get(part):
+            queue.put(start, page)
             self._wake.set()
 
     @property
@@ -122,7 +105,7 @@ class StageThread:
         swept = 0.0
         while not self._stopping:
             self._wake.clear()
-            if (wanted := self._wanted) is None:
+            if (wanted := self._assigned) is None:
                 self._wake.wait()
                 continue
             if wanted is not self._settled:
@@ -150,8 +133,8 @@ class StageThread:
     def _turn(self, parts: Parts) -> bool:
         if parts not in self._tasks:
             task = self._tasks[parts] = open_task(self._context, parts)
-            self._queues = self._queues | {queue.part: queue for queue in task.queues}
             task.sweep(self._context.log.ends_of(task.watched))
+            self._queues = self._queues | {queue.part: queue for queue in task.queues}
         worked = self._tasks[parts].turn()
         if self._troubles.pop(parts, None):
             _log.warning("%s is working again", self._named(parts))
@@ -171,7 +154,7 @@ class StageThread:
 
     def _guarded(self, parts: Parts, work: Callable[[Parts], bool | None]) -> bool:
         trouble = self._troubles.get(parts)
-        if self._stopping or self._wanted is not self._settled:
+        if self._stopping or self._assigned is not self._settled:
             return True
         if trouble and time.monotonic() < trouble.retry_at:
             return False

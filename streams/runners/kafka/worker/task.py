@@ -10,7 +10,7 @@ from .....language.extract.contract import Extractor
 from .....schemas.errors import UnavailableError
 from .....schemas.settings import Settings
 from ....log.kafka.log import KafkaLog
-from ....log.kafka.reader import Part
+from ....log.kafka.pages import Part
 from ....log.sqlite import SqliteLog
 from ..progress import Progress
 from ..replica import Replica

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from .....schemas.topics import Position
 from ....log.contract import Entry, Write
 from ....log.kafka.log import KafkaLog, Tombstone
-from ....log.kafka.reader import Page, Part
+from ....log.kafka.pages import Page, Part
 from ....log.kafka.topics import NUDGE, roll_seconds
 from ....log.sqlite import SqliteLog
 from ...driver import keys_naming

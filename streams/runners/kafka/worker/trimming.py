@@ -10,7 +10,7 @@ from .....schemas import topics
 from .....schemas.errors import MemweirError
 from ....log.kafka.access import within
 from ....log.kafka.log import KafkaLog, Tombstone
-from ....log.kafka.reader import Part
+from ....log.kafka.pages import Part
 from ....log.kafka.topics import NUDGE, roll_seconds
 from ..progress import Progress
 
