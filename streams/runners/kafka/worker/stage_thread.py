@@ -136,10 +136,16 @@ class StageThread:
             task.sweep(self._context.log.ends_of(task.watched))
             self._queues = self._queues | {queue.part: queue for queue in task.queues}
         worked = self._tasks[parts].turn()
-        if self._troubles.pop(parts, None):
+        if parts in self._troubles and (worked or self._has_no_input(parts)):
+            del self._troubles[parts]
             _log.warning("%s is working again", self._named(parts))
             self._context.progress.changed.set()
         return worked
+
+    def _has_no_input(self, parts: Parts) -> bool:
+        """A new task's queue is empty at first, which does not show that its fault is gone."""
+        ends = self._context.log.stable_ends_of(parts)
+        return all(self._queues[part].position >= end for part, end in ends.items())
 
     def _sweep(self) -> None:
         watched = [part for task in self._tasks.values() for part in task.watched]

@@ -43,6 +43,7 @@ class Source(NamedTuple):
 
 
 class ConsumerThread(driver.AIOKafkaConsumerThread):
+    logger = driver.logger
     source: Source
 
     async def on_start(self) -> None:
@@ -104,6 +105,8 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
 
 
 class Consumer(driver.Consumer):
+    logger = driver.logger
+
     def _new_consumer_thread(self) -> ConsumerThread:
         thread = ConsumerThread(self, loop=self.loop, beacon=self.beacon)
         thread.source = getattr(self.transport, "source")  # noqa: B009
