@@ -1,17 +1,26 @@
 """Runs one stage of the chain over batches, with its users' states in a bounded cache."""
 
+import logging
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ...schemas.ids import EVERYONE
 from ...schemas.record import Erasure, Record
 from ...schemas.topics import Key, Position
-from ..log.history import history_of
+from ..log.history import history_from
 from ..log.sqlite import SqliteLog
 from ..stages.contract import Stage
+from .snapshots import Snapshot, SnapshotError
 
 Input = tuple[Position, Record]
+
+FIRST_SAVE = 256
+"""A shorter history is folded in about the time that a snapshot takes to load."""
+SAVE_EVERY = 64
+
+_log = logging.getLogger(__name__)
 
 
 def is_barrier(record: Record) -> bool:
@@ -49,64 +58,118 @@ def keys_naming(log: SqliteLog, topic: str, owner: str, erasure: Erasure) -> dic
     return keys if None in tags else {at: k for at, k in keys.items() if Key.parse(k).event in tags}
 
 
+@dataclass
+class _Held:
+    """A user's state in the cache."""
+
+    state: Any
+    snapshot: Snapshot
+    partition: int
+    unsaved: int = 0
+    """The records folded since the snapshot."""
+    weight: int = 0
+
+    def is_due(self) -> bool:
+        return self.unsaved >= (SAVE_EVERY if self.snapshot.position else FIRST_SAVE)
+
+    def save(self, position: int) -> None:
+        self.snapshot.save(self.state, position, self.unsaved)
+        self.unsaved = 0
+
+
 class Driver:
     """`history` must hold the stage's earlier output, less doubles and what was erased.
 
     So the runner stores each batch's answers there, and deletes what a marker erases, before it
-    gives the next batch. If it cannot, it calls `reset`.
+    calls again. If it cannot, it calls `reset`. Snapshots are kept in `history` too.
     """
 
     def __init__(self, stage: Stage[Any], history: SqliteLog, topic: str, capacity: int) -> None:
         self._stage, self._history, self._topic, self._capacity = stage, history, topic, capacity
         self._stateful = stage.initial() is not None
-        self._states: OrderedDict[str, Any] = OrderedDict()
-        self._weights: dict[str, int] = {}
+        self._held: OrderedDict[str, _Held] = OrderedDict()
+        self._grown: set[str] = set()
         self._weight = 0
 
     def answer(self, batch: Sequence[Input]) -> list[Record]:
         """One output for each input of a batch from `batches`."""
         if not self._stateful:
             return [self._stage.step(None, record).having(source=at) for at, record in batch]
+        self.save()
         try:
-            return self._answer(batch)
+            try:
+                return self._answer(batch)
+            except SnapshotError as error:
+                self._discard({record.owner for _, record in batch}, error)
+                return self._answer(batch)
         except BaseException:
             self.reset()
             raise
 
+    def save(self) -> None:
+        """Write the snapshots that are due, and trim the cache. `answer` begins with this too."""
+        grown, self._grown = self._grown, set()
+        try:
+            for held in (self._held[owner] for owner in grown):
+                if held.is_due():
+                    held.save(self._history.ends(self._topic)[held.partition])
+        except SnapshotError as error:
+            self._discard(grown, error)
+        except BaseException:
+            self.reset()
+            raise
+        while self._weight > self._capacity and len(self._held) > 1:
+            self._drop(next(iter(self._held)))
+
     def reset(self) -> None:
-        self._states.clear()
-        self._weights.clear()
+        self._held.clear()
+        self._grown.clear()
         self._weight = 0
 
-    def _answer(self, batch: Sequence[Input]) -> list[Record]:
-        held = [(self._state(record.owner, at.partition), record) for at, record in batch]
-        self._stage.prepare(held)
-        outputs: list[Record] = []
-        for (at, _), (state, record) in zip(batch, held, strict=True):
-            outputs.append(self._stage.step(state, record).having(source=at))
-            self._stage.fold(state, outputs[-1])
-        owners = {record.owner for record in outputs}
+    def _discard(self, owners: set[str], error: SnapshotError) -> None:
+        _log.warning("A snapshot for %s is folded again from the log: %s", self._topic, error)
+        self.reset()
         for owner in owners:
-            weight = len(self._states[owner]) + 1
-            self._weight += weight - self._weights.get(owner, 0)
-            self._weights[owner] = weight
-        if EVERYONE in owners:
+            Snapshot(self._history, self._topic, owner).drop()
+
+    def _answer(self, batch: Sequence[Input]) -> list[Record]:
+        helds = [self._hold(record.owner, at.partition) for at, record in batch]
+        self._stage.prepare([(h.state, record) for h, (_, record) in zip(helds, batch, strict=True)])
+        outputs: list[Record] = []
+        for (at, record), held in zip(batch, helds, strict=True):
+            outputs.append(self._stage.step(held.state, record).having(source=at))
+            self._fold(held, outputs[-1])
+        self._grown = {record.owner for record in outputs}
+        for held in (self._held[owner] for owner in self._grown):
+            weight = int(len(held.state) * held.snapshot.share_loaded) + 1
+            self._weight, held.weight = self._weight + weight - held.weight, weight
+        if EVERYONE in self._grown:
             self.reset()
         elif outputs and outputs[0].erasure:
             self._drop(outputs[0].owner)
-        while self._weight > self._capacity and len(self._states) > 1:
-            self._drop(next(iter(self._states)))
         return outputs
 
-    def _drop(self, owner: str) -> None:
-        del self._states[owner]
-        self._weight -= self._weights.pop(owner)
+    def _fold(self, held: _Held, record: Record) -> None:
+        held.snapshot.folding = True
+        self._stage.fold(held.state, record)
+        held.snapshot.folding = False
+        held.unsaved += 1
 
-    def _state(self, owner: str, partition: int) -> Any:
-        if owner in self._states:
-            self._states.move_to_end(owner)
-            return self._states[owner]
-        state = self._states[owner] = self._stage.initial()
-        for record in history_of(self._history, self._topic, owner, partition):
-            self._stage.fold(state, record)
-        return state
+    def _drop(self, owner: str) -> None:
+        self._weight -= self._held.pop(owner).weight
+        self._grown.discard(owner)
+
+    def _hold(self, owner: str, partition: int) -> _Held:
+        if owner in self._held:
+            self._held.move_to_end(owner)
+            return self._held[owner]
+        snapshot = Snapshot(self._history, self._topic, owner)
+        saved = snapshot.load()
+        state = self._stage.initial() if saved is None else saved
+        held = self._held[owner] = _Held(state, snapshot, partition)
+        later = history_from(self._history, self._topic, owner, partition, snapshot.position)
+        for offset, record in later:
+            self._fold(held, record)
+            if held.unsaved >= FIRST_SAVE:
+                held.save(offset + 1)
+        return held

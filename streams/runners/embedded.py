@@ -263,6 +263,9 @@ class EmbeddedPipeline:
             positions = (at._replace(topic=topics.DECISIONS) for at, _ in batch)
             self._announce(dict(zip(positions, answers, strict=True)))
         self._notify()
+        # 5. Save the snapshots that are due. They hold only what has been confirmed.
+        for driver in section.drivers:
+            driver.save()
 
     def _writes(
         self, section: Section, batch: Sequence[Input], outputs: dict[str, list[Record]]

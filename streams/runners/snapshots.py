@@ -1,0 +1,210 @@
+"""One user's state for one stage, saved in the SQLite log that it was folded from.
+
+A snapshot is a cache. It names the code that made it and the offset that it has reached, and the
+log drops it in the transaction that deletes any of the user's records. It has three kinds of row:
+
+- page 0, the head: the state without the entries of its tables;
+- page n: the entries, of all tables, that some consecutive records added;
+- page -n: the hashes of page n's keys, by which a lookup finds the page without loading others.
+
+An entry stays on its page for good, so a save writes the head, the new pages and the changed ones.
+"""
+
+import zlib
+from array import array
+from bisect import bisect_left
+from collections.abc import Generator, Iterable
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, cast
+
+import numpy as np
+
+from ...schemas.errors import MemweirError
+from ..log.sqlite import SqliteLog
+from ..log.sqlite_layout import code_of, squeeze
+from ..stages.table import Table
+from . import pickling
+
+PAGE_RECORDS = 32
+
+Page = dict[int, dict[Any, Any]]
+"""Each table's entries, by the table's number."""
+
+
+class SnapshotError(Exception):
+    """A snapshot is damaged, or has gone while it was in use."""
+
+
+class Snapshot:
+    def __init__(self, log: SqliteLog, topic: str, owner: str) -> None:
+        self._log, self._whose = log, (squeeze(owner), code_of(topic))
+        self.position = 0
+        """The offset up to which the saved state is folded. 0 if there is none."""
+        self.folding = False
+        """While this is set, a value that is read may be changed in place."""
+        self._tables: dict[int, _SavedTable] = {}
+        self._count = 0
+        self._pages: dict[int, Page] = {}
+        self._changed: set[int] = set()
+        self._index = array("Q")
+        """Sorted, a key's hash in the upper half and its page in the lower. It has no new pages."""
+
+    @property
+    def share_loaded(self) -> float:
+        return len(self._pages) / self._count if self._count else 1.0
+
+    def _rows(self, condition: str) -> list[tuple[int, bytes]]:
+        sql = f"SELECT page, value FROM snapshots WHERE owner = ? AND topic = ? AND {condition}"
+        return self._log.query(sql, self._whose)
+
+    def drop(self) -> None:
+        self._log.query("DELETE FROM snapshots WHERE owner = ? AND topic = ?", self._whose)
+
+    def load(self) -> Any:
+        """The saved state, or None if there is none that this code made."""
+        head = self._rows("page = 0")
+        if not head:
+            return None
+        version, value = pickling.code_version(), head[0][1]
+        if value[: len(version)] != version:
+            self.drop()
+            return None
+        with _as_snapshot_error():
+            saved, self.position, self._count, pickled = pickling.load(value[len(version) :])
+            state = pickling.load(pickled, self._table_at)
+            for number, (count, pages) in saved.items():
+                self._tables[number].count, self._tables[number].pages = count, pages
+            hashes = [
+                np.frombuffer(zlib.decompress(value), "<u4").astype(np.uint64) << 32 | -page
+                for page, value in self._rows("page < 0")
+            ]
+            if len(hashes) != self._count:
+                raise ValueError("a page is missing")
+            self._index = array("Q", np.sort(np.concatenate(hashes)).tobytes() if hashes else b"")
+        return state
+
+    def _table_at(self, number: int, default: Any) -> Table[Any, Any]:
+        table: Table[Any, Any] = Table(default)
+        self._tables[number] = _SavedTable(self, number, table)
+        return table
+
+    def page(self, number: int) -> Page:
+        if number not in self._pages:
+            with _as_snapshot_error():
+                self._keep(number, pickling.load(self._rows(f"page = {number}")[0][1]))
+        return self._pages[number]
+
+    def _keep(self, number: int, page: Page) -> None:
+        self._pages[number] = page
+        for table, entries in page.items():
+            self._tables[table].homes.update(dict.fromkeys(entries, number))
+
+    def fetch(self, key: object) -> None:
+        """Load the pages that may hold a key."""
+        if len(self._pages) < self._count:
+            hashed = _hash(key)
+            at = bisect_left(self._index, hashed << 32)
+            while at < len(self._index) and self._index[at] >> 32 == hashed:
+                self.page(self._index[at] & 0xFFFFFFFF)
+                at += 1
+
+    def touch(self, page: int) -> None:
+        self._changed.add(page)
+
+    def save(self, state: Any, position: int, records: int) -> None:
+        """Store a state that has taken in this many records since the last save.
+
+        After an error, use neither the state nor this object again.
+        """
+        found: dict[int, Table[Any, Any]] = {}
+
+        def number_of(table: Table[Any, Any]) -> int:
+            if table.saved is None:
+                number = max(self._tables, default=-1) + 1
+                self._tables[number] = _SavedTable(self, number, table)
+            found[number := cast(_SavedTable, table.saved).number] = table
+            return number
+
+        pickled = pickling.dump(state, number_of)
+        self._forget(self._tables.keys() - found.keys())
+        rows = self._add_pages(found, max(1, records // PAGE_RECORDS))
+        rows |= {number: pickling.dump(self._pages[number]) for number in self._changed}
+        saved = {number: (one.count, one.pages) for number, one in self._tables.items()}
+        head = pickling.dump((saved, position, self._count, pickled))
+        rows[0] = pickling.code_version() + head
+        with self._log.transaction():
+            if not self.position:
+                self.drop()
+            elif not self._rows("page = -1"):
+                raise SnapshotError("it was deleted")
+            for number, value in rows.items():
+                sql = "INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?)"
+                self._log.query(sql, (*self._whose, number, value))
+        self.position, self._changed = position, set()
+
+    def _forget(self, tables: Iterable[int]) -> None:
+        """Take out the entries of tables that the state no longer has."""
+        for table in tables:
+            for number in self._tables[table].pages:
+                del self.page(number)[table]
+                self.touch(number)
+            del self._tables[table]
+
+    def _add_pages(self, tables: dict[int, Table[Any, Any]], count: int) -> dict[int, bytes]:
+        """Share the unsaved entries out, in order, and return the new pages' rows of hashes."""
+        pages: list[Page] = [{} for _ in range(count)]
+        for number, table in tables.items():
+            entries, total = iter(table.unsaved.items()), len(table.unsaved)
+            for at, page in enumerate(pages):
+                if part := dict(islice(entries, (at + 1) * total // count - at * total // count)):
+                    page[number] = part
+                    self._tables[number].pages.append(self._count + at + 1)
+            self._tables[number].count += total
+            table.unsaved = {}
+        rows: dict[int, bytes] = {}
+        for page in pages:
+            self._count += 1
+            self._keep(self._count, page)
+            self.touch(self._count)
+            hashes = np.array([*map(_hash, set[Any]().union(*page.values()))], "<u4")
+            rows[-self._count] = zlib.compress(hashes.tobytes(), 0)  # For its checksum.
+        return rows
+
+
+class _SavedTable:
+    def __init__(self, snapshot: Snapshot, number: int, table: Table[Any, Any]) -> None:
+        self._snapshot, self.number, self.count = snapshot, number, 0
+        self.pages: list[int] = []
+        self.homes: dict[Any, int] = {}
+        """The page of each key that has been loaded."""
+        table.saved = self
+
+    def holder(self, key: Any, writing: bool) -> dict[Any, Any] | None:
+        if key not in self.homes and self.count:
+            self._snapshot.fetch(key)
+        if (page := self.homes.get(key)) is None:
+            return None
+        if key not in (entries := self._snapshot.page(page)[self.number]):
+            return None  # It was deleted.
+        if writing or self._snapshot.folding:
+            self._snapshot.touch(page)
+        return entries
+
+    def parts(self) -> list[dict[Any, Any]]:
+        return [self._snapshot.page(page)[self.number] for page in self.pages]
+
+
+def _hash(key: object) -> int:
+    """The same in every process, and for a named tuple as for a plain one."""
+    return zlib.crc32(ascii(tuple(cast(Any, key)) if isinstance(key, tuple) else key).encode())
+
+
+@contextmanager
+def _as_snapshot_error() -> Generator[None]:
+    try:
+        yield
+    except MemweirError:
+        raise
+    except Exception as error:  # Unpickling damaged bytes can raise anything.
+        raise SnapshotError(f"{type(error).__name__}: {error}") from error
