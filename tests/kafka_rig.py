@@ -6,10 +6,12 @@ from contextlib import closing, contextmanager
 from memweir.app.engine.wiring import build_extractor
 from memweir.schemas import topics
 from memweir.schemas.ids import owner_of
+from memweir.schemas.packing import json_of
 from memweir.schemas.record import Record
 from memweir.streams.runners.contract import Submission
 from memweir.streams.runners.kafka.client import KafkaPipeline
 from memweir.streams.runners.kafka.progress import READER, Progress
+from memweir.streams.runners.kafka.replica import key_of
 from memweir.streams.runners.kafka.worker.stage_thread import open_task
 from memweir.streams.runners.kafka.worker.task import WorkerContext
 from memweir.streams.topology import STAGES
@@ -91,6 +93,7 @@ class Rig:
         self.settings, self.directory = settings, directory
         self.pipeline = KafkaPipeline(directory / "client", settings)
         self.log, self._workers = self.pipeline.log, []
+        self._origins = {}
         self.pipeline.start(lambda _: None)
 
     def worker(self, name):
@@ -106,9 +109,24 @@ class Rig:
         latest = {entry.key: entry.value for entry in entries(self.log, topic)}
         return [value for value in latest.values() if value is not None]
 
-    def holding(self, word):
-        """The permanent topics that would still hold a word after compaction."""
-        return {t for t in topics.PERMANENT if any(word.encode() in v for v in self.standing(t))}
+    def holding(self, word, compacted=True):
+        """The permanent topics that hold a word, or a finding about the event that had it.
+
+        That is after compaction, or else as the broker has them now.
+        """
+        stored = {topic: list(entries(self.log, topic)) for topic in topics.PERMANENT}
+        said = self._origins.setdefault(word, set())
+        said |= {key_of(e).origin for e in stored[topics.CANDIDATES] if _has(e, word)}
+
+        def holds(entry):
+            return _has(entry, word) or (
+                _has(entry, '"references":') and key_of(entry).origin in said
+            )
+
+        latest = {t: {e.key: e for e in found}.values() for t, found in stored.items()}
+        return {
+            t for t, found in (latest if compacted else stored).items() if any(map(holds, found))
+        }
 
     def decided(self):
         self.pipeline.wait(20)
@@ -126,6 +144,10 @@ class Rig:
         for worker in self._workers:
             worker.close()
         self.pipeline.close()
+
+
+def _has(entry, word):
+    return bool(entry.value) and word.encode() in entry.value + json_of(entry.value)
 
 
 def entries(log, topic):

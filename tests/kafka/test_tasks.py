@@ -21,9 +21,12 @@ from memweir.streams.log.kafka.log import KafkaLog
 from memweir.streams.log.kafka.pages import Page
 from memweir.streams.runners.kafka.worker import chain
 from memweir.streams.runners.kafka.worker.input_queue import InputQueue
+from memweir.streams.topology import STAGES
 
 WORD = "Zorbaville"
 EVERYWHERE = {*topics.CHAIN, topics.ACCEPTED}
+IN_PLAIN = {INBOX, EVENTS, DECISIONS, topics.ACCEPTED}
+"""The other topics hold findings, deflated."""
 
 
 @pytest.fixture
@@ -132,19 +135,34 @@ def test_events_without_a_key_are_taken_in_order_of_arrival(broker, tmp_path):
         assert texts(map(Record.decode, rig.standing(EVENTS))) == said
 
 
-def test_no_tombstone_is_written_until_the_next_stage_has_passed_the_marker(rig):
+def test_no_tombstone_is_written_until_decide_has_passed_the_marker(rig):
     worker = rig.worker("worker")
     rig.say(f"I live in {WORD}.", id="gone")
     rig.say("I am allergic to sesame.")
     erase(rig, event_id="gone")
     for _ in range(3):
-        worker.run("intake", "extract", "classify")
-    assert rig.holding(WORD) == {topics.CLASSIFIED}
+        worker.run("intake", "extract", "classify", "match", "evidence")
+    assert all(entry.value for topic in topics.CHAIN for entry in entries(rig.log, topic))
     assert worker.extractor.forgotten == 1
     worker.settle()
     assert rig.holding(WORD) == set()
     assert rig.holding("sesame") == EVERYWHERE
     assert files_holding(WORD, rig.directory) == []
+
+
+def test_stages_in_different_workers_find_what_records_refer_to_while_an_erasure_waits(rig):
+    rig.say(f"I live in {WORD}.", id="gone")
+    rig.say("I moved to Porto.")
+    erase(rig, event_id="gone")
+    workers = [rig.worker(stage) for stage in STAGES]
+    for count in (*range(1, len(STAGES) + 1), len(STAGES), len(STAGES)):
+        for stage, worker in zip(STAGES[:count], workers, strict=False):
+            worker.run(stage)
+    first = Record.decode(next(entries(rig.log, DECISIONS)).value)
+    assert [ruling.reason for ruling in first.rulings] == ["new"]
+    [kept, _] = rig.decided()
+    assert (kept.event.text, len(kept.extraction.vectors)) == ("I moved to Porto.", 1)
+    assert rig.holding(WORD) == set()
 
 
 def test_an_erased_event_that_is_sent_again_stays_on_no_permanent_topic(rig):
@@ -232,16 +250,18 @@ def test_a_quiet_partition_is_compacted_by_a_later_worker(broker, tmp_path):
         rig.say(f"I live in {WORD}.")
         rig.say("I live in Ghent.", user="bo")
         worker.settle()
-        assert broker.holds(WORD, prefix) == {INBOX, *EVERYWHERE}
+        assert broker.holds(WORD, prefix) == IN_PLAIN
+        assert rig.holding(WORD, compacted=False) == EVERYWHERE
         erase(rig)
         worker.settle()
         worker.close()
         heir = rig.worker("heir")
         until(lambda: heir.run() or broker.holds(WORD, prefix) == {INBOX}, what="compaction")
+        until(lambda: heir.run() or not rig.holding(WORD, compacted=False), what="the findings")
         ends = rig.log.ends_of(rig.log.parts(*topics.PERMANENT))
         heir.run()
         assert rig.log.ends_of(ends) == ends
-        assert broker.holds("Ghent", prefix) == {INBOX, *EVERYWHERE}
+        assert broker.holds("Ghent", prefix) == IN_PLAIN
         # Every reader now meets gaps, and the first delivery of the erased event is gone.
         [first] = rig.log.read(INBOX, 0, 0, 1)
         rig.log.append(rig.worker("stale").task(INBOX)._intake.step(first))

@@ -201,13 +201,13 @@ class TestOneSite:
         client.add("I live in Quuxborough.", user_id="stays")
         client.wait(60)
         card = client.recall("Where do I live?", user_id="stays").text
-        assert site.broker.holds(word, prefix) >= set(topics.PERMANENT)
+        assert site.broker.holds(word, prefix) >= {"events", "decisions", *topics.OUTCOMES}
         assert any("workers" in file for file in holding(site.directory, word))
         erased = client.erase(user_id="gone")
         assert holding(site.directory, word) == []
         left = erased.remains[0].until.timestamp() - time.time()
         until(lambda: not site.broker.holds(word, prefix), left, "compaction", 0.5)
-        assert site.broker.holds("Quuxborough", prefix) >= {*topics.CHAIN, "accepted"}
+        assert site.broker.holds("Quuxborough", prefix) >= {"events", "decisions", "accepted"}
         assert client.recall("Where do I live?", user_id="stays").text == card
         level = dict.fromkeys(READER.values(), 0)
         until(lambda: group_lag(site.broker, site.log) == level, what="no lag after compaction")

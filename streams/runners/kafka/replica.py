@@ -10,6 +10,7 @@ from ....schemas.topics import Key, Position
 from ...log.contract import Entry
 from ...log.kafka.log import KafkaLog
 from ...log.kafka.pages import Page, Part
+from ...log.references import resolved
 from ...log.sqlite import SqliteLog
 from ..driver import keys_naming
 
@@ -55,6 +56,9 @@ class Replica:
     This class folds a topic of the chain after `events`. After an error, make a new object.
     """
 
+    resolves = True
+    """Whether the values that it keeps are made whole from the records that they refer to."""
+
     def __init__(self, log: KafkaLog, local: SqliteLog, part: Part, values: bool = True) -> None:
         self.log, self.local, self.part, self._values = log, local, part, values
         self._note = f"bookmark/{part[0]}/{part[1]}"
@@ -79,6 +83,11 @@ class Replica:
 
     def take(self, page: Page) -> None:
         """Fold a page that leaves no gap after what has been folded. It may overlap."""
+        new = [entry for entry in page.entries if entry.position.offset >= self.checkpoint.next]
+        whole = resolved(self.log, new) if self._values and self.resolves else new
+        self._store(page._replace(entries=whole))
+
+    def _store(self, page: Page) -> None:
         mark = self.checkpoint
         if page.next <= mark.next:
             return

@@ -6,12 +6,14 @@ from typing import Any, cast
 
 from .....language.extract.contract import Extractor
 from .....schemas import topics
+from .....schemas.base import FORMAT_VERSION
 from .....schemas.errors import UnavailableError
 from .....schemas.record import Record, Refusal
 from .....schemas.topics import Position
 from ....log.contract import Entry, Write
 from ....log.kafka.pages import Part
 from ....log.kafka.topics import RECORD_BYTES
+from ....log.references import answer_values, resolve
 from ....log.sqlite import SqliteLog
 from ....stages.intake import Intake, Unreadable
 from ....topology import Link
@@ -19,6 +21,7 @@ from ...backlog import Backlog
 from ...driver import Driver, Input, batches
 from ...refiling import refilings
 from ..replica import Header, key_of
+from .horizon import Horizon
 from .input_queue import InputQueue
 from .task import BATCH, PartitionTask, WorkerContext
 from .tombstones import CleaningReplica, DependentReplica
@@ -42,6 +45,7 @@ class ChainTask(PartitionTask):
         self._queue = InputQueue(context.log, (link.source, partition), 0)
         capacity = context.settings.limits.cached_memories // context.log.partitions
         self._driver = Driver(stage, self._output.local, link.target, capacity)
+        self._horizon = Horizon(context.log, context.progress, self._output.part)
         self._resumed_at: int | None = None
         self._seen = -1
         """The source offset of the last input that was answered."""
@@ -89,29 +93,40 @@ class ChainTask(PartitionTask):
         self._context.progress.advance(self._queue.part, self._queue.position)
 
     def _inputs(self, entries: Sequence[Entry]) -> list[Input]:
-        """The first record for each source."""
-        inputs: list[Input] = []
+        """The first record for each source, made whole."""
+        inputs: dict[Position, Record] = {}
+        parts: dict[Position, Record] = {}
         for entry in entries:
             if entry.value and key_of(entry):
-                record = Record.decode(entry.value)
+                whole = self._context.handoff.take(entry.key or "")
+                record = Record.decode(whole or entry.value)
                 if record.source.offset > self._seen:
                     self._seen = record.source.offset
-                    inputs.append((entry.position, record))
-        return inputs
+                    inputs[entry.position] = record
+                    if not whole:
+                        parts[entry.position] = record
+        return list((inputs | resolve(self._context.log, parts)).items())
 
     def _answer(self, batch: Sequence[Input]) -> bool:
         """False if the log now says other than the driver believes."""
-        writes: list[Write] = []
+        topic, handoff = self._link.target, self._context.handoff
+        answers: list[tuple[Write, bytes]] = []
         for (at, record), output in zip(batch, self._driver.answer(batch), strict=True):
-            if len(value := output.encode()) > RECORD_BYTES:
-                _log.error("The answer to %s has %d bytes, and was refused", at, len(value))
-                refusal = _refused(record, len(value)).having(source=at)
+            stored, whole = answer_values(topic, at, record, output)
+            if len(stored) > RECORD_BYTES:
+                _log.error("The answer to %s has %d bytes, and was refused", at, len(stored))
+                refusal = _refused(record, len(stored)).having(source=at)
                 last = Write(*self._output.part, refusal.fresh_key(), refusal.encode())
-                self._output.append([*writes, last])
+                self._output.append([*answers, (last, last.value)])
                 return False
             self._prepare_for(output)
-            writes.append(Write(*self._output.part, output.fresh_key(), value))
-        return self._output.append(writes)
+            write = Write(*self._output.part, output.fresh_key(), stored)
+            answers.append((write, whole))
+            if output.erasure:
+                handoff.drop(output.owner)
+            elif topic != topics.DECISIONS:
+                handoff.put(write.key, whole)
+        return self._output.append(answers)
 
     def _prepare_for(self, output: Record) -> None:
         """Write what must be on the log before this answer is."""
@@ -120,9 +135,12 @@ class ChainTask(PartitionTask):
         self._output.catch_up(ends[self._output.part])
         self._resume()
         self._queue.check_end(ends[self._queue.part])
-        if self._output.has_deletions:
-            self._context.progress.refresh()
-        self._output.write_tombstones(self._context.progress.position(self._output.part))
+        self._write_tombstones(self._output)
+
+    def _write_tombstones(self, replica: CleaningReplica) -> None:
+        if replica.has_deletions:
+            self._horizon.update()
+        replica.write_tombstones(self._horizon.offset)
 
     def close(self) -> None:
         self._output.local.close()
@@ -130,9 +148,10 @@ class ChainTask(PartitionTask):
 
 def _refused(record: Record, size: int) -> Record:
     detail = f"what was found in it takes {size} bytes, and Kafka's limit here is {RECORD_BYTES}"
-    kept = ("version", "origin", "source", "owner", "received_at", "event", "timed", "command")
+    kept = ("origin", "source", "owner", "received_at", "event", "timed", "command")
     refusal = Refusal(reason="too_large", detail=detail)
-    return Record(**{name: getattr(record, name) for name in kept}, refusal=refusal)
+    fields = {name: getattr(record, name) for name in kept}
+    return Record(**fields, version=FORMAT_VERSION, refusal=refusal)
 
 
 class ExtractTask(ChainTask):
@@ -190,4 +209,4 @@ class ExtractTask(ChainTask):
     def sweep(self, ends: Mapping[Part, int]) -> None:
         super().sweep(ends)
         self._events.follow(self._queue.position)
-        self._events.write_tombstones(0)
+        self._write_tombstones(self._events)

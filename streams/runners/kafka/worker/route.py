@@ -56,7 +56,7 @@ class RouteTask(PartitionTask):
         self._queue.check_end(end)
         for dependent in dependents:
             dependent.follow(ends[dependent.part])
-            dependent.write_tombstones(0)
+            dependent.write_tombstones(self._decisions.checkpoint.next)
 
     def close(self) -> None:
         self._decisions.local.close()

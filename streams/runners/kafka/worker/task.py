@@ -1,7 +1,7 @@
 """A task is one stage's work on one partition, or for intake on the whole inbox."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from sqlite3 import DatabaseError
 from typing import Any, Protocol, TypeVar
@@ -14,6 +14,7 @@ from ....log.kafka.pages import Part
 from ....log.sqlite import SqliteLog
 from ..progress import Progress
 from ..replica import Replica
+from .handoff import Handoff
 from .input_queue import InputQueue
 
 BATCH = 256
@@ -30,6 +31,7 @@ class WorkerContext:
     progress: Progress
     folder: Path
     extractor: Extractor[Any] | None
+    handoff: Handoff = field(default_factory=Handoff)
 
     def file(self, part: Part) -> Path:
         """The local replicas of the task that reads this partition."""

@@ -7,7 +7,7 @@ joins the list when a marker or an earlier answer is read, and leaves it when it
 import time
 from collections.abc import Mapping, Sequence
 
-from .....schemas.topics import Position
+from .....schemas.topics import DECISIONS, Position
 from ....log.contract import Entry, Write
 from ....log.kafka.log import KafkaLog, Tombstone
 from ....log.kafka.pages import Page, Part
@@ -26,33 +26,35 @@ class CleaningReplica(Replica):
         super().__init__(log, local, part, values)
         self._to_delete = f"doomed {part[0]}"
         self._roll = roll_seconds(log.configs[part[0]])
+        self.resolves = part[0] != DECISIONS  # They refer only to vectors, which decide ignores.
         self.dependents: list[DependentReplica] = []
 
-    def append(self, writes: Sequence[Write]) -> bool:
-        """Store answers, and say whether they were the only writes since the last ones."""
-        positions, start = self.log.append(writes), self.checkpoint.next
+    def append(self, answers: Sequence[tuple[Write, bytes]]) -> bool:
+        """Write answers, then copy their whole values. False if others wrote in between."""
+        positions, start = self.log.append([write for write, _ in answers]), self.checkpoint.next
         end = positions[-1].offset + 1
-        if end - start != len(writes):
+        if end - start != len(answers):
             self.catch_up(end)
             return False
         # The broker's clock decides when a segment rolls, so these have no time of ours.
-        pairs = zip(positions, writes, strict=True)
-        self.take(Page([Entry(at, w.key, w.value, 0.0) for at, w in pairs], end, end))
+        entries = [
+            Entry(at, write.key, whole if self.resolves else write.value, 0.0)
+            for at, (write, whole) in zip(positions, answers, strict=True)
+        ]
+        self._store(Page(entries, end, end))
         return True
 
     def has_answered(self, origin: Position) -> bool:
         """Whether a submission was answered here, even if the answer has been erased since."""
-        return origin.offset <= self.checkpoint.origins.get(
-            f"{origin.topic}.{origin.partition}", -1
-        )
+        source = f"{origin.topic}.{origin.partition}"
+        return origin.offset <= self.checkpoint.origins.get(source, -1)
 
     def _fold(self, entry: Entry) -> None:
         self._track_tombstones(entry)
         if key := key_of(entry):
             source, _, offset = key.origin.rpartition(".")
-            self.checkpoint.origins[source] = max(
-                int(offset), self.checkpoint.origins.get(source, -1)
-            )
+            origins = self.checkpoint.origins
+            origins[source] = max(int(offset), origins.get(source, -1))
         if entry.value is not None:
             self._fold_value(entry)
         elif key:
@@ -97,8 +99,8 @@ class CleaningReplica(Replica):
     def write_tombstones(self, read_to: int) -> None:
         """Write the tombstones and the nudge that are due.
 
-        The next stage has read up to `read_to`. Until it has passed a marker, it must still find
-        all that came before, or its answers would depend on when compaction ran.
+        The later stages have passed all before `read_to`. Until they have passed a marker, they
+        must still find what it erases, or their answers would depend on when compaction ran.
         """
         start = 0
         while page := self.local.read(self._to_delete, self.part[1], start, _PAGE):
@@ -124,6 +126,7 @@ class DependentReplica(CleaningReplica):
 
     `events` depends on `candidates`, and the outcome topics depend on `decisions`. That
     catches a displaced worker's write even when it lands after the marker that should erase it.
+    The offset that `write_tombstones` takes is one of the parent's.
     """
 
     def __init__(self, parent: CleaningReplica, topic: str, *, one_each: bool) -> None:
@@ -144,7 +147,11 @@ class DependentReplica(CleaningReplica):
         key = key_of(entry)
         submission = f"{key.owner}/{key.origin}" if key else None
         stands = submission and self._has_parent(submission)
-        if not stands or (self._one_each and self.local.keys(self.part[0], submission or "")):
+        if not stands:
+            # Its marker may be any of the parent's entries so far.
+            last = self._parent.checkpoint.next - 1
+            self._plan_deletion({entry.position: entry.key or ""}, last)
+        elif self._one_each and self.local.keys(self.part[0], submission or ""):
             self._discard(entry)
         else:
             self._keep(entry)
@@ -159,4 +166,4 @@ class DependentReplica(CleaningReplica):
     def erase(self, marker: Marker) -> None:
         erased = keys_naming(self.local, self.part[0], marker.owner, marker.erasure)
         self.local.delete(erased)
-        self._plan_deletion(erased, -1)
+        self._plan_deletion(erased, marker.entry.position.offset)
