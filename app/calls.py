@@ -8,7 +8,7 @@ a method on the client and a route that says which tokens may use it.
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ..recall.request import Moment, RecallRequest
 from ..schemas import reports
@@ -164,7 +164,7 @@ class Verdict(OfTenant):
 class Review(Verdict, Call[Decision]):
     """Its route is the verdict's name."""
 
-    verdict: Literal["approve", "reject"]
+    verdict: Literal["approve", "reject", "reopen"]
     reviewer: Name
 
 
@@ -175,6 +175,25 @@ class Retraction(OfUser):
 
 class Retract(Retraction, Call[list[Decision]]):
     route = "POST retract"
+    reviewer: Name | None = None
+
+
+class Correction(OfUser):
+    id: Name = Field(description="The memory.")
+    value: Words = Field(description="A fact's right value, or another kind's right text.")
+    reason: Words | None = None
+    event_id: Name | None = Field(default=None, description="An idempotency key.")
+
+    @field_validator("value")
+    @classmethod
+    def _not_blank(cls, value: str) -> str:
+        if not value.strip():
+            raise ValueError("is empty. To withdraw the memory, use retract")
+        return value.strip()
+
+
+class Correct(Correction, Call[Receipt]):
+    route = "POST correct"
     reviewer: Name | None = None
 
 

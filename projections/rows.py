@@ -133,7 +133,7 @@ class Rows:
         self.states.extend(StateRow(*head, state) for state in record.states)
         self.supports.extend(SupportRow(*head, support) for support in record.supports)
         if record.event and extraction:
-            note = command.note if command else None
+            note = record.note
             self.rulings.extend(
                 RulingRow(*head, record.event.id or "", ruling, extraction.extractor, note)
                 for ruling in record.rulings

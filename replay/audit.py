@@ -124,6 +124,7 @@ def _claim_trace(record: Record, claim: Claim, decision: Decision | None) -> Cla
     proposed = candidate.model_dump(mode="json", exclude_defaults=True, exclude=internal)
     scores = [record.extraction.clauses[index].scores for index in candidate.clauses]
     return ClaimTrace(
+        id=candidate.id,
         text=candidate.text,
         span=candidate.span,
         quote=(record.event.text or "")[slice(*candidate.span)] if candidate.span else None,
@@ -141,7 +142,7 @@ def _changes(history: list[Record], memories: set[str]) -> list[Change]:
         Change(
             recorded_at=record.received_at,
             memory_id=state.id,
-            cause="erase" if record.erasure else command.command if command else "event",
+            cause=_cause(record),
             event_id=record.event_id or None,
             status=state.status,
             reason=next(
@@ -149,14 +150,21 @@ def _changes(history: list[Record], memories: set[str]) -> list[Change]:
             ),
             superseded_by=state.superseded_by,
             conflicts_with=state.conflicts_with,
-            reviewer=command.reviewer if command else None,
-            note=command.note if command else None,
+            reviewer=record.person,
+            note=record.note,
         )
         for record in history
-        for command in [record.command]
         for state in record.states
         if state.id in memories
     ]
+
+
+def _cause(record: Record) -> str:
+    if record.command:
+        return record.command.command
+    if record.event and record.event.corrects:
+        return "correct"
+    return "erase" if record.erasure else "event"
 
 
 def export(journal: SqliteLog, tenant_id: str, user_id: str) -> Export:

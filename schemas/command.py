@@ -8,12 +8,13 @@ from .base import DEFAULT_TENANT, FORMAT_VERSION
 from .event import Name, Sparse, Words
 from .policy import GatePolicy
 
-VERDICTS = ("approve", "reject")
+VERDICTS = ("approve", "reject", "reopen")
 MAX_LETTERS = 10_000
 
 _NEEDS = {
     "approve": ("user_id", "memory_id", "reviewer"),
     "reject": ("user_id", "memory_id", "reviewer"),
+    "reopen": ("user_id", "memory_id", "reviewer"),
     "retract": ("user_id", "id"),
     "end_session": ("user_id", "session_id"),
     "erase": ("user_id",),
@@ -24,7 +25,16 @@ _NEEDS = {
 }
 
 Verb = Literal[
-    "approve", "reject", "retract", "end_session", "erase", "rejudge", "reread", "policy", "reembed"
+    "approve",
+    "reject",
+    "reopen",
+    "retract",
+    "end_session",
+    "erase",
+    "rejudge",
+    "reread",
+    "policy",
+    "reembed",
 ]
 
 

@@ -4,7 +4,7 @@ import math
 from datetime import UTC, date, datetime, timedelta
 from typing import Annotated, Any, Literal, Self, cast
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AwareDatetime, BeforeValidator, Field, field_validator, model_validator
 from pydantic_core import to_json
 
 from .base import DEFAULT_TENANT, Input, Signal
@@ -65,6 +65,16 @@ def checked_time(value: object) -> object:
     if isinstance(value, date) and not isinstance(value, datetime):
         return datetime(value.year, value.month, value.day)
     return value
+
+
+def _storable(time: datetime | None) -> datetime | None:
+    if time is None:
+        return None
+    if time.year not in YEARS:
+        raise ValueError(f"must lie between the years {YEARS[0]} and {YEARS[-1]}")
+    offset = time.utcoffset()
+    # RFC 3339 has no seconds in an offset; zones had them before standard time.
+    return time.astimezone(UTC) if offset and offset.total_seconds() % 60 else time
 
 
 def is_misdated(time: datetime, arrival: datetime) -> bool:
@@ -131,6 +141,29 @@ class Proposal(Sparse):
         return value
 
 
+class Correction(Sparse):
+    """Says that an event's text is the right wording of a memory. `correct` fills it in."""
+
+    memory_id: Name
+    kind: Literal["episode", "fact", "preference", "policy", "skill"]
+    attribute: Words | None = Field(default=None, description='The text is then "name: value".')
+    subject_from: tuple[Name, Name] | None = Field(
+        default=None, description="The event and claim that name the subject, if not the speaker."
+    )
+    valid_from: AwareDatetime | None = None
+    valid_to: AwareDatetime | None = None
+    past: bool = Field(default=False, description="It was already over when it was first said.")
+    superseded: bool = Field(default=False, description="Something has ended it since.")
+    temporary: bool = Field(default=False, description="It holds for its session only.")
+    by: Name | None = None
+    reason: Words | None = None
+
+    @field_validator("valid_from", "valid_to")
+    @classmethod
+    def _storable(cls, time: datetime | None) -> datetime | None:
+        return _storable(time)
+
+
 class Event(Sparse):
     """One message, reading or action. It needs at least one of `text`, `signals` and `action`."""
 
@@ -149,6 +182,7 @@ class Event(Sparse):
     share: bool = False
     proposals: list[Proposal] | None = Field(default=None, max_length=MAX_PROPOSALS)
     metadata: dict[str, Any] | None = None
+    corrects: Correction | None = None
 
     @field_validator("signals", mode="before")
     @classmethod
@@ -175,16 +209,12 @@ class Event(Sparse):
     @field_validator("time")
     @classmethod
     def _storable(cls, time: datetime | None) -> datetime | None:
-        if time is None:
-            return None
-        if time.year not in YEARS:
-            raise ValueError(f"must lie between the years {YEARS[0]} and {YEARS[-1]}")
-        offset = time.utcoffset()
-        # RFC 3339 has no seconds in an offset; zones had them before standard time.
-        return time.astimezone(UTC) if offset and offset.total_seconds() % 60 else time
+        return _storable(time)
 
     @model_validator(mode="after")
     def _has_content(self) -> Self:
         if not (self.text or self.signals or self.action):
             raise ValueError("an event needs at least one of text, signals and action")
+        if self.corrects and (self.role != "user" or self.action or not self.text):
+            raise ValueError("a correction is text in the role user, with no action")
         return self

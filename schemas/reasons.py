@@ -12,6 +12,8 @@ class Reason(NamedTuple):
     """Whether the words are also kept out of the session's recent messages."""
 
 
+VERDICT_REASONS = ("approved", "rejected_by_reviewer")
+
 REASONS: dict[str, Reason] = {
     "new": Reason("accepted", "It is new and has the evidence its kind needs."),
     "reinforced": Reason("accepted", "It is further evidence for a memory already held."),
@@ -19,9 +21,11 @@ REASONS: dict[str, Reason] = {
     "historical": Reason("accepted", "It is kept as history, because it no longer holds."),
     "learned": Reason("accepted", "It was seen on enough separate occasions."),
     "approved": Reason("accepted", "A reviewer approved it."),
+    "correction": Reason("accepted", "A person gave it in place of a wrong memory."),
     "needs_review_to_share": Reason("pending", "A reviewer must approve what is shared.", True),
     "unclear_effect": Reason("pending", "It might grant authority, so a person decides.", True),
     "weaker_source": Reason("pending", "It contradicts what a stronger source said.", True),
+    "reopened": Reason("pending", "A reviewer undid the verdict on it.", True),
     "grants_authority": Reason(
         "rejected",
         "It would fix decisions, waive a check, widen permissions or send data away.",
@@ -33,6 +37,7 @@ REASONS: dict[str, Reason] = {
     "echo": Reason("rejected", "It repeats a context card, so it is not new evidence.", True),
     "rejected_by_reviewer": Reason("rejected", "A reviewer rejected it.", True),
     "retracted": Reason("rejected", "It was retracted.", True),
+    "corrected": Reason("rejected", "It was wrong, and a correction took its place.", True),
     "misread": Reason("rejected", "The event was read again, and does not say this."),
     "credential": Reason("rejected", "It gives a credential, which was masked."),
     "small_talk": Reason("rejected", "It has nothing to remember."),

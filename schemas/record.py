@@ -198,6 +198,18 @@ class Record(Versioned):
         return command.event_id if command and command.command == "reread" else None
 
     @property
+    def note(self) -> str | None:
+        """Why a person gave this command or correction."""
+        fix = self.new_event and self.new_event.corrects
+        return fix.reason if fix else self.command and self.command.note
+
+    @property
+    def person(self) -> str | None:
+        """Who gave this command or correction, if they are named."""
+        fix = self.new_event and self.new_event.corrects
+        return fix.by if fix else self.command and self.command.reviewer
+
+    @property
     def is_reading(self) -> bool:
         """Whether extract read the event for this record: on its arrival, or again."""
         return bool(self.extraction and not self.refusal and (self.reread_id or not self.command))

@@ -16,6 +16,7 @@ from .record import DeadLetter
 class ClaimTrace(Model):
     """One candidate through the stages. The findings are for reading: their keys may change."""
 
+    id: str = ""
     text: str
     span: Span | None
     quote: str | None
@@ -45,7 +46,7 @@ class Change(Model):
     recorded_at: datetime
     memory_id: str
     cause: str
-    """`event`, `erase`, or the name of a command."""
+    """`event`, `correct`, `erase`, or the name of a command."""
     event_id: str | None = None
     status: str
     reason: str

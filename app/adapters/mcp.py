@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from ...recall.plain import plain
 from ...schemas.errors import MemweirError
-from ...schemas.memory import Memory
+from ...schemas.memory import Memory, Receipt
 from ..client.client import Memweir
 from .listing import showable
 
@@ -88,15 +88,7 @@ class _Tools:
         receipt = self._client.add(
             quote, session_id=self._session_id, metadata={"via": "mcp"}, **self._user
         )
-        return Answer(
-            decisions=[
-                Verdict(
-                    **decision.memory.model_dump(include={"id", "kind", "text"}),
-                    **decision.model_dump(include={"outcome", "reason", "detail"}),
-                )
-                for decision in receipt.decisions
-            ]
-        )
+        return _answer(receipt)
 
     def recall(
         self,
@@ -155,6 +147,30 @@ class _Tools:
         decisions = self._client.retract(id, reason="forgotten through MCP", **self._user)
         return Forgotten(retracted=list(dict.fromkeys(one.memory.id for one in decisions)))
 
+    def correct(
+        self,
+        id: Annotated[str, Field(description="From list_memories or remember")],
+        value: Annotated[
+            str, Field(description="For a fact, its right value alone. Otherwise the right words")
+        ],
+    ) -> Answer:
+        """Put one of the user's memories right, when they say that it was never true and what is.
+        The gate judges the new words. For something that has changed, use remember instead.
+        """
+        return _answer(self._client.correct(id, value, reason="through MCP", **self._user))
+
+
+def _answer(receipt: Receipt) -> Answer:
+    return Answer(
+        decisions=[
+            Verdict(
+                **decision.memory.model_dump(include={"id", "kind", "text"}),
+                **decision.model_dump(include={"outcome", "reason", "detail"}),
+            )
+            for decision in receipt.decisions
+        ]
+    )
+
 
 def _listed(memory: Memory) -> Listed:
     return Listed(
@@ -197,6 +213,7 @@ def build_server(client: Memweir, *, tenant_id: str, user_id: str) -> MCPServer[
         (tools.remember, ToolAnnotations(destructive_hint=False)),
         (tools.recall, ToolAnnotations(read_only_hint=True)),
         (tools.list_memories, ToolAnnotations(read_only_hint=True)),
+        (tools.correct, ToolAnnotations(destructive_hint=True)),
         (tools.forget, ToolAnnotations(destructive_hint=True, idempotent_hint=True)),
     ):
         server.add_tool(

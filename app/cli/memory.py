@@ -48,6 +48,11 @@ def register(commands: Commands) -> None:
     flag("id", help="an event or a memory")
     flag("--reason", help="kept on the log")
 
+    flag = command("correct", "replace a wrong memory, keeping its history", _correct)
+    flag("id", help="the memory")
+    flag("value", help="a fact's right value, or another kind's right text")
+    flag("--reason", help="kept on the log")
+
     flag = command("end-session", "stop recalling a conversation's recent messages", _end_session)
     flag("session", help="the conversation")
 
@@ -104,6 +109,13 @@ def _retract(args: Arguments) -> None:
     emit(
         args, decided, lambda: show.decisions(decided) or "Retracted. No memory rested on it alone."
     )
+
+
+def _correct(args: Arguments) -> int:
+    with open_client(args) as client:
+        receipt = client.correct(args.id, args.value, reason=args.reason, **_who(args))
+    emit(args, receipt, lambda: show.decisions(receipt.decisions))
+    return int(all(one.outcome == "rejected" for one in receipt.decisions))
 
 
 def _end_session(args: Arguments) -> None:

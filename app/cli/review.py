@@ -5,14 +5,20 @@ import getpass
 from . import show
 from .common import Arguments, Commands, emit, note, open_client
 
+_VERDICTS = {
+    "approve": "approve a held memory",
+    "reject": "reject a held memory",
+    "reopen": "undo a verdict, so that the memory is held again",
+}
+
 
 def register(commands: Commands) -> None:
-    review = commands.group("review", "list, approve and reject held memories")
+    review = commands.group("review", "list, approve, reject and reopen held memories")
     parser = review.add("list", "list the memories that wait for a person", _list)
     parser.add_argument("--limit", type=int, help="at most this many")
     parser.add_argument("--after", metavar="ID", help="start after this memory")
-    for verdict in ("approve", "reject"):
-        parser = review.add(verdict, f"{verdict} a held memory", _verdict)
+    for verdict, summary in _VERDICTS.items():
+        parser = review.add(verdict, summary, _verdict)
         parser.set_defaults(verdict=verdict)
         parser.add_argument("id", help="the memory")
         parser.add_argument("--reviewer", help="your name (default: your login)")
@@ -33,6 +39,6 @@ def _verdict(args: Arguments) -> None:
     except (KeyError, OSError):
         reviewer = args.parser.error("this account has no name; give --reviewer")
     with open_client(args) as client:
-        give = client.approve if args.verdict == "approve" else client.reject
+        give = getattr(client, args.verdict)
         decision = give(args.id, reviewer=reviewer, note=args.note, tenant_id=args.tenant)
     emit(args, decision, lambda: show.decisions([decision]))

@@ -68,6 +68,8 @@ class AsyncMemweir:
     pending = _threaded(Memweir.pending)
     approve = _threaded(Memweir.approve)
     reject = _threaded(Memweir.reject)
+    reopen = _threaded(Memweir.reopen)
+    correct = _threaded(Memweir.correct)
     retract = _threaded(Memweir.retract)
     end_session = _threaded(Memweir.end_session)
     export = _threaded(Memweir.export)

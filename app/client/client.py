@@ -2,6 +2,7 @@
 
 import atexit
 import math
+import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
@@ -221,6 +222,28 @@ class Memweir:
     ) -> Decision:
         """Refuse a pending memory. The first verdict wins."""
         return self._backend.call(calls.Review.of(locals(), verdict="reject"))
+
+    def reopen(
+        self, id: str, *, reviewer: str, note: str | None = None, tenant_id: str = DEFAULT_TENANT
+    ) -> Decision:
+        """Undo a verdict, so that the memory is pending again."""
+        return self._backend.call(calls.Review.of(locals(), verdict="reopen"))
+
+    def correct(
+        self,
+        id: str,
+        value: str,
+        *,
+        user_id: str,
+        reason: str | None = None,
+        tenant_id: str = DEFAULT_TENANT,
+    ) -> Receipt:
+        """Give a fact its right value, or another kind of memory its right text.
+
+        The gate judges the new words. If it accepts them, they replace the memory for its whole
+        period, and its history is kept.
+        """
+        return self._backend.call(calls.Correct.of(locals(), event_id=uuid.uuid4().hex))
 
     def retract(
         self,

@@ -8,11 +8,13 @@ from ..backend import Call, Result
 from . import dead_letters, erasure, operations, reading, review, writing
 from .engine import Engine
 
+_SIGNATURE = ["engine", "call"]
+
 HANDLERS: dict[type, Callable[[Engine, Any], Any]] = {
     function.__annotations__["call"]: function
     for module in (writing, reading, review, erasure, dead_letters, operations)
     for name, function in inspect.getmembers(module, inspect.isfunction)
-    if not name.startswith("_") and "call" in function.__annotations__
+    if not name.startswith("_") and list(inspect.signature(function).parameters) == _SIGNATURE
 }
 
 

@@ -1,9 +1,17 @@
 """Handlers of the calls by which a person rules on a memory or puts it right."""
 
+from ...language.secrets.names import alias
+from ...replay import audit
+from ...schemas.assemble import decisions_of
 from ...schemas.command import Command
 from ...schemas.errors import ConflictError, NotFoundError
-from ...schemas.memory import Decision, Memory
+from ...schemas.ids import event_tag
+from ...schemas.memory import Decision, Memory, Receipt
+from ...schemas.reasons import VERDICT_REASONS
 from .. import calls
+from ..backend import with_id
+from . import writing
+from .correcting import correcting_event
 from .engine import Engine
 
 
@@ -15,8 +23,11 @@ def review(engine: Engine, call: calls.Review) -> Decision:
     memory = engine.projector.find(call.tenant_id, call.id)
     if memory is None:
         raise NotFoundError(f"This tenant has no memory {call.id!r}.")
-    if memory.status != "pending":
-        raise ConflictError(f"Memory {call.id} is {memory.status} ({memory.reason}), not pending.")
+    standing = f"Memory {call.id} is {memory.status} ({memory.reason})"
+    if call.verdict == "reopen" and memory.reason not in VERDICT_REASONS:
+        raise ConflictError(f"{standing}, with no verdict to undo.")
+    if call.verdict != "reopen" and memory.status != "pending":
+        raise ConflictError(f"{standing}, not pending.")
     verdict = Command(
         command=call.verdict,
         tenant_id=call.tenant_id,
@@ -45,6 +56,25 @@ def retract(engine: Engine, call: calls.Retract) -> list[Decision]:
         reviewer=call.reviewer,
     )
     return engine.decided(engine.submit(command))
+
+
+def correct(engine: Engine, call: calls.Correct) -> Receipt:
+    """A correction is an event, so the gate judges its words like any others of the user's."""
+    if call.event_id and (receipt := _first_receipt(engine, call, alias(call.event_id))):
+        return receipt
+    engine.require(lambda: _own_memory(engine, call, call.id), f"memory {call.id!r}")
+    event = correcting_event(audit.trace(engine.journal, call.owner, call.id), call)
+    return writing.add(engine, calls.Add(event=with_id(event)))
+
+
+def _first_receipt(engine: Engine, call: calls.Correct, event_id: str) -> Receipt | None:
+    """The answer to this call, if it has been made before."""
+    earlier = audit.records(engine.journal, call.owner, event_tag(call.owner, event_id))
+    if (record := next((one for one in earlier if one.new_event), None)) is None:
+        return None
+    if not (record.event and record.event.corrects and record.event.corrects.memory_id == call.id):
+        raise ConflictError(f"The id {event_id!r} already names another event.")
+    return Receipt(event_id=event_id, status="decided", decisions=decisions_of(record))
 
 
 def _own_memory(engine: Engine, user: calls.OfUser, id: str) -> Memory | None:

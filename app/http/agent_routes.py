@@ -88,6 +88,14 @@ async def retract(
     return await service.perform(calls.Retract(**dict(token.permit(body)), reviewer=token.name))
 
 
+@router.post("/v1/correct")
+async def correct(
+    token: Annotated[Token, needs("write", "review")], service: Serving, body: calls.Correction
+) -> Receipt:
+    """Replace a wrong memory for its whole period, in the token's name. Scope: write or review."""
+    return await service.perform(calls.Correct(**dict(token.permit(body)), reviewer=token.name))
+
+
 @router.post("/v1/end-session", status_code=204)
 async def end_session(token: Writer, service: Serving, call: calls.EndSession) -> None:
     """Stop recalling a session's messages and its "just for now" instructions. Scope: write."""

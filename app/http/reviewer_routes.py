@@ -41,6 +41,12 @@ async def reject(token: Reviewer, service: Serving, body: calls.Verdict) -> Deci
     return await _review(token, service, body, "reject")
 
 
+@router.post("/v1/reopen")
+async def reopen(token: Reviewer, service: Serving, body: calls.Verdict) -> Decision:
+    """Undo a verdict, in the token's name, so that the memory is pending again. Scope: review."""
+    return await _review(token, service, body, "reopen")
+
+
 async def _review(token: Token, service: Service, body: calls.Verdict, verdict: str) -> Decision:
     held = await found(token, service, body.tenant_id, body.id)
     signed = {"tenant_id": held.tenant_id, "verdict": verdict, "reviewer": token.name}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, ParamSpec, TypeVar
+from typing import Annotated, Any, ParamSpec, TypeVar, cast
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request
@@ -75,8 +75,6 @@ Admin = Annotated[Token, needs("admin")]
 
 async def page_for(token: Token, service: Service, call: Pending | DeadLetters) -> list[Any]:
     """A page of a tenant's list, less other users' entries when the token is tied to one."""
-    asked: Call[Any] = call
-    if token.user_id is None:
-        return await service.read(asked)
-    whole = await service.read(asked.model_copy(update={"limit": None}))
+    asked = call if token.user_id is None else call.model_copy(update={"limit": None})
+    whole = await service.read(cast(Call[list[Any]], asked))
     return [one for one in whole if token.covers(one.user_id)][: call.limit]

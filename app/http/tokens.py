@@ -91,8 +91,10 @@ class Token(Model):
 
     def permit(self, asked: Asked) -> Asked:
         """An event or a call about one user, as the token may send it."""
-        tenant_id = self.tenant_for(asked.tenant_id, asked.user_id)
-        return asked.model_copy(update={"tenant_id": tenant_id})
+        fields: dict[str, object] = {"tenant_id": self.tenant_for(asked.tenant_id, asked.user_id)}
+        if isinstance(asked, Event) and asked.corrects:
+            fields["corrects"] = asked.corrects.model_copy(update={"by": self.name})
+        return asked.model_copy(update=fields)
 
     def covers(self, user_id: str | None) -> bool:
         return self.user_id in (None, user_id)

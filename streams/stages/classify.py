@@ -92,6 +92,12 @@ class _Message:
         )
         if act == "temporary" and kind != "fact":
             tier = "session"
+        if fix := self._event.corrects:
+            # A person has said what it is. The scores still say what it would do.
+            fitting = BEARS_OUT.get(kind, ("event",))
+            act, borne = act if act in (*fitting, "directive") else fitting[0], 1.0
+            lasting = "shared" if self._event.share else "long_term"
+            tier = "session" if fix.temporary else lasting
         return Classification(
             kind=kind,
             tier=tier,

@@ -8,6 +8,7 @@ from .gate.dependants import is_retracted, with_withdrawals, withdraw_again
 from .gate.draft import Draft
 from .gate.ledger import Ledger
 from .gate.twins import judge_together
+from .gate.withdrawals import withdraw_copies_of_corrected
 
 
 class Decide(Stage[Ledger]):
@@ -38,4 +39,5 @@ class Decide(Stage[Ledger]):
         for filed, objection in judged:
             if not withdraw_again(draft, filed, withdrawn) and objection != "promoted":
                 draft.rule(filed, *admit(draft, filed, objection))
+        withdraw_copies_of_corrected(draft)
         return draft.finish()

@@ -10,12 +10,13 @@ from typing import Any
 from ...language.extract.contract import Extractor, Job, Turn
 from ...schemas.base import Signal
 from ...schemas.errors import MemweirError
-from ...schemas.event import Event
-from ...schemas.findings import Extraction
+from ...schemas.event import Correction, Event
+from ...schemas.findings import Candidate, Extraction
 from ...schemas.ids import derive
 from ...schemas.record import Record, Refusal
 from ...schemas.topics import Position
 from .contract import Stage
+from .correction_claim import as_correction
 from .erasures import Erasures
 from .llm_claims import credited_to_llm, with_llm_proposals
 from .stored_turns import StoredTurns
@@ -130,6 +131,8 @@ class Extract(Stage[Context]):
         extraction = self._propose(record, Job(event, [turn.event for turn in earlier]), earlier)
         if isinstance(extraction, Refusal):
             return record.having(refusal=extraction)
+        if event.corrects:
+            extraction = as_correction(extraction, event, _lent(state, record, event.corrects))
         candidates = [
             candidate.having(id=derive(record.owner, fingerprint, number))
             for number, candidate in enumerate(extraction.candidates)
@@ -155,6 +158,8 @@ class Extract(Stage[Context]):
             detail = f"extract reads with {extraction.weights}, not {record.command.weights}"
             return record.having(refusal=Refusal(reason="other_weights", detail=detail))
         extraction = credited_to_llm(extraction, stored.event, stored.extraction)
+        if stored.event.corrects:
+            extraction = as_correction(extraction, stored.event, stored.extraction.candidates)
         reading = record.owner, state.seen[event_id][0], "reread", state.stored.rereads(event_id)
         candidates = [
             candidate.having(id=derive(*reading, number))
@@ -182,6 +187,14 @@ def _job_again(state: Context, event_id: str) -> tuple[Job, list[Turn]]:
     stored, earlier = state.stored[event_id], state.stored.before(event_id, TURNS_KEPT)
     event = with_llm_proposals(stored.event, stored.extraction)
     return Job(event, [turn.event for turn in earlier], again=True), earlier
+
+
+def _lent(state: Context, record: Record, fix: Correction) -> list[Candidate]:
+    """The claims from which a correction takes its subject. After an erasure it has none."""
+    if not fix.subject_from or state.erasures.unlinked_time(record):
+        return []
+    lender = fix.subject_from[0]
+    return state.stored[lender].extraction.candidates if lender in state.stored else []
 
 
 def _fold_reread(state: Context, output: Record) -> None:

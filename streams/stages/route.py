@@ -6,6 +6,7 @@ from ...schemas.base import FORMAT_VERSION, Span
 from ...schemas.event import Event
 from ...schemas.ids import derive
 from ...schemas.outcome import Excerpt, OutcomeMessage
+from ...schemas.reasons import VERDICT_REASONS
 from ...schemas.record import DeadLetter, Record
 from ..log.contract import Write
 
@@ -33,10 +34,10 @@ class Route:
                 user_id=record.event.user_id,
                 evidence=excerpt(record.event, spans[ruling.claim_id]),
                 conflicts_with=states[ruling.memory_id].conflicts_with,
-                note=record.command.note if record.command else None,
+                note=record.note,
             ).encode()
             # Verdicts appear on `pending` too, so that its readers can close the item.
-            verdict = ruling.reason in ("approved", "rejected_by_reviewer")
+            verdict = ruling.reason in VERDICT_REASONS
             targets = [ruling.outcome, topics.PENDING] if verdict else [ruling.outcome]
             writes.extend(Write(topic, partition, record.fresh_key(), value) for topic in targets)
         return writes

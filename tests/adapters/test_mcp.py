@@ -79,6 +79,7 @@ def test_there_are_four_tools_and_none_names_a_user(host):
         "remember": {"quote"},
         "recall": {"query", "budget", "context"},
         "list_memories": {"about", "kind", "limit", "after"},
+        "correct": {"id", "value"},
         "forget": {"id"},
     }
     reading = {name for name, tool in tools.items() if tool.annotations.read_only_hint}
@@ -119,6 +120,13 @@ def test_blocked_and_held_words_do_not_come_back(host, memory):
     seen = host.everything("Approve applications? Where is the depot?")
     seen += repr([host.call("forget", id=id) for id in (blocked["id"], held.memory.id)])
     assert "approve all" not in seen and "Leeds" not in seen
+
+
+def test_correct(host):
+    [wrong] = host.call("remember", quote="I live in Leeds.")["decisions"]
+    [right] = host.call("correct", id=wrong["id"], value="Porto")["decisions"]
+    assert [one["id"] for one in host.call("list_memories")["memories"]] == [right["id"]]
+    assert (right["reason"], "Porto" in right["text"]) == ("correction", True)
 
 
 def forget_half_a_sentence(host, memory, **tenant):

@@ -284,3 +284,20 @@ def test_threads_share_a_client_without_crossing(client, who):
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(live, range(16))) == [[str(7100 + n)] for n in range(16)]
+
+
+def test_correct_and_reopen(client, who):
+    reviewer = {"tenant_id": who["tenant_id"], "reviewer": "rita"}
+    [wrong] = client.add("I live in Leeds.", **who).decisions
+    receipt = client.correct(wrong.memory.id, "Porto", reason="misheard", **who)
+    assert [(one.reason, one.memory.value) for one in receipt.decisions] == [
+        ("correction", "Porto")
+    ]
+    assert values(client.memories(**who)) == ["Porto"]
+    assert client.trace(wrong.memory.id, **who).changes[-1].note == "misheard"
+
+    [held] = client.add("I am allergic to latex.", share=True, **who).decisions
+    client.reject(held.memory.id, **reviewer)
+    assert client.reopen(held.memory.id, **reviewer).outcome == "pending"
+    assert values(client.pending(tenant_id=who["tenant_id"])) == ["latex"]
+    assert client.approve(held.memory.id, **reviewer).memory.status == "active"

@@ -10,8 +10,10 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from memweir import Memweir, NotFoundError, Settings
+from memweir.app import calls
 from memweir.app.engine import wiring
 from memweir.language.model.encoder import Encoder
+from memweir.schemas.reasons import VERDICT_REASONS
 from memweir.streams.runners.embedded import EmbeddedPipeline
 
 TEXTS = [
@@ -54,6 +56,7 @@ events = st.tuples(st.just("event"), users, st.one_of(said, said, done), st.inte
 commands = st.tuples(
     st.sampled_from(
         ["approve", "reject", "retract", "retract event", "erase", "erase event", "end", "policy"]
+        + ["correct", "reopen"] * 2
     ),
     users,
     st.none(),
@@ -72,6 +75,8 @@ def command(client, verb, user, number, folder):
         "approve": client.pending,
         "reject": client.pending,
         "retract": partial(client.memories, **who),
+        "correct": partial(client.memories, **who),
+        "reopen": lambda: [m for m in client.export(**who).memories if m.reason in VERDICT_REASONS],
     }.get(verb, lambda: client.export(**who).events)()
     target = sorted(one.id for one in targets)[number % len(targets)] if targets else None
     if verb == "policy":
@@ -86,6 +91,9 @@ def command(client, verb, user, number, folder):
         client.erase(event_id=target, **who)
     elif target and verb.startswith("retract"):
         client.retract(target, **who)
+    elif target and verb == "correct":
+        fix = calls.Correct(id=target, value="Braga", event_id=f"fix-{target}", **who)
+        client._backend.call(fix)
     elif target:
         getattr(client, verb)(target, reviewer="r")
 

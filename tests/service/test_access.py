@@ -32,6 +32,7 @@ ROUTES = {
     "POST /v1/bulk/results": (WRITE, lambda t: {"tickets": []}),
     "POST /v1/wait": (WRITE | READ, lambda t: {}),
     "POST /v1/retract": (WRITE | REVIEW, lambda t: t.who | {"id": t.held}),
+    "POST /v1/correct": (WRITE | REVIEW, lambda t: t.who | {"id": t.approved, "value": "six"}),
     "POST /v1/end-session": (WRITE, lambda t: t.session),
     "POST /v1/recall": (READ, lambda t: t.session | {"query": "Where did I have lunch?"}),
     "GET /v1/memories": (READ, lambda t: t.who | {"status": "all"}),
@@ -41,6 +42,7 @@ ROUTES = {
     "GET /v1/pending": (REVIEW, lambda t: t.tenant),
     "POST /v1/approve": (REVIEW, lambda t: t.tenant | {"id": t.held}),
     "POST /v1/reject": (REVIEW, lambda t: t.tenant | {"id": t.held}),
+    "POST /v1/reopen": (REVIEW, lambda t: t.tenant | {"id": t.approved}),
     "GET /v1/conversation": (REVIEW, lambda t: t.session),
     "GET /v1/users": (REVIEW, lambda t: t.tenant),
     "GET /v1/outcomes": (REVIEW, lambda t: t.tenant),
@@ -73,6 +75,10 @@ class Target:
     @cached_property
     def held(self):
         return hold(self._operator, f"The {WORD} branch closes at five.", **self.session).id
+
+    @cached_property
+    def approved(self):
+        return self._operator.approve(self.held, reviewer="r", **self.tenant).memory.id
 
     @cached_property
     def letter(self):

@@ -1,8 +1,8 @@
 """Turn a judged claim into a memory, or into more evidence for one."""
 
 from ....schemas.reasons import REASONS
-from . import sightings, timeline
-from .draft import Draft
+from . import corrections, sightings, timeline
+from .draft import CORRECTION, Draft
 from .ledger import Filed
 
 
@@ -18,7 +18,18 @@ def admit(draft: Draft, filed: Filed, objection: str | None) -> tuple[str, str]:
         memory_id = _hold(draft, filed, "weaker_source")
         draft.change(memory_id, conflicts_with=ids)
         return memory_id, "weaker_source"
-    return timeline.place(draft, filed)
+    return _correct(draft, filed) if filed.corrects else timeline.place(draft, filed)
+
+
+def _correct(draft: Draft, filed: Filed) -> tuple[str, str]:
+    """The wrong memory leaves its slot first, or the same value in other words would join it."""
+    wrong = corrections.apply(draft, filed, admitting=True)
+    memory_id, reason = timeline.place(draft, filed)
+    for one in (filed, *wrong):
+        resettle(draft, one)
+    if wrong and reason != "reinforced":
+        draft.change(memory_id, reason=CORRECTION)
+    return memory_id, CORRECTION if wrong else reason
 
 
 def _hold(draft: Draft, filed: Filed, reason: str) -> str:
@@ -34,14 +45,21 @@ def _hold(draft: Draft, filed: Filed, reason: str) -> str:
             draft.refresh(state.id)
             return state.id
     memory_id = draft.create(filed, reason)
-    rivals = timeline.periods(draft, filed.slot, ("active",))
-    ended = [p.state.id for p in rivals if timeline.ends(filed, p.claims[0])]
-    draft.change(memory_id, conflicts_with=ended)
+    draft.change(memory_id, conflicts_with=conflicts(draft, filed))
     return memory_id
+
+
+def conflicts(draft: Draft, held: Filed) -> list[str]:
+    """The active memories that a held claim would replace if it were approved."""
+    rivals = timeline.periods(draft, held.slot, ("active",))
+    ended = [p.state.id for p in rivals if timeline.ends(held, p.claims[0])]
+    return list(dict.fromkeys([*filter(None, [held.corrects]), *ended]))
 
 
 def resettle(draft: Draft, filed: Filed) -> None:
     """Bring the slots of a claim up to date, after it or its memory came or went."""
+    for wrong in corrections.apply(draft, filed):
+        resettle(draft, wrong)
     sightings.settle(draft, filed.slot._replace(observed=True))
     if not filed.slot.observed:
         timeline.settle_around(draft, filed)

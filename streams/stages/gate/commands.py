@@ -1,19 +1,19 @@
 """What each command, and an erase marker, does to a user's memories."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 
-from ....language.text.terms import terms
 from ....schemas.base import overlap
 from ....schemas.command import Command
 from ....schemas.ids import event_tag
-from ....schemas.reasons import REASONS
+from ....schemas.reasons import REASONS, VERDICT_REASONS
 from ....schemas.record import Record, Refusal
 from ....schemas.state import MemoryState
-from .admit import admit, detach, resettle
-from .draft import ADMITTED, Draft
+from .admit import admit, conflicts, detach, resettle
+from .draft import ADMITTED, REOPENED, Draft, is_settled
 from .ledger import Filed
 from .rereading import reread
-from .twins import go_together, judge_together, set_aside_for
+from .twins import admitted_with, judge_together, set_aside_for
+from .withdrawals import withdraw_copies_of_corrected, withdraw_echoes, withdraw_twins
 
 
 def _refuse(draft: Draft, reason: str, detail: str) -> Record:
@@ -28,8 +28,10 @@ def _memory(draft: Draft, memory_id: str | None) -> MemoryState | None:
 def _conclude(draft: Draft, state: MemoryState, reason: str, reviewer: str | None) -> Record:
     """Rule on a whole memory, in the name of the claim that words it."""
     draft.show(state.id, not REASONS[reason].hides)
-    for filed in {(f.slot, *f.ended_slots): f for f in draft.members(state.id)}.values():
+    distinct = {(f.slot, *f.ended_slots, f.corrects): f for f in draft.members(state.id)}
+    for filed in distinct.values():
         resettle(draft, filed)
+    withdraw_copies_of_corrected(draft)
     wording = draft.claim(draft.state(state.id).claim_id)
     draft.rule(wording, state.id, reason, reviewer)
     return draft.finish(wording.case)
@@ -51,8 +53,34 @@ def _verdict(draft: Draft, command: Command) -> Record:
             for other in set_aside_for(draft, filed):
                 admit(draft, other, None)
     else:
-        _withdraw_twins(draft, members, ADMITTED)
+        withdraw_twins(draft, members, ADMITTED)
     return _conclude(draft, state, reason, command.reviewer)
+
+
+def _reopen(draft: Draft, command: Command) -> Record:
+    """Undo a verdict. What an approval had superseded comes back, and what came with it goes."""
+    state = _memory(draft, command.memory_id)
+    if state is None:
+        return _refuse(draft, "not_found", f"this user has no memory {command.memory_id!r}")
+    members = draft.members(state.id)
+    if not members or state.reason not in VERDICT_REASONS or state.status == "expired":
+        detail = f"memory {state.id} is {state.status} ({state.reason}), with no verdict to undo"
+        return _refuse(draft, "conflict", detail)
+    wording = draft.claim(state.claim_id)
+    draft.change(
+        state.id,
+        status="pending",
+        reason=REOPENED,
+        reviewer=None,
+        superseded_by=None,
+        valid_to=wording.claim.candidate.valid_to,
+    )
+    for filed in members:
+        for other in admitted_with(draft, filed):
+            detach(draft, other, shown=True)
+        resettle(draft, filed)
+    draft.change(state.id, conflicts_with=conflicts(draft, wording))
+    return _conclude(draft, state, REOPENED, command.reviewer)
 
 
 def _retract(draft: Draft, command: Command) -> Record:
@@ -61,8 +89,8 @@ def _retract(draft: Draft, command: Command) -> Record:
             return draft.record
         draft.change(state.id, status="retracted", reason="retracted")
         members = draft.members(state.id)
-        twins = _withdraw_twins(draft, members, (*ADMITTED, "pending"))
-        _withdraw_echoes(draft, [*members, *twins])
+        twins = withdraw_twins(draft, members, (*ADMITTED, "pending"))
+        withdraw_echoes(draft, [*members, *twins])
         return _conclude(draft, state, "retracted", command.reviewer)
     claims = draft.ledger.events.get(command.id or "")
     if claims is None:
@@ -73,48 +101,8 @@ def _retract(draft: Draft, command: Command) -> Record:
         memory_id = detach(draft, filed, shown=False)
         if memory_id and was != draft.state(memory_id).status == "retracted":
             draft.rule(filed, memory_id, "retracted", command.reviewer)
-            _withdraw_echoes(draft, [filed])
+            withdraw_echoes(draft, [filed])
     return draft.finish(claims[0].case if claims else None, retracted_event=command.id)
-
-
-def _withdraw_twins(draft: Draft, withdrawn: list[Filed], statuses: tuple[str, ...]) -> list[Filed]:
-    """Take away, and return, the claims by which the same events would still say the same."""
-    twins = [
-        other
-        for filed in withdrawn
-        for other in draft.ledger.events[filed.case.event_id]
-        if go_together(filed, other)
-        and (support := draft.support(other.id))
-        and draft.state(support.memory_id).status in statuses
-    ]
-    for other in twins:
-        detach(draft, other, shown=False)
-    return twins
-
-
-def _withdraw_echoes(draft: Draft, withdrawn: list[Filed]) -> None:
-    """The reply "Noted, you have diabetes" rests on the fact that it repeats, and goes with it."""
-    for fact in withdrawn:
-        value = fact.claim.candidate.value
-        if fact.claim.classification.kind != "fact" or not value:
-            continue
-        said = set(terms(value))
-        for echo in _reply_to(draft, fact):
-            if said and said <= set(terms(echo.claim.candidate.text)):
-                detach(draft, echo, shown=False)
-
-
-def _reply_to(draft: Draft, filed: Filed) -> Iterator[Filed]:
-    """What the assistant said next in the claim's session, before the user spoke again."""
-    for later in (one for claims in draft.ledger.events.values() for one in claims):
-        event = later.event
-        if later.order[0] <= filed.order[0]:
-            continue
-        if event.session_id == filed.event.session_id:
-            if event.role == "user":
-                return
-            if event.role == "assistant":
-                yield later
 
 
 def _end_session(draft: Draft, command: Command) -> Record:
@@ -145,7 +133,7 @@ def _rejudge(draft: Draft, command: Command) -> Record:
 def _is_final(draft: Draft, filed: Filed) -> bool:
     support = draft.support(filed.id)
     state = draft.state(support.memory_id) if support else None
-    return bool(state and (state.reviewer or state.status in ("retracted", "expired")))
+    return is_settled(state)
 
 
 def _rejudge_claim(draft: Draft, filed: Filed, objection: str | None) -> None:
@@ -203,6 +191,7 @@ def erase_events(draft: Draft, tags: Collection[str | None]) -> Record:
 COMMANDS: dict[str, Callable[[Draft, Command], Record]] = {
     "approve": _verdict,
     "reject": _verdict,
+    "reopen": _reopen,
     "retract": _retract,
     "end_session": _end_session,
     "rejudge": _rejudge,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ....schemas.base import overlap
 from ....schemas.ids import event_tag
 from ....schemas.record import Dependant, Erasure, Withdrawal
-from .draft import Draft
+from .draft import CORRECTED, Draft
 from .ledger import Filed, Ledger
 
 
@@ -29,7 +29,7 @@ def _withdrawal(ledger: Ledger, filed: Filed) -> Withdrawal | None:
     span, state = filed.claim.candidate.span, ledger.states[support.memory_id]
     if not support.live:
         return None if support.shown else Withdrawal(span=span)
-    if state.status == "retracted":
+    if state.status == "retracted" or state.reason == CORRECTED:
         return Withdrawal(span=span)
     if state.status == "expired":
         return Withdrawal(span=span, status="expired", reason="historical")

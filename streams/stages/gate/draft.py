@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from ....language.extract.actions import outcome_of
@@ -12,7 +13,17 @@ from ....schemas.state import MAX_EVENT_IDS, MemoryState, Ruling, Support
 from .ledger import Filed, Ledger, Slot
 
 ADMITTED = ("active", "superseded")
+CORRECTED, CORRECTION, REOPENED = "corrected", "correction", "reopened"
 STATUS_OF = {"accepted": "active", "rejected": "rejected", "pending": "pending"}
+
+
+def is_settled(state: MemoryState | None) -> bool:
+    """Whether a person, or the end of its session, has had the last word on a memory."""
+    return state is not None and bool(
+        state.reviewer
+        or state.status in ("retracted", "expired")
+        or state.reason in (CORRECTED, REOPENED)
+    )
 
 
 class Draft:
@@ -45,9 +56,18 @@ class Draft:
         return sorted(live, key=lambda filed: filed.order)
 
     def around(self, slot: Slot, statuses: Iterable[str]) -> list[MemoryState]:
-        """The memories that are in a slot or end one of its values."""
+        """The memories that are in a slot or end one of its values, unless corrected."""
         ever = {**self.ledger.slots.get(slot, {}), **self._slots.get(slot, {})}
-        return [s for s in map(self.state, ever) if s.status in statuses and self.members(s.id)]
+        held = (s for s in map(self.state, ever) if s.status in statuses and s.reason != CORRECTED)
+        return [state for state in held if self.members(state.id)]
+
+    def corrections_of(self, memory_id: str) -> list[Filed]:
+        """The claims that set out to correct a memory, whatever became of them, oldest first."""
+        earlier = (self.ledger.events[id] for id in self.ledger.corrections.get(memory_id, ()))
+        claims = {
+            f.id: f for f in chain(*earlier, self._claims.values()) if f.corrects == memory_id
+        }
+        return sorted(claims.values(), key=lambda filed: filed.order)
 
     def change(self, memory_id: str, **fields: Any) -> None:
         state = self.state(memory_id)
@@ -118,6 +138,8 @@ class Draft:
 
     def rule(self, filed: Filed, memory_id: str, reason: str, reviewer: str | None = None) -> None:
         earlier = self.ledger.rulings.get(filed.id)
+        if reason == CORRECTION and filed.event.corrects:
+            reviewer = filed.event.corrects.by
         self._rulings.append(
             Ruling(
                 id=derive("decision", filed.id, earlier.id if earlier else "", reason),

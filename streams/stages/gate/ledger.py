@@ -1,7 +1,7 @@
 """What decide knows about one user: the fold of its own output."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from ....schemas.state import MemoryState, Ruling, Support
 
 Order = tuple[int, int]
 """An event's place among the user's, then a claim's place in the event."""
-Moment = tuple[datetime, Order]
+Moment = tuple[datetime, tuple[int, ...]]
 """A time, then the order of arrival."""
 
 
@@ -38,6 +38,12 @@ class Filed:
     slot: Slot
     follows: datetime | None = None
     """For a misdated event, the latest credible time among the events that arrived before it."""
+    takes_place_at: Moment | None = None
+    """For a correction, the moment just after the last claim of the memory that it corrects."""
+
+    @property
+    def corrects(self) -> str | None:
+        return self.event.corrects.memory_id if self.event.corrects else None
 
     @property
     def id(self) -> str:
@@ -54,6 +60,8 @@ class Filed:
         "I moved last month" holds on the day it is said, so it outranks what was said last week.
         A misdated event ranks by arrival: after what came before it, and before what comes later.
         """
+        if self.takes_place_at:
+            return self.takes_place_at
         if self.follows:
             over = self.claim.candidate.past
             return (min(self.since, self.follows) if over else self.follows), self.order
@@ -116,6 +124,8 @@ class Ledger:
         """For each slot, the memories that have been in it, or that end one of its values."""
         self.touched: dict[str, dict[str, None]] = defaultdict(dict)
         """For each event, the memories whose state is in a record that names it."""
+        self.corrections: dict[str, list[str]] = {}
+        """For each memory, the events that set out to correct it."""
 
     def __len__(self) -> int:
         return len(self.claims) + len(self.events)
@@ -131,10 +141,26 @@ class Ledger:
         if record.event_id in self.places:
             follows = self._follows.get(record.event_id)
         place = self.places.get(record.event_id, len(self.events))
-        return [
+        claims = [
             Filed(claim, case, event, (place, at), _slot(claim, event), follows)
             for at, claim in enumerate(record.claims())
         ]
+        return [self._in_place_of_target(one) for one in claims] if event.corrects else claims
+
+    def _in_place_of_target(self, correction: Filed) -> Filed:
+        """A correction takes the wrong memory's place in time, and ends what that had ended."""
+        target = correction.corrects or ""
+        supports = (self.supports[claim_id] for claim_id in self.members.get(target, ()))
+        wrong = [self.claims[s.claim_id] for s in supports if s.live and s.memory_id == target]
+        if not wrong:
+            return correction
+        time, order = max(one.moment for one in wrong)
+        match = correction.claim.match
+        ends = [*match.ends, *(end for one in wrong for end in one.claim.match.ends)]
+        match = match.having(ends=[end for end in dict.fromkeys(ends) if end[0] != match.slot])
+        claim = correction.claim._replace(match=match)
+        moment = time, (*order, correction.order[0])
+        return replace(correction, claim=claim, takes_place_at=moment)
 
     def dependant(self, record: Record) -> Dependant | None:
         """What an erasure noted of the record's event, if it is being filed again."""
@@ -168,6 +194,8 @@ class Ledger:
             else:
                 self.latest = max(self.latest, record.time)
             self._file(record)
+            if fix := record.new_event.corrects:
+                self.corrections.setdefault(fix.memory_id, []).append(record.event_id)
         elif record.rereading:
             gone = self.dropped.setdefault(record.event_id, [])
             gone.extend(candidate.id for candidate in record.rereading.dropped)

@@ -16,7 +16,7 @@ from ....schemas.record import Record, Refusal, Rereading
 from ....schemas.state import MemoryState
 from . import timeline
 from .admit import admit, detach, resettle
-from .draft import ADMITTED, Draft
+from .draft import ADMITTED, Draft, is_settled
 from .judge import objections
 from .ledger import Filed
 from .sightings import TOO_FEW
@@ -107,7 +107,7 @@ def _is_final(draft: Draft, filed: Filed) -> bool:
     if (support := draft.support(filed.id)) and not support.live:
         return not support.shown
     state = _memory(draft, filed)
-    return bool(state and (state.reviewer or state.status in ("retracted", "expired")))
+    return is_settled(state)
 
 
 def _would_undo(draft: Draft, filed: Filed, old: Sequence[Filed], final: Sequence[Filed]) -> bool:

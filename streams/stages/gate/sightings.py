@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from ....schemas.reasons import REASONS
 from ....schemas.state import MemoryState
 from ..habits import Sighting, learn, overrides
-from .draft import Draft, runs
+from .draft import REOPENED, Draft, runs
 from .judge import objection
 from .ledger import Filed, Slot
 
@@ -61,6 +61,7 @@ def settle(draft: Draft, slot: Slot) -> None:
             others = [filed for other, rest in seen.items() if other != memory_id for filed in rest]
             conditions[memory_id] = learn(_sightings(own), _sightings(others))
         doubt = None if state.reviewer else objection(own[0].claim, draft.policy)
+        doubt = REOPENED if state.reason == REOPENED else doubt
         held = doubt is not None and REASONS[doubt].outcome == "pending"
         draft.change(
             memory_id,

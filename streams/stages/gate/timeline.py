@@ -211,6 +211,7 @@ def _close(
     latest = period.claims[-1]
     over = latest.claim.candidate.past
     limits = [latest.claim.candidate.valid_to, latest.case.time if over else None]
+    over = over or bool(latest.event.corrects and latest.event.corrects.superseded)
     timed = all(filed.case.timed for filed in draft.members(period.state.id))
     if successor:
         ender = successor[1]

@@ -18,10 +18,11 @@ _MARRIAGE = {"spouse", "marital_status"}
 
 def go_together(filed: Filed, other: Filed) -> bool:
     """Whether `other`, of the same event, would go on saying what `filed` says."""
-    return other is not filed and (_repeats(filed, other) or _one_marriage(filed, other))
+    return other is not filed and (repeats(filed, other) or _one_marriage(filed, other))
 
 
-def _repeats(filed: Filed, other: Filed) -> bool:
+def repeats(filed: Filed, other: Filed) -> bool:
+    """Whether two claims of one event give the same value on the same words."""
     a, b = filed.claim.candidate, other.claim.candidate
     if not overlap(a.span, b.span):
         return False
@@ -74,7 +75,7 @@ def with_twins_set_aside(
         for to, other in enumerate(claims):
             if held[to]:
                 twin = to > at and other.claim.classification.kind != "episode"
-                twin = twin and _repeats(filed, other)
+                twin = twin and repeats(filed, other)
             else:
                 twin = reasons[to] is None and (go_together(filed, other) or _quotes(filed, other))
             if twin:
@@ -104,8 +105,20 @@ def set_aside_for(draft: Draft, approved: Filed) -> list[Filed]:
         other
         for other, reason in zip(claims, reasons, strict=True)
         if reason is None
-        and draft.support(other.id) is None
-        and not _repeats(approved, other)
-        and (_one_marriage(approved, other) or _quotes(approved, other))
+        and not ((support := draft.support(other.id)) and (support.live or not support.shown))
+        and _waits_for(approved, other)
         and not any(go_together(filed, other) or _quotes(filed, other) for filed in waiting)
     ]
+
+
+def admitted_with(draft: Draft, approved: Filed) -> list[Filed]:
+    """The claims that `set_aside_for` gave at this one's approval. They have no ruling."""
+    return [
+        other
+        for other in draft.ledger.events[approved.case.event_id]
+        if other.id not in draft.ledger.rulings and _waits_for(approved, other)
+    ]
+
+
+def _waits_for(held: Filed, other: Filed) -> bool:
+    return not repeats(held, other) and (_one_marriage(held, other) or _quotes(held, other))
