@@ -15,6 +15,7 @@ from ...schemas.record import Record
 from ...schemas.topics import Position
 from .contract import Entry
 from .sqlite import SqliteLog
+from .sqlite_layout import UNDECIDED
 
 _FOUND_BY = {
     topics.CANDIDATES: ("fingerprint", "extraction"),
@@ -71,15 +72,16 @@ def _merged(
     log: SqliteLog, topic: str, partition: int, searches: list[tuple[str, str | None, int]]
 ) -> Iterator[tuple[int, Record]]:
     sources: list[Iterable[Entry]] = [log.owned(topic, *search) for search in searches]
-    if topic != topics.DECISIONS and log.is_embedded:
+    if topic != topics.DECISIONS and (log.is_embedded or any(log.ends(UNDECIDED).values())):
         # These are read first, so one that is decided meanwhile is seen twice, not missed.
-        sources = [list(entries) for entries in sources]
+        waiting = [log.owned(UNDECIDED, *one) for one in searches if topic == topics.CANDIDATES]
+        sources = [list(entries) for entries in (*waiting, *sources)]
         sources += [log.owned(topics.DECISIONS, *search) for search in searches]
     for offset, same in groupby(heapq.merge(*sources, key=_offset), key=_offset):
         entry = next((one for one in same if one.position.partition == partition), None)
         if entry and entry.value:
             record = Record.decode(entry.value)
-            if entry.position.topic != topic:
+            if entry.position.topic == topics.DECISIONS != topic:
                 before = topics.CHAIN[topics.CHAIN.index(topic) - 1]
                 record = as_written(record, topic).having(source=Position(before, 0, offset))
             yield offset, record

@@ -22,6 +22,7 @@ from ...schemas.topics import Position
 from .contract import Entry
 from .history import is_redundant
 from .sqlite import SqliteLog
+from .sqlite_layout import UNDECIDED
 
 _SELECT = "SELECT topic, part, off, key, value, time FROM entries"
 _BATCH = 2000
@@ -102,12 +103,14 @@ def _fill(log: SqliteLog, old: sqlite3.Connection) -> None:
             log.advance(Position(*row))
         for name, value in old.execute("SELECT name, value FROM notes"):
             log.set_note(name, value)
-    entries = _converted(old, log.is_embedded)
+    entries = _converted(old)
     while batch := list(islice(entries, _BATCH)):
         log.copy(batch)
 
 
-def _converted(old: sqlite3.Connection, embedded: bool) -> Iterator[Entry]:
+def _converted(old: sqlite3.Connection) -> Iterator[Entry]:
+    ends: dict[str, int] = dict(old.execute("SELECT topic, off FROM ends"))
+    embedded = not old.execute("SELECT 1 FROM notes WHERE name LIKE 'bookmark/%'").fetchone()
     for row in old.execute(f"{_SELECT} ORDER BY rowid"):
         entry = Entry(Position(*row[:3]), *row[3:])
         topic, partition, offset = entry.position
@@ -118,8 +121,11 @@ def _converted(old: sqlite3.Connection, embedded: bool) -> Iterator[Entry]:
                 (topics.DECISIONS, partition, offset),
             ).fetchone()
             decided = _decoded(found[0]) if found else None
-            if decided and (topic == topics.EVENTS or is_redundant(record, topic, decided)):
+            passed = topic == topics.EVENTS and offset < ends.get(topics.DECISIONS, 0)
+            if passed or (decided and is_redundant(record, topic, decided)):
                 continue
+            if topic == topics.CANDIDATES and offset >= ends.get(topics.DECISIONS, 0):
+                entry = entry._replace(position=Position(UNDECIDED, partition, offset))
         yield entry._replace(value=record.pack()) if record and topic != topics.EVENTS else entry
 
 

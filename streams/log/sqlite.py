@@ -6,31 +6,35 @@ import time
 import uuid
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from ...schemas.base import FORMAT_VERSION
 from ...schemas.errors import IncompatibleError, UnavailableError
-from ...schemas.topics import DECISIONS, EVENTS, Position
+from ...schemas.topics import CHAIN, DECISIONS, EVENTS, Position
 from . import sqlite_layout as layout
 from .contract import Entry, Write
-from .sqlite_layout import code_of, entry_of, join_key, row_of, squeeze, stretch
+from .sqlite_layout import COLUMNS, code_of, entry_of, join_key, row_of, squeeze, stretch, table_of
 
-_SELECT = "SELECT topic, part, off, owner, origin, event, nonce, value, time FROM entries"
-_AT = "WHERE topic = ? AND part = ? AND off = ?"
 _PAGE = 500
+_ZEROED, _QUEUE_ERASED = "zeroed_bytes", "queue_erased"
+_ROW_BYTES = 80
+
+
+def _of(topic: str, index: str, **equal: object) -> tuple[str, list[object]]:
+    """The clause, and its parameters, for a topic's entries that have these values."""
+    given = {"topic": code_of(topic), **equal}
+    tests = " AND ".join(f"{name} = ?" for name in given)
+    table = table_of(topic)
+    return f"{table} INDEXED BY {table}_by_{index} WHERE live AND {tests}", [*given.values()]
 
 
 def _keyed(topic: str, prefix: str, event: str | None) -> tuple[str, list[object]]:
-    """The clause for the keys that start with `owner` or `owner/origin`, and name this event."""
+    """The same for the keys that start with `owner` or `owner/origin`, and name this event."""
     owner, _, origin = prefix.partition("/")
-    given = {"topic": code_of(topic), "owner": squeeze(owner)}
-    given |= {name: squeeze(one) for name, one in (("origin", origin), ("event", event)) if one}
-    return f"INDEXED BY by_key WHERE {' AND '.join(f'{n} = ?' for n in given)}", [*given.values()]
-
-
-def _coded(position: Position) -> tuple[object, int, int]:
-    return code_of(position.topic), position.partition, position.offset
+    given = {name: squeeze(one) for name, one in (("origin", origin), ("event", event)) if one}
+    return _of(topic, "key", owner=squeeze(owner), **given)
 
 
 class SqliteLog:
@@ -113,7 +117,7 @@ class SqliteLog:
             return self._db.execute(sql, params).fetchall()
 
     def _entries(self, clause: str, params: Sequence[object]) -> list[Entry]:
-        return [entry_of(row) for row in self.query(f"{_SELECT} {clause}", params)]
+        return [entry_of(row) for row in self.query(f"SELECT {COLUMNS} FROM {clause}", params)]
 
     def append(self, writes: Sequence[Write]) -> list[Position]:
         with self.transaction():
@@ -131,10 +135,11 @@ class SqliteLog:
         """Store entries at the positions that another log gave them."""
         ends = {entry.position[:2]: entry.position.offset + 1 for entry in entries}
         with self.transaction():
-            self._db.executemany(
-                "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                map(row_of, entries),
-            )
+            for table, same in groupby(entries, lambda entry: table_of(entry.position.topic)):
+                self._db.executemany(
+                    f"INSERT OR IGNORE INTO {table} ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    map(row_of, same),
+                )
             for (topic, partition), end in ends.items():
                 self.advance(Position(topic, partition, end))
 
@@ -147,10 +152,8 @@ class SqliteLog:
         )
 
     def read(self, topic: str, partition: int, start: int, limit: int) -> list[Entry]:
-        return self._entries(
-            "WHERE topic = ? AND part = ? AND off >= ? ORDER BY off LIMIT ?",
-            (code_of(topic), partition, start, limit),
-        )
+        clause, params = _of(topic, "position", part=partition)
+        return self._entries(f"{clause} AND off >= ? ORDER BY off LIMIT ?", (*params, start, limit))
 
     def scan(self, topic: str, starts: Mapping[int, int] | None = None) -> Iterator[Entry]:
         """A whole topic, partition by partition, a page at a time."""
@@ -165,18 +168,18 @@ class SqliteLog:
         return dict.fromkeys(range(self.partitions), 0) | dict(known)
 
     def count(self, topic: str) -> int:
-        return self.query("SELECT count(*) FROM entries WHERE topic = ?", (code_of(topic),))[0][0]
+        clause, params = _of(topic, "position")
+        return self.query(f"SELECT count(*) FROM {clause}", params)[0][0]
 
     def last(self, topic: str, partition: int) -> Entry | None:
-        found = self._entries(
-            "WHERE topic = ? AND part = ? ORDER BY off DESC LIMIT 1", (code_of(topic), partition)
-        )
-        return found[0] if found else None
+        clause, params = _of(topic, "position", part=partition)
+        return next(iter(self._entries(f"{clause} ORDER BY off DESC LIMIT 1", params)), None)
 
     def owners(self, topic: str) -> Iterator[str]:
         """Each owner with entries on a topic, by one index seek each."""
-        sql, after = "SELECT min(owner) FROM entries WHERE topic = ? AND owner > ?", ""
-        while after := self.query(sql, (code_of(topic), after))[0][0]:
+        (clause, params), after = _of(topic, "key"), ""
+        sql = f"SELECT min(owner) FROM {clause} AND owner > ?"
+        while after := self.query(sql, (*params, after))[0][0]:
             yield stretch(after)
 
     def owned(
@@ -184,14 +187,14 @@ class SqliteLog:
     ) -> Iterator[Entry]:
         """A user's entries in order from an offset, or only those that name this event's tag."""
         clause, params = _keyed(topic, owner, event)
-        found = self.query(f"SELECT rowid FROM entries {clause} AND off >= ?", (*params, start))
+        found = self.query(f"SELECT rowid FROM {clause} AND off >= ?", (*params, start))
         rows = sorted(row for (row,) in found)
         for first in range(0, len(rows), _PAGE):
             page = rows[first : first + _PAGE]
             # A row number can be reused after a deletion, so the key is checked again.
             yield from self._entries(
-                f"NOT INDEXED WHERE rowid IN ({','.join('?' * len(page))}) "
-                "AND topic = ? AND owner = ? ORDER BY rowid",
+                f"{table_of(topic)} NOT INDEXED WHERE rowid IN ({','.join('?' * len(page))}) "
+                "AND live AND topic = ? AND owner = ? ORDER BY rowid",
                 (*page, *params[:2]),
             )
 
@@ -203,41 +206,72 @@ class SqliteLog:
     def keys(self, topic: str, owner: str, event: str | None = None) -> dict[Position, str]:
         """Where `owned` would read, with each key."""
         clause, params = _keyed(topic, owner, event)
-        sql = f"SELECT part, off, owner, origin, event, nonce FROM entries {clause}"
-        return {
-            Position(topic, *row[:2]): join_key(*row[2:]) or "" for row in self.query(sql, params)
-        }
+        rows = self.query(f"SELECT part, off, owner, origin, event, nonce FROM {clause}", params)
+        return {Position(topic, *row[:2]): join_key(*row[2:]) or "" for row in rows}
 
     def delete(self, positions: Iterable[Position]) -> None:
         """Delete entries, and the snapshots that may have been folded from them."""
         with self.transaction():
-            gone = {
-                row
-                for position in positions
-                for row in self.query(
-                    f"DELETE FROM entries {_AT} RETURNING owner, topic", _coded(position)
-                )
-            }
-            self._db.executemany(
-                f"DELETE FROM snapshots WHERE owner = ? AND ? IN (topic, {code_of(DECISIONS)})",
-                gone,
-            )
+            gone: set[tuple[str, str]] = set()
+            for topic, partition, offset in positions:
+                owners = self._remove(topic, *_of(topic, "position", part=partition, off=offset))
+                gone.update((topic, owner) for owner in owners if topic in CHAIN)
+            for topic, owner in gone:
+                # In the embedded log, every stage folds `decisions`.
+                for folded in CHAIN if topic == DECISIONS else [topic]:
+                    self.drop_snapshot(folded, owner)
+            if gone and self.is_embedded:
+                self.set_note(_QUEUE_ERASED, "yes")
 
-    def release(self, positions: Iterable[Position]) -> None:
-        """Delete entries that a decisions record now stands in for. Snapshots stay true."""
+    def _remove(self, topic: str, clause: str, params: Sequence[object]) -> list[str]:
+        """Returns the entries' owners."""
+        rows = self.query(f"SELECT rowid, owner, length(value) FROM {clause}", params)
+        if table_of(topic) == layout.QUEUE:
+            sql = "DELETE FROM queue WHERE rowid = ?"
+        else:
+            # The row keeps its size, so SQLite overwrites it where it lies.
+            zeros = "iif(value IS NULL, NULL, zeroblob(length(value)))"
+            sql = f"UPDATE entries SET live = 0, value = {zeros} WHERE rowid = ?"
+            if size := sum(_ROW_BYTES + (row[2] or 0) for row in rows):
+                self.set_note(_ZEROED, str(int(self.note(_ZEROED) or 0) + size))
+        self._db.executemany(sql, [row[:1] for row in rows])
+        return [stretch(row[1] or "") for row in rows]
+
+    def drop_snapshot(self, topic: str, owner: str) -> None:
         with self.transaction():
-            self._db.executemany(f"DELETE FROM entries {_AT}", map(_coded, positions))
+            self.query("DELETE FROM snapshots WHERE owner = ? AND topic = ?", (owner, topic))
+            keys = layout.snapshot_keys(topic)
+            self._remove(keys, *_keyed(keys, owner, None))
+
+    def release(self, topic: str, partition: int, end: int) -> None:
+        """Delete a queue's entries below `end`, which decisions records now stand in for."""
+        clause, params = _of(topic, "position", part=partition)
+        self.query(f"DELETE FROM {clause} AND off < ?", (*params, end))
 
     def expire(self, topic: str, before: float) -> None:
-        self.query("DELETE FROM entries WHERE topic = ? AND time < ?", (code_of(topic), before))
+        clause, params = _of(topic, "position")
+        with self.transaction():
+            self._remove(topic, f"{clause} AND time < ?", (*params, before))
 
     def scrub(self) -> None:
-        """Remove deleted bytes from the write-ahead log. `secure_delete` clears the main file."""
+        """Remove the last copies of what was deleted: in the queue and the write-ahead log."""
         with self._readers:
-            self._shrink()
+            if self.note(_QUEUE_ERASED):
+                self._rewrite(layout.QUEUE, _QUEUE_ERASED)
+            with suppress(UnavailableError):  # This only saves room, and may lack the room to.
+                pages, size = (self.query(f"PRAGMA page_{one}")[0][0] for one in ("count", "size"))
+                if 4 * int(self.note(_ZEROED) or 0) > pages * size:
+                    self._rewrite(layout.ENTRIES, _ZEROED)
+                self._shrink()
             busy = self.query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
         if busy:
             raise UnavailableError(f"Another program is reading {self.path}. Close it and retry.")
+
+    def _rewrite(self, table: str, note: str) -> None:
+        with self.transaction():
+            for statement in layout.rewrite(table):
+                self._db.execute(statement)
+            self.set_note(note, "")
 
     def _shrink(self) -> None:
         """Give the free pages back to the file system. The cost follows their number."""

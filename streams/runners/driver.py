@@ -130,11 +130,13 @@ class Driver:
         _log.warning("A snapshot for %s is folded again from the log: %s", self._topic, error)
         self.reset()
         for owner in owners:
-            Snapshot(self._history, self._topic, owner).drop()
+            self._history.drop_snapshot(self._topic, owner)
 
     def _answer(self, batch: Sequence[Input]) -> list[Record]:
         helds = [self._hold(record.owner, at.partition) for at, record in batch]
-        self._stage.prepare([(h.state, record) for h, (_, record) in zip(helds, batch, strict=True)])
+        self._stage.prepare(
+            [(h.state, record) for h, (_, record) in zip(helds, batch, strict=True)]
+        )
         outputs: list[Record] = []
         for (at, record), held in zip(batch, helds, strict=True):
             outputs.append(self._stage.step(held.state, record).having(source=at))

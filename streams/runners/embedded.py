@@ -22,6 +22,7 @@ from ...schemas.topics import Position
 from ..log.contract import Entry
 from ..log.history import is_redundant
 from ..log.sqlite import SqliteLog
+from ..log.sqlite_layout import UNDECIDED
 from ..stages.intake import Intake
 from ..stages.route import Route
 from ..topology import CHAIN, STAGES, Link
@@ -218,8 +219,10 @@ class EmbeddedPipeline:
         size = self._extract_size if section is self._front else self._batch_size
         inputs: list[Input] = []
         room = BATCH_BYTES * (1 if section is self._front else 8)
-        for entry in self.journal.read(section.links[0].source, 0, section.position, size):
-            inputs.append((entry.position, Record.decode(entry.value or b"")))
+        queue = topics.EVENTS if section is self._front else UNDECIDED
+        for entry in self.journal.read(queue, 0, section.position, size):
+            at = entry.position._replace(topic=section.links[0].source)
+            inputs.append((at, Record.decode(entry.value or b"")))
             if (room := room - len(entry.value or b"")) < 0:
                 break
         if section is self._back and self._decided < section.position:
@@ -239,22 +242,26 @@ class EmbeddedPipeline:
         # 1. Answer. Nothing is stored yet.
         outputs = section.answer(batch)
         answers = outputs[section.links[-1].target]
-        writes, released = self._writes(section, batch, outputs)
+        entries, end = self._entries(section, batch, outputs), batch[-1][0].offset + 1
         # 2. Write the answers, and delete what they replace or erase, all or nothing.
         with log.transaction():
-            log.release(released)
-            log.copy(writes)
+            log.copy(entries)
             for topic in outputs.keys() - topics.IN_PASSING:
-                log.advance(Position(topic, 0, batch[-1][0].offset + 1))
+                log.advance(Position(topic, 0, end))
             if section is self._back:
                 # Outcome topics are left out: nothing outside this process could read them.
                 log.append([w for out in answers for w in self._route.dead_letters(out, 0)])
                 if answers[0].erasure:
                     self._erase(answers[0], first[0])
+                # An erased event that was sent again is erased again.
+                resent = (at for (at, record) in batch if record.erased)
+                log.delete(at._replace(topic=topics.EVENTS) for at in resent)
+                for queue in (topics.EVENTS, UNDECIDED):
+                    log.release(queue, 0, end)
             elif again := refilings(answers[0], log):
                 self._refiled = log.append(again)[-1].offset + 1
         # 3. The commit has confirmed them. Only now does the position move.
-        section.position = batch[-1][0].offset + 1
+        section.position = end
         if section is self._front and answers[0].erasure:
             self._held_until = section.position
             self._extractor.forget()
@@ -267,24 +274,22 @@ class EmbeddedPipeline:
         for driver in section.drivers:
             driver.save()
 
-    def _writes(
+    def _entries(
         self, section: Section, batch: Sequence[Input], outputs: dict[str, list[Record]]
-    ) -> tuple[list[Entry], list[Position]]:
-        """The entries to store, and the earlier ones that those stand in for."""
-        writes, released, now = list[Entry](), list[Position](), time.time()
-        last = section.links[-1].target
+    ) -> list[Entry]:
+        """The section's answers, and any earlier record that its decision cannot stand in for."""
+        entries, now = list[Entry](), time.time()
         for number, (at, record) in enumerate(batch):
-            answer = outputs[last][number]
-            kept = {last: answer}
-            if section is self._back:
-                released.append(at._replace(topic=topics.EVENTS))
-                if is_redundant(record, at.topic, answer):
-                    released.append(at)
-                if not is_redundant(outputs[topics.MATCHED][number], topics.MATCHED, answer):
-                    kept[topics.MATCHED] = outputs[topics.MATCHED][number]
+            if section is self._front:
+                kept = {UNDECIDED: outputs[topics.CANDIDATES][number]}
+            else:
+                decided = outputs[topics.DECISIONS][number]
+                found = {topics.CANDIDATES: record, topics.MATCHED: outputs[topics.MATCHED][number]}
+                kept = {t: one for t, one in found.items() if not is_redundant(one, t, decided)}
+                kept[topics.DECISIONS] = decided
             for topic, one in kept.items():
-                writes.append(Entry(at._replace(topic=topic), one.fresh_key(), one.pack(), now))
-        return writes, released
+                entries.append(Entry(at._replace(topic=topic), one.fresh_key(), one.pack(), now))
+        return entries
 
     def _announce(self, known: dict[Position, Record]) -> None:
         self._listener(known)

@@ -53,7 +53,9 @@ def load(data: bytes, table_at: Callable[[int, Any], Table[Any, Any]] | None = N
 
 @cache
 def _defaults(model: type[pydantic.BaseModel]) -> dict[str, Any]:
-    return {name: one.get_default(call_default_factory=True) for name, one in model.model_fields.items()}
+    return {
+        name: one.get_default(call_default_factory=True) for name, one in model.model_fields.items()
+    }
 
 
 def _model(model: type[pydantic.BaseModel], fields: dict[str, Any]) -> pydantic.BaseModel:
@@ -104,4 +106,6 @@ def _is_state(found: object) -> bool:
         return False
     module = found.__module__.removeprefix(f"{_PACKAGE}.")
     plain = issubclass(found, tuple) or dataclasses.is_dataclass(found)
-    return module.startswith(("schemas.", "streams.stages.")) or (plain and module.startswith("language."))
+    return module.startswith(("schemas.", "streams.stages.")) or (
+        plain and module.startswith("language.")
+    )

@@ -21,8 +21,8 @@ from typing import Any, cast
 import numpy as np
 
 from ...schemas.errors import MemweirError
+from ..log.snapshot_rows import SnapshotRows
 from ..log.sqlite import SqliteLog
-from ..log.sqlite_layout import code_of, squeeze
 from ..stages.table import Table
 from . import pickling
 
@@ -38,7 +38,7 @@ class SnapshotError(Exception):
 
 class Snapshot:
     def __init__(self, log: SqliteLog, topic: str, owner: str) -> None:
-        self._log, self._whose = log, (squeeze(owner), code_of(topic))
+        self._log, self._rows = log, SnapshotRows(log, topic, owner)
         self.position = 0
         """The offset up to which the saved state is folded. 0 if there is none."""
         self.folding = False
@@ -54,21 +54,12 @@ class Snapshot:
     def share_loaded(self) -> float:
         return len(self._pages) / self._count if self._count else 1.0
 
-    def _rows(self, condition: str) -> list[tuple[int, bytes]]:
-        sql = f"SELECT page, value FROM snapshots WHERE owner = ? AND topic = ? AND {condition}"
-        return self._log.query(sql, self._whose)
-
-    def drop(self) -> None:
-        self._log.query("DELETE FROM snapshots WHERE owner = ? AND topic = ?", self._whose)
-
     def load(self) -> Any:
         """The saved state, or None if there is none that this code made."""
-        head = self._rows("page = 0")
-        if not head:
+        if (value := self._rows.read(0, 0).get(0)) is None:
             return None
-        version, value = pickling.code_version(), head[0][1]
-        if value[: len(version)] != version:
-            self.drop()
+        if not value.startswith(version := pickling.code_version()):
+            self._rows.drop()
             return None
         with _as_snapshot_error():
             saved, self.position, self._count, pickled = pickling.load(value[len(version) :])
@@ -77,7 +68,7 @@ class Snapshot:
                 self._tables[number].count, self._tables[number].pages = count, pages
             hashes = [
                 np.frombuffer(zlib.decompress(value), "<u4").astype(np.uint64) << 32 | -page
-                for page, value in self._rows("page < 0")
+                for page, value in self._rows.read(-self._count, -1).items()
             ]
             if len(hashes) != self._count:
                 raise ValueError("a page is missing")
@@ -92,7 +83,7 @@ class Snapshot:
     def page(self, number: int) -> Page:
         if number not in self._pages:
             with _as_snapshot_error():
-                self._keep(number, pickling.load(self._rows(f"page = {number}")[0][1]))
+                self._keep(number, pickling.load(self._rows.read(number, number)[number]))
         return self._pages[number]
 
     def _keep(self, number: int, page: Page) -> None:
@@ -135,12 +126,10 @@ class Snapshot:
         rows[0] = pickling.code_version() + head
         with self._log.transaction():
             if not self.position:
-                self.drop()
-            elif not self._rows("page = -1"):
+                self._rows.drop()
+            elif not self._rows.read(-1, -1):
                 raise SnapshotError("it was deleted")
-            for number, value in rows.items():
-                sql = "INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?)"
-                self._log.query(sql, (*self._whose, number, value))
+            self._rows.write(rows)
         self.position, self._changed = position, set()
 
     def _forget(self, tables: Iterable[int]) -> None:
