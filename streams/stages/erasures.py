@@ -11,6 +11,7 @@ from ...schemas.event import Event
 from ...schemas.findings import USER, Candidate
 from ...schemas.ids import derive, event_tag
 from ...schemas.record import Dependant, Erasure, Record
+from .table import Table
 
 MAX_HASHES = 300_000
 """What fits in one marker, with room to spare in a Kafka message."""
@@ -20,14 +21,14 @@ class Erasures:
     """Dicts stand for ordered sets here: a marker's content must not depend on hashing."""
 
     def __init__(self) -> None:
-        self._hashes: dict[str, list[str]] = {}
+        self._hashes: Table[str, list[str]] = Table()
         """For each event id, the hashes of all that was sent under it."""
-        self._borrowers: dict[str, tuple[set[str], Dependant]] = {}
+        self._borrowers: Table[str, tuple[set[str], Dependant]] = Table()
         """The events whose records hold words of earlier ones, with the ids of those."""
-        self._reporters: dict[tuple[str, str], str] = {}
+        self._reporters: Table[tuple[str, str], str] = Table()
         """For each signal and reading in words, the event that last reported it."""
         self._latest: datetime | None = None
-        self._erased: dict[str, None] = {}
+        self._erased: Table[str, None] = Table()
         self._through: datetime | None = None
         self._unlinked: dict[str, Dependant] = {}
         """By hash, the dependants that erasures took out."""

@@ -20,6 +20,7 @@ from .correction_claim import as_correction
 from .erasures import Erasures
 from .llm_claims import credited_to_llm, with_llm_proposals
 from .stored_turns import StoredTurns
+from .table import Table
 
 TURNS_KEPT = 6
 READINGS_LAST = timedelta(hours=3)
@@ -29,9 +30,9 @@ _log = logging.getLogger(__name__)
 
 @dataclass
 class Context:
-    seen: dict[str, tuple[str, Position]] = field(default_factory=dict[str, tuple[str, Position]])
+    seen: Table[str, tuple[str, Position]] = field(default_factory=lambda: Table())
     """Each event id, with its content's fingerprint and its first delivery."""
-    turns: dict[str | None, list[Turn]] = field(default_factory=dict[str | None, list[Turn]])
+    turns: Table[str | None, list[Turn]] = field(default_factory=lambda: Table())
     readings: dict[tuple[str, bool], tuple[datetime, Signal]] = field(
         default_factory=dict[tuple[str, bool], tuple[datetime, Signal]]
     )

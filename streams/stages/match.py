@@ -1,6 +1,7 @@
 """Match: name each claim's entity, slot and value. It knows earlier claims, never their status."""
 
-from collections import Counter
+from collections import ChainMap
+from collections.abc import MutableMapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,8 +13,9 @@ from ...schemas.ids import derive
 from ...schemas.record import Record
 from .contract import Stage
 from .match_facts import Entities
-from .match_preferences import match_preference, tastes_ended_by
+from .match_preferences import COMPARED, match_preference, tastes_ended_by
 from .match_routines import Earlier, match_policy, match_skill
+from .table import Table
 
 
 class Lesson(NamedTuple):
@@ -29,10 +31,10 @@ class Lesson(NamedTuple):
 
 @dataclass
 class Known:
-    claims: dict[str, list[Earlier]] = field(default_factory=dict[str, list[Earlier]])
-    """Earlier preferences, stated policies and skills, by kind, oldest first."""
+    claims: MutableMapping[str, list[Earlier]] = field(default_factory=lambda: Table())
+    """Earlier preferences, stated policies and skills, by kind, oldest first. None is changed."""
     entities: Entities = field(default_factory=Entities)
-    counts: Counter[tuple[str, str]] = field(default_factory=Counter[tuple[str, str]])
+    counts: Table[tuple[str, str], int] = field(default_factory=lambda: Table(int))
 
     def learn(self, lesson: Lesson) -> None:
         if lesson.claim is None:
@@ -42,15 +44,16 @@ class Known:
             self.entities.learn(candidate, match, lesson.credible)
         elif lesson.credible or lesson.kind != "preference":
             earlier = Earlier(candidate, match, frozenset(terms(candidate.text)), lesson.vector)
-            self.claims.setdefault(lesson.kind, []).append(earlier)
+            claims = [*self.claims.get(lesson.kind, ()), earlier]
+            self.claims[lesson.kind] = claims[-COMPARED:] if lesson.kind == "preference" else claims
 
 
 class History:
     """Each event's latest reading. One that is read again is matched as of its own arrival."""
 
     def __init__(self) -> None:
-        self._places: dict[str, int] = {}
-        self._lessons: list[list[Lesson]] = []
+        self._places: Table[str, int] = Table()
+        self._lessons: Table[int, list[Lesson]] = Table()
         self._size = 0
         self._known, self._reached = Known(), 0
         """A cache: all that was learned from the events before that place."""
@@ -61,26 +64,28 @@ class History:
     def put(self, event_id: str, lessons: list[Lesson]) -> None:
         place = self._places.setdefault(event_id, len(self._lessons))
         self._size += len(lessons) - len(self.of(event_id))
-        self._lessons[place : place + 1] = [lessons]
-        self._rewind(place)
+        is_new = place not in self._lessons
+        self._lessons[place] = lessons
+        if is_new:
+            self._reach(place + 1)  # A snapshot then holds what the next event needs.
+        elif place < self._reached:
+            self._reach(0)
 
     def of(self, event_id: str) -> list[Lesson]:
-        place = self._places.get(event_id, len(self._lessons))
-        return self._lessons[place] if place < len(self._lessons) else []
+        return self._lessons.get(self._places.get(event_id, -1), [])
 
     def before(self, event_id: str) -> Known:
-        place = self._places.get(event_id, len(self._lessons))
-        self._rewind(place)
-        for lessons in self._lessons[self._reached : place]:
-            for lesson in lessons:
+        self._reach(self._places.get(event_id, len(self._lessons)))
+        return self._known
+
+    def _reach(self, place: int) -> None:
+        if place < self._reached:
+            self._known, self._reached = Known(), 0
+        for earlier in range(self._reached, place):
+            for lesson in self._lessons[earlier]:
                 self._known.counts[lesson.slot, lesson.value] += 1
                 self._known.learn(lesson)
         self._reached = place
-        return self._known
-
-    def _rewind(self, place: int) -> None:
-        if place < self._reached:
-            self._known, self._reached = Known(), 0
 
 
 class MatchStage(Stage[History]):
@@ -99,8 +104,7 @@ class MatchStage(Stage[History]):
         known = before = state.before(record.event_id)
         if any(found.kind != "episode" for found in record.classifications):
             # An event's later claims see its earlier ones, and the state stays as it is.
-            claims = {kind: list(earlier) for kind, earlier in before.claims.items()}
-            known = Known(claims, before.entities.overlay())
+            known = Known(ChainMap({}, before.claims), before.entities.overlay())
         matches: list[Match] = []
         for candidate, found in zip(
             record.extraction.candidates, record.classifications, strict=True

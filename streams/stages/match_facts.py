@@ -8,6 +8,7 @@ from ...language.facts import attributes
 from ...language.text import grammar
 from ...schemas.findings import USER, Candidate, Match
 from ...schemas.ids import derive
+from .table import Table
 
 _REMEMBERED = 400
 """How many of one entity's latest facts a new one is compared with."""
@@ -27,8 +28,8 @@ class Entities:
     """What earlier facts said of each entity. Values are replaced, never changed in place."""
 
     def __init__(self) -> None:
-        self._facts: MutableMapping[str, tuple[Held, ...]] = {}
-        self._names: MutableMapping[str, str] = {}
+        self._facts: MutableMapping[str, tuple[Held, ...]] = Table()
+        self._names: MutableMapping[str, str] = Table()
         """Each name's entity; and under "Anna ", that of the only Anna with a surname."""
 
     def overlay(self) -> "Entities":

@@ -10,7 +10,7 @@ from ...schemas.findings import Candidate, Classification, Match
 from ...schemas.ids import derive
 from .match_routines import Earlier
 
-_COMPARED = 200
+COMPARED = 200
 """How many of the latest preferences a new one is compared with."""
 _SAME_WORDS, _SAME_SENSE, _RELATED = 0.75, 0.85, 0.5
 
@@ -40,7 +40,7 @@ def match_preference(
     """Each preference has a slot of its own, which its repeats and its reversal share."""
     new = _wish(candidate, vector)
     words = frozenset(terms(candidate.text))
-    own = [old for old in earlier[-_COMPARED:] if old.match.subject_id == who]
+    own = [old for old in earlier[-COMPARED:] if old.match.subject_id == who]
     near = [old for old in own if candidate.revises or new.options or old.terms & words]
     olds = [(_wish(old.candidate, old.vector), old.match) for old in reversed(near)]
     slot = next((match.slot for old, match in olds if _same(new, old)), None)
@@ -66,7 +66,7 @@ def tastes_ended_by(
     key = attributes.value_key("", fact.value)
     return [
         (old.match.slot, old.match.value)
-        for old in earlier[-_COMPARED:]
+        for old in earlier[-COMPARED:]
         if old.match.subject_id == match.subject_id
         and old.candidate.negated != fact.negated
         and attributes.alike(attributes.value_key("", old.candidate.value or ""), key)

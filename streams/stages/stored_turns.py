@@ -8,6 +8,7 @@ from ...schemas.base import Model
 from ...schemas.event import Event
 from ...schemas.findings import Extraction
 from ...schemas.record import Record
+from .table import Table
 
 
 class StoredTurn(Model):
@@ -27,7 +28,7 @@ class _Slot(NamedTuple):
 
 class StoredTurns:
     def __init__(self) -> None:
-        self._slots: dict[str, _Slot] = {}
+        self._slots: Table[str, _Slot] = Table()
 
     def __contains__(self, event_id: str) -> bool:
         return event_id in self._slots

@@ -1,6 +1,5 @@
 """What decide knows about one user: the fold of its own output."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from ....schemas.ids import event_tag
 from ....schemas.policy import GatePolicy
 from ....schemas.record import Dependant, Record
 from ....schemas.state import MemoryState, Ruling, Support
+from ..table import Table
 
 Order = tuple[int, int]
 """An event's place among the user's, then a claim's place in the event."""
@@ -101,30 +101,30 @@ class Ledger:
         self.policy = GatePolicy()
         self.latest = datetime(1, 1, 2, tzinfo=UTC)
         """The latest time of an event that is not misdated."""
-        self.events: dict[str, list[Filed]] = {}
+        self.events: Table[str, list[Filed]] = Table()
         """Each event's claims, as it was last read."""
-        self.places: dict[str, int] = {}
-        self._follows: dict[str, datetime] = {}
+        self.places: Table[str, int] = Table()
+        self._follows: Table[str, datetime] = Table()
         """For each misdated event, what `latest` was when it arrived."""
-        self.dropped: dict[str, list[str]] = {}
+        self.dropped: Table[str, list[str]] = Table()
         """For each event that was read again, the claims of earlier readings that went."""
         self.retracted_events: set[str] = set()
         self._awaited: dict[str | None, Dependant] = {}
         """By tag, the dependants that an erasure took out and that have yet to come again."""
-        self._ended_at: dict[str | None, int] = {}
-        self._withdrawn_at: dict[str | None, int] = {}
+        self._ended_at: Table[str | None, int] = Table()
+        self._withdrawn_at: Table[str | None, int] = Table()
         """How many events had come when a session was last ended, or a memory was withdrawn."""
-        self.claims: dict[str, Filed] = {}
-        self.rulings: dict[str, Ruling] = {}
-        self.supports: dict[str, Support] = {}
-        self.states: dict[str, MemoryState] = {}
-        self.members: dict[str, dict[str, None]] = defaultdict(dict)
+        self.claims: Table[str, Filed] = Table()
+        self.rulings: Table[str, Ruling] = Table()
+        self.supports: Table[str, Support] = Table()
+        self.states: Table[str, MemoryState] = Table()
+        self.members: Table[str, dict[str, None]] = Table(dict)
         """For each memory, the claims that have ever supported it."""
-        self.slots: dict[Slot, dict[str, None]] = defaultdict(dict)
+        self.slots: Table[Slot, dict[str, None]] = Table(dict)
         """For each slot, the memories that have been in it, or that end one of its values."""
-        self.touched: dict[str, dict[str, None]] = defaultdict(dict)
+        self.touched: Table[str, dict[str, None]] = Table(dict)
         """For each event, the memories whose state is in a record that names it."""
-        self.corrections: dict[str, list[str]] = {}
+        self.corrections: Table[str, list[str]] = Table()
         """For each memory, the events that set out to correct it."""
 
     def __len__(self) -> int:
