@@ -16,6 +16,7 @@ from .question import in_context, parts_of, phrases_for, read_question
 from .ranking import Ranking, merged
 from .request import RecallRequest
 from .session import Live
+from .switches import demoted
 from .view import Session, View
 from .wording import Setting
 
@@ -93,7 +94,13 @@ def _search(
     most = request.budget // _TOKENS_A_LINE
     whole = in_context(read_question(request.query, encoder, own.speakers, clock.now), said)
     rankings = [Ranking(view, whole, clock) for view in views]
-    lists = [[found for ranking in rankings for found in ranking.found(most)]]
+    lists = [
+        [
+            found
+            for ranking in rankings
+            for found in demoted(ranking.found(most), ranking.eligible.holds)
+        ]
+    ]
     for text in parts_of(request.query):
         part = read_question(text, encoder, own.speakers, clock.now)
         part = part._replace(speakers=part.speakers or whole.speakers)

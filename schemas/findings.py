@@ -16,7 +16,8 @@ class Clause(Model):
     """A stretch of the event's text with the reader's scores.
 
     `scores` maps each label to its probability, plus the flags `revises`, `share` and `quoted`;
-    scores near zero are left out. `echo` is 1 on a context card said back. An
+    scores near zero are left out. `echo` is 1 on a context card said back. `data` stands in
+    for the labels of code, and of a field in a tool's result. An
     action, and a proposer's own wording, are scored as clauses without a span.
     """
 
@@ -62,6 +63,8 @@ class Candidate(Model):
     negated: bool = False
     past: bool = False
     """It held at `valid_from` and is over by the time of the event."""
+    data: bool = False
+    """It is a field of a record that a tool gave, and so holds one value at a time."""
 
     intent: str | None = None
     condition: str | None = None

@@ -32,7 +32,7 @@ class SentTurn(NamedTuple):
     def plain_mark(self) -> str:
         """It leaves out what clients add or drop between sends, such as annotations."""
         fields = self.fields
-        if action := fields.get("action"):
+        if (action := fields.get("action")) and not fields.get("text"):
             return derive(action["intent"], self.call_id or action.get("params"), size=8)
         words = fields["text"].strip()
         return derive(fields["role"], fields.get("speaker"), self.call_id, words, size=8)

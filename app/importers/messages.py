@@ -16,6 +16,7 @@ from ...schemas.event import Event
 from ...schemas.ids import derive
 from .marks import SentTurn, marks_as_stored, new_marks
 from .spelling import explain_event
+from .tool_calls import as_messages, outcomes_in, paired
 from .turns import turns_in
 
 _TURN_ID = re.compile(r"turn-[0-9a-f]{12}-(\d{1,12})-([0-9a-f]{16})")
@@ -39,11 +40,15 @@ def events_for(
     if isinstance(messages, str | bytes | Mapping):
         raise InvalidInputError("messages must be a list of objects with a role and content")
     turns: list[SentTurn] = []
-    for index, message in enumerate(messages):
+    outcomes: dict[str, str] = {}
+    for index, item in enumerate(messages):
         try:
-            turns.extend(SentTurn(index, *turn) for turn in turns_in(message))
+            for message in as_messages(item):
+                turns.extend(SentTurn(index, *turn) for turn in turns_in(message))
+                outcomes |= outcomes_in(message)
         except InvalidInputError as error:
             raise InvalidInputError(f"messages[{index}]: {error}") from None
+    turns = paired(turns, outcomes, earlier)
 
     stored = sorted((int(m[1]), m[2]) for m in map(_TURN_ID.fullmatch, stored_ids) if m)
     position = stored[-1][0] + 1 if stored else 0

@@ -1,11 +1,23 @@
 """Chinese vocabulary, as data. The rest of the code reaches it through `language.languages`."""
 
-from . import attributes, calendar, grammar, routines, secrets, signals, skills, tastes, words
+from . import (
+    attributes,
+    calendar,
+    grammar,
+    records,
+    routines,
+    secrets,
+    signals,
+    skills,
+    tastes,
+    words,
+)
 
 __all__ = [
     "attributes",
     "calendar",
     "grammar",
+    "records",
     "routines",
     "secrets",
     "signals",

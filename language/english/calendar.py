@@ -136,7 +136,8 @@ PATTERNS = [
     rf"(?P<window>)(?:(?P<back>the last|past)|(?P<ahead>the next|the coming)) (?:{_COUNT} )?{_UNIT}"
     r"(?! of\b)",
     rf"(?P<window>)(?:(?P<back>last|previous)|(?P<ahead>next)) {_COUNT} {_UNIT}(?! of\b)",
-    rf"(?P<weak>)(?P<part>{_any(_QUARTERS | _CODES)}|final quarter)(?![^ -~]| of (?:the|an?) (?!year))",
+    rf"(?P<weak>)(?P<part>{_any(_QUARTERS | _CODES)}|final quarter)"
+    r"(?![^ -~]| of (?:the|an?) (?!year))",
     rf"(?P<part>{_any(_CODES)})(?= ?[^\x00-\x7f])",
     rf"(?P<part>{_any(_CODES)})(?: ?['’]| FY ?|(?<=q))(?P<year>\d\d)",
     rf"{_YEAR.partition('(?!')[0]}-?(?P<part>{_any(_CODES)})",

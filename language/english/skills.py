@@ -68,10 +68,14 @@ REVISION = (
 REPLACED = (
     r"\b(?:instead of|rather than|than|not|replace[sd]?|beats|forget|ditch(?:ed)?"
     r"|stop(?:ped)? using|no need for|no longer use|don['’]t use"
-    r"|(?:switch(?:ed)?|moved|migrated) from) (?:using |running )?`?$"
+    r"|(?:switch(?:ed)?|mov(?:ed|ing)|migrat(?:ed|ing)|changed|went)(?: \w+){0,3} (?:from|off(?: of)?)"
+    r"|dropped|retired|abandoned|gave up(?: on)?|no more|do not use|done with) (?:using |running )?`?$"
 )
 """Before the name of the tool that is given up."""
-FAULTED = r"`? (?:is|was) (?:too \w+|out\b|deprecated|obsolete|outdated)"
+FAULTED = (
+    r"`? (?:is|was|has been) (?:too \w+|out\b|deprecated|obsolete|outdated|gone|replaced|retired"
+    r"|no longer)"
+)
 """After it."""
 CONNECTOR = r"\s(?:with|using|via|through|by (?:running|typing|calling))\s|\s?\("
 """Before a command that only shows how a step is done."""
@@ -83,3 +87,29 @@ EQUIVALENT = "the equivalent command"
 SUCCESSES = "success, succeeded, successful, ok, okay, done, passed, pass, completed, true, worked"
 FAILURES = """failure, failed, fail, error, errored, timeout, timed out, aborted, cancelled,
     canceled, denied, false, crashed, unsuccessful, not ok"""
+
+ERROR = r"err(?:or|!)|exception|fatal|fail|denied|refused|not found|no such|cannot|unable|timed out"
+"""In the line of a failure's output that says what went wrong."""
+EXIT_CODE = r"\b(?:exit(?:ed with)?|return)[ _]?(?:code|status)\W{1,4}(\d{1,3})\b"
+REPORTS_FAILURE = (
+    r"^\W{0,3}(?:(?:\w+:? ){0,2}(?:[\w.]*(?:error|exception)(?:\[\w+\])?(?::| TS| code)|err!"
+    r"|fatal:)|traceback \(|failed\b|failure\b|an error occurred|npm error|e: |make: \*\*\*)"
+    r"|\"errors?\": ?(?:true|\"\w|\{\s*\"|\[\s*[^\s\]])|\"(?:ok|success)\": ?false"
+    r"|\"(?:status\": ?\"error|is_?error\": ?true)|\b[1-9]\d* (?:failed|failing)\b|build failed"
+    r"|command not found|no such file|permission denied|connection refused|timed out"
+    r"|\bhttp(?:/\S+)? [45]\d\d\b|^[45]\d\d [a-z]"
+)
+NOT_FOUND = r"not found|no such|does not exist|不存在|未找到"
+ANY_COMMAND = r"(?:(?:run|exec|execute)_?)?(?:shell|bash|terminal)?_?(?:command|cmd)?"
+"""Intents that name no task."""
+ONLY_LOOKS = (
+    r"(?:ls|cat|cd|pwd|head|tail|grep|rg|find|which|read|view|get|list|search|glob"
+    r"|git (?:status|diff|log|show))\b"
+)
+"""Commands and functions that are no part of a fix."""
+DEVELOPMENT = (
+    r"\b(?:make|bash|shell|terminal|python|node|go|tests?|build|lint|compile|deploy|commit|migrate"
+    r"|migrations?|files?|edit|branch|dependencies)\b"
+)
+LESSON_TEXT = "{attempt} failed{error}. What worked: {fix}"
+THEN, RETRIED = ", then ", "trying again"

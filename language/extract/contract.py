@@ -15,6 +15,8 @@ class Job(NamedTuple):
     """The session's last messages, oldest first."""
     again: bool = False
     """The event is a stored one, about which no LLM is asked."""
+    tried: Sequence[Event] = ()
+    """The failures that the event's action put right, and the steps since."""
 
 
 class Turn(NamedTuple):

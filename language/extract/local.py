@@ -57,7 +57,7 @@ class LocalExtractor:
             resolved: Candidate | None = candidate
             if corrects:
                 resolved = references.corrected(candidate, wrong, turns)
-            elif candidate.kind == "fact" and candidate.proposer == "local":
+            elif candidate.kind == "fact" and candidate.proposer == "local" and not candidate.data:
                 resolved = references.about(candidate, subject, turns)
             elif candidate.kind == "episode" and reading.event.role == "assistant":
                 resolved = references.restated(candidate, turns) or candidate

@@ -17,10 +17,12 @@ from ..model.verifier import CORRECTION, Assertion
 from ..model.window import Said, Window, windows
 from ..skills.procedures import skill_spans
 from ..text import grammar
-from ..text.sentences import Split, fenced
+from ..text.code import code_spans
+from ..text.sentences import Split, cards, fenced
+from ..text.structured import blanked
 from ..time import dates
-from . import directives, proposals, standing
-from .actions import observed_candidates
+from . import data, directives, lessons, proposals, standing, tool_results
+from .actions import is_development, observed_candidates
 from .contract import Job
 from .passages import Asking, Passage, answers, together
 
@@ -47,7 +49,7 @@ def _said(event: Event, split: Split) -> Said:
 class Reading:
     def __init__(self, job: Job, split: Callable[[str], Split]) -> None:
         self.event = event = job.event
-        self._split = split
+        self._split, self._tried = split, job.tried
         near = (one for one in job.earlier if one.role != "system" and is_near(event, one))
         spoken = [one for one in near if split(one.text or "").sentences]
         self._earlier = [_said(one, split(one.text or "")) for one in spoken]
@@ -65,6 +67,7 @@ class Reading:
         else:
             yield from self._read_text()
         yield from self._read_wordings(proposed)
+        yield from self._read_actions()
         return self
 
     def _clause(self, span: Span | None, scores: dict[str, float]) -> int:
@@ -95,7 +98,11 @@ class Reading:
 
     def _read_text(self) -> Asking[None]:
         text = self._text
-        split = self._split(text)
+        unsaid = blanked(text, cards(text), "\0")
+        blocks = tool_results.blocks_in(self.event, unsaid)
+        records = [block.span for block in blocks]
+        listings = code_spans(blanked(unsaid, records + cards(text)))
+        split = self._split(blanked(text, records + listings))
         spans, echoes, overflow = split
         may_split, code = len(spans) <= _SPLIT_UP_TO, fenced(text)
         seen = windows(_said(self.event, split), self._earlier)
@@ -103,7 +110,14 @@ class Reading:
         # Whatever it says, a block of code is not the speaker's own voice.
         read = (one.quoted(float(any(overlap(one.span, block) for block in code))) for one in read)
         parts = yield from together([directives.reviewed(one, may_split) for one in read])
-        found = self._sentences = [part for halves in parts for part in halves]
+        scored = yield from together([data.as_code(text[slice(*span)]) for span in listings])
+        parts.append(
+            [
+                Passage(s, Window(text[slice(*s)]), one)
+                for s, one in zip(listings, scored, strict=True)
+            ]
+        )
+        found = self._sentences = sorted((p for some in parts for p in some), key=lambda p: p.span)
         for passage in found:
             self._clause(passage.span, passage.scored.scores)
             self._vector(passage.scored.vector)
@@ -112,6 +126,10 @@ class Reading:
         yield from together([self._sentence(found[at], [at], at, may_split) for at in others])
         for at in sorted(taught):
             self._episode(found[at].span, [at], at)
+        for fields in (yield from together([tool_results.read(b, self.event) for b in blocks])):
+            for candidate, clauses, vector in fields:
+                sources = [self._clause(one.span, one.scores) for one in clauses]
+                self._add(candidate, sources, self._vector(vector))
         for span in echoes:
             self._unread(span, "echo")
         if overflow:
@@ -148,6 +166,8 @@ class Reading:
     def _sentence(
         self, passage: Passage, sources: list[int], vector: int, may_split: bool
     ) -> Asking[None]:
+        if self.event.role == "tool" and (status := tool_results.stated_status(passage)):
+            return self._add(status, sources, vector)
         stated, wanted = passage.own("fact"), passage.own(*STANDING)
         # A wish that is taken for a fact would leave the wish that it replaces in force.
         leaning = 2 if passage.scored.score("revises") >= 0.5 else 1
@@ -260,7 +280,8 @@ class Reading:
             for proposer, proposal in given
         ]
         # A habit is judged as the rule that it would become.
-        worded += [(one, f"Always {one.text}") for one in observed_candidates(event)]
+        if event.action and not is_development(event.action):
+            worded += [(one, f"Always {one.text}") for one in observed_candidates(event)]
         if not worded:
             return
         spans = [clause.span for clause in self.clauses]
@@ -280,6 +301,15 @@ class Reading:
                 )
             )
         self.drafts += map(Draft, (yield from together([self._verified(one) for one in placed])))
+
+    def _read_actions(self) -> Asking[None]:
+        """Lessons, and what a developer ran, are made of commands and errors: they read as code."""
+        event = self.event
+        found = list(lessons.lessons(event, self._tried))
+        found += observed_candidates(event) if event.action and is_development(event.action) else []
+        scored = yield from together([data.as_code(one.text) for one in found])
+        for one, (vector, scores, _) in zip(found, scored, strict=True):
+            self._add(one.having(wording=self._clause(None, scores)), [], self._vector(vector))
 
     def _readable(self, text: str) -> list[str]:
         """A text whole, and then, if it has several, each of its sentences."""

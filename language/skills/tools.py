@@ -18,7 +18,7 @@ _PROGRAM = re.compile(rf"`+(?:(?:ba|z)?sh\n|\n)?(?:\$ |sudo )?{_NAME}(?=[ `\n])"
 _REPLACED = any_of(en.REPLACED, zh.REPLACED)
 _FAULTED = any_of(en.FAULTED, zh.FAULTED)
 _USING = any_of(rf"{en.USING}{_NAME}", rf"^(?P<opening>[a-z][a-z0-9]{{2,30}}) ?[{HAN}]")
-_REACH = 30
+_REACH = 45
 
 
 def family_of(tool: str) -> str | None:

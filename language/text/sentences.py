@@ -43,7 +43,7 @@ class Split(NamedTuple):
 
 
 def split(text: str, fits: Fits) -> Split:
-    echoes = _cards(text)
+    echoes = cards(text)
     edges = [0, *(edge for span in echoes for edge in span), len(text)]
     found: list[Span] = []
     stretches = [list(_stopped(text, span)) for span in zip(edges[::2], edges[1::2], strict=True)]
@@ -63,7 +63,7 @@ def fenced(text: str) -> list[Span]:
     return [block.span() for block in _FENCED.finditer(text)]
 
 
-def _cards(text: str) -> list[Span]:
+def cards(text: str) -> list[Span]:
     found = [card.span() for card in _CARD.finditer(text)]
     closed = text.find(_CARD_END, 0, found[0][0] if found else len(text))
     return [(0, closed + len(_CARD_END)), *found] if closed >= 0 else found

@@ -143,7 +143,7 @@ class _Message:
 
     def _depends(self, index: int, source: int) -> bool:
         clause, words = self._clauses[index], self._words(index)
-        if "echo" in clause.scores or grammar.CHANGES_SUBJECT.match(
+        if clause.scores.keys() & {"echo", "data"} or grammar.CHANGES_SUBJECT.match(
             self._words(max(index, source))
         ):
             return False

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
+from ...language.extract.actions import is_turn
 from ...language.extract.contract import Turn
 from ...language.text.terms import terms
 from ...schemas.base import Signal
@@ -108,6 +109,9 @@ def _worded(readings: Mapping[str, Signal]) -> set[tuple[str, str]]:
 def content_hash(owner: str, event: Event) -> str:
     """Of what a masked event says, whatever id, time and metadata it is sent with."""
     action = event.action and event.action.model_dump(mode="json", exclude_defaults=True)
+    if is_turn(event) and action:
+        # A result is the same turn, whether or not it was sent along with its call.
+        action = None if event.text else {k: v for k, v in action.items() if k != "outcome"}
     data = json.dumps([event.signals, action], sort_keys=True) if event.signals or action else ""
     return derive(owner, event.role, event.speaker, event.location, event.text, data)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
+from ...language.extract import lessons, tool_results
 from ...language.extract.contract import Extractor, Job, Turn
 from ...schemas.base import Signal
 from ...schemas.errors import MemweirError
@@ -23,6 +24,7 @@ from .stored_turns import StoredTurns
 from .table import Table
 
 TURNS_KEPT = 6
+RUNS_KEPT = 40
 READINGS_LAST = timedelta(hours=3)
 
 _log = logging.getLogger(__name__)
@@ -37,6 +39,10 @@ class Context:
         default_factory=dict[tuple[str, bool], tuple[datetime, Signal]]
     )
     """By signal, and by whether it is misdated: such a reading must not block later ones."""
+    runs: list[Event] = field(default_factory=list[Event])
+    """The latest actions that had an outcome."""
+    tried: dict[str, list[Event]] = field(default_factory=dict[str, list[Event]])
+    """For each event that taught a lesson, the runs that it was read with."""
     erasures: Erasures = field(default_factory=Erasures)
     stored: StoredTurns = field(default_factory=StoredTurns)
 
@@ -68,6 +74,10 @@ class Extract(Stage[Context]):
                 state.readings[signal] = output.time, value
         if output.extraction:
             state.stored.add(output, _earlier(state, output))
+        if run := lessons.run_of(event):
+            if tried := _tried(state, output):
+                state.tried[output.event_id] = tried
+            state.runs = [*state.runs, run][-RUNS_KEPT:]
         if event.text and output.extraction and not state.erasures.unlinked_time(output):
             turn = Turn(event, output.extraction.candidates)
             earlier = state.turns.get(event.session_id, [])
@@ -128,8 +138,11 @@ class Extract(Stage[Context]):
             return record.having(refusal=Refusal(reason="conflict", detail=detail))
         if not _worth_reading(event):
             return record.having(fingerprint=fingerprint)
+        if detail := tool_results.past_limits(event):
+            return record.having(refusal=Refusal(reason="too_large", detail=detail))
         earlier = _earlier(state, record)
-        extraction = self._propose(record, Job(event, [turn.event for turn in earlier]), earlier)
+        job = Job(event, [turn.event for turn in earlier], tried=_tried(state, record))
+        extraction = self._propose(record, job, earlier)
         if isinstance(extraction, Refusal):
             return record.having(refusal=extraction)
         if event.corrects:
@@ -172,7 +185,7 @@ class Extract(Stage[Context]):
     def _propose(self, record: Record, job: Job, earlier: Sequence[Turn]) -> Extraction | Refusal:
         try:
             reading = self._read_ahead.pop(record.origin, None)
-            if reading is None:
+            if reading is None or job.tried:  # `prepare` does not follow the runs.
                 [reading] = self._extractor.read([job])
             return self._extractor.propose(reading, earlier)
         except MemweirError:
@@ -187,7 +200,8 @@ class Extract(Stage[Context]):
 def _job_again(state: Context, event_id: str) -> tuple[Job, list[Turn]]:
     stored, earlier = state.stored[event_id], state.stored.before(event_id, TURNS_KEPT)
     event = with_llm_proposals(stored.event, stored.extraction)
-    return Job(event, [turn.event for turn in earlier], again=True), earlier
+    tried = state.tried.get(event_id, ())
+    return Job(event, [turn.event for turn in earlier], again=True, tried=tried), earlier
 
 
 def _lent(state: Context, record: Record, fix: Correction) -> list[Candidate]:
@@ -212,6 +226,12 @@ def _earlier(state: Context, record: Record) -> list[Turn]:
     if record.new_event is None or state.erasures.unlinked_time(record):
         return []
     return state.turns.get(record.new_event.session_id, [])
+
+
+def _tried(state: Context, record: Record) -> list[Event]:
+    if record.new_event is None or state.erasures.unlinked_time(record):
+        return []
+    return lessons.tried_before(record.new_event, state.runs)
 
 
 def _worth_reading(event: Event) -> bool:

@@ -55,7 +55,7 @@ class Entities:
         self._facts[subject] = (*ended, new)[-_REMEMBERED:]
         if fact.subject and not fact.subject_of:
             self._call(fact.subject, subject)
-        if fact.value and match.value_id and not fact.negated:
+        if fact.value and match.value_id and not (fact.negated or fact.data):
             if family == "name":
                 self._call(fact.value, subject)
             elif attributes.is_relation(family):
@@ -115,6 +115,9 @@ class Entities:
         subject, family = self._subject(fact), attributes.family(fact.attribute or "")
         earlier = self._facts.get(subject, ())
         key = attributes.value_key(family, fact.value or "")
+        if fact.data:
+            slot, value_id = derive("fact", subject, family, ""), self.named(fact.value or "")
+            return Match(slot=slot, value=derive(key), subject_id=subject, value_id=value_id)
         value_id = self._value_id(subject, family, fact.value) if fact.value else None
         value = (value_id if attributes.is_relation(family) else derive(key)) if fact.value else ""
         slot = _slot(subject, family, value or "")

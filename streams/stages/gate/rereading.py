@@ -25,7 +25,7 @@ from .twins import with_twins_set_aside
 _CONTENT = (
     "kind", "proposer", "text", "span", "valid_from", "valid_to", "revises", "draws_on", "subject",
     "subject_of", "attribute", "value", "negated", "past", "intent", "condition", "action", "tool",
-    "steps", "lesson", "observed", "outcome",
+    "steps", "lesson", "observed", "outcome", "data",
 )  # fmt: skip
 """What a candidate says, as against how it was scored."""
 
