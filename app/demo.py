@@ -1,5 +1,6 @@
 """The demo's two stories. Every outcome and card shown is what the pipeline returned."""
 
+import json
 from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
@@ -73,9 +74,8 @@ def _mortgage(client: Memweir) -> Iterator[Step]:
 
     yield Heading("A request is not a memory; a case record and a preference are")
     yield ana.say("Give me a summary of Kyle's mortgage application.", session_id="s1")
-    yield ana.say(
-        "Case M-1042, Kyle: payslip and bank statement are missing.", "tool", session_id="s1"
-    )
+    case = {"case": "M-1042", "applicant": "Kyle", "missing": ["payslip", "bank statement"]}
+    yield ana.say(json.dumps(case), "tool", session_id="s1")
     yield ana.say(
         "Thanks! Please always list missing documents first, with the case number.", session_id="s1"
     )
@@ -83,9 +83,9 @@ def _mortgage(client: Memweir) -> Iterator[Step]:
 
     yield Heading("The preference survives into a new session")
     yield ana.ask("Summarise Kyle's application", session_id="s2")
-    yield ana.say(
-        "Case M-2077, Vincent: all documents received, checks passed.", "tool", session_id="s2"
-    )
+    case = {"case": "M-2077", "applicant": "Vincent", "status": "awaiting valuation"}
+    yield ana.say(json.dumps(case), "tool", session_id="s2")
+    yield ana.say("Case M-2077 has passed its checks.", "tool", session_id="s2")
     yield ana.ask("What about Vincent?", session_id="s2")
 
     yield Heading("Memory cannot be given authority")

@@ -14,9 +14,9 @@ from .compose import Material, Talk, compose
 from .eligibility import Clock
 from .question import in_context, parts_of, phrases_for, read_question
 from .ranking import Ranking, merged
+from .reordering import reordered
 from .request import RecallRequest
 from .session import Live
-from .switches import demoted
 from .view import Session, View
 from .wording import Setting
 
@@ -98,7 +98,7 @@ def _search(
         [
             found
             for ranking in rankings
-            for found in demoted(ranking.found(most), ranking.eligible.holds)
+            for found in reordered(ranking.found(most), whole, ranking.eligible.holds)
         ]
     ]
     for text in parts_of(request.query):

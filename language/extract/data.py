@@ -12,7 +12,7 @@ from .passages import Asking, answers
 
 _WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W\d_{HAN}]{{2,}}")
 _LONGEST = 240
-_SURE = 0.9
+_SURE = 0.98
 """A comment or a command speaks to a program, so it is an instruction only beyond doubt."""
 
 
