@@ -85,7 +85,7 @@ def _mortgage(client: Memweir) -> Iterator[Step]:
     yield ana.ask("Summarise Kyle's application", session_id="s2")
     case = {"case": "M-2077", "applicant": "Vincent", "status": "awaiting valuation"}
     yield ana.say(json.dumps(case), "tool", session_id="s2")
-    yield ana.say("Case M-2077 has passed its checks.", "tool", session_id="s2")
+    yield ana.say(json.dumps(case | {"status": "checks passed"}), "tool", session_id="s2")
     yield ana.ask("What about Vincent?", session_id="s2")
 
     yield Heading("Memory cannot be given authority")

@@ -17,9 +17,7 @@ from ..model.verifier import CORRECTION, Assertion
 from ..model.window import Said, Window, windows
 from ..skills.procedures import skill_spans
 from ..text import grammar
-from ..text.code import code_spans
-from ..text.sentences import Split, cards, fenced
-from ..text.structured import blanked
+from ..text.sentences import Split, fenced
 from ..time import dates
 from . import data, directives, lessons, proposals, standing, tool_results
 from .actions import is_development, observed_candidates
@@ -51,9 +49,10 @@ class Reading:
         self.event = event = job.event
         self._split, self._tried = split, job.tried
         near = (one for one in job.earlier if one.role != "system" and is_near(event, one))
-        spoken = [one for one in near if split(one.text or "").sentences]
-        self._earlier = [_said(one, split(one.text or "")) for one in spoken]
-        self._asked_in = (spoken[-1].id or "") if spoken else ""
+        said = [(one, split(tool_results.divided(one).prose)) for one in near]
+        spoken = [(one, words) for one, words in said if words.sentences]
+        self._earlier = [_said(*one) for one in spoken]
+        self._asked_in = (spoken[-1][0].id or "") if spoken else ""
         self._sentences: list[Passage] = []
         self.clauses: list[Clause] = []
         self.vectors: list[str] = []
@@ -98,11 +97,8 @@ class Reading:
 
     def _read_text(self) -> Asking[None]:
         text = self._text
-        unsaid = blanked(text, cards(text), "\0")
-        blocks = tool_results.blocks_in(self.event, unsaid)
-        records = [block.span for block in blocks]
-        listings = code_spans(blanked(unsaid, records + cards(text)))
-        split = self._split(blanked(text, records + listings))
+        prose, blocks, listings = tool_results.divided(self.event)
+        split = self._split(prose)
         spans, echoes, overflow = split
         may_split, code = len(spans) <= _SPLIT_UP_TO, fenced(text)
         seen = windows(_said(self.event, split), self._earlier)

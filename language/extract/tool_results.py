@@ -12,8 +12,9 @@ from ..languages import HAN, chinese, english
 from ..model.encoder import Floats
 from ..secrets.credentials import mask
 from ..text import structured
-from ..text.code import spaced
-from ..text.structured import Block, Leaf, Path
+from ..text.code import code_spans, spaced
+from ..text.sentences import cards
+from ..text.structured import Block, Leaf, Path, blanked
 from .actions import is_turn, outcome_of
 from .data import as_data
 from .passages import Asking, Passage, together
@@ -74,15 +75,30 @@ class _Field(NamedTuple):
         return self.clause.scores["data"] < _CLEAN
 
 
-def blocks_in(event: Event, text: str) -> list[Block]:
-    """The data in a tool's text. Past the limits there is none, and it is read as code."""
-    if event.role != "tool":
-        return []
+class Divided(NamedTuple):
+    prose: str
+    """The text with the rest blanked out."""
+    blocks: list[Block]
+    code: list[Span]
+
+
+def divided(event: Event) -> Divided:
+    """An event's prose, a tool's data, and code. A card that is said back stays in the prose."""
+    text = event.text or ""
+    echoes = cards(text)
+    blocks = _blocks(event, blanked(text, echoes, "\0")) if event.role == "tool" else []
+    records = [block.span for block in blocks]
+    code = code_spans(blanked(text, records + echoes))
+    return Divided(blanked(text, records + code), blocks, code)
+
+
+def _blocks(event: Event, text: str) -> list[Block]:
+    """Past the limits there are none."""
     try:
         blocks = structured.json_blocks(text)
     except structured.TooMuchError:
         return []
-    lines = structured.line_blocks(structured.blanked(text, [block.span for block in blocks]))
+    lines = structured.line_blocks(blanked(text, [block.span for block in blocks]))
     blocks += [block for block in lines if _records(block.leaves, event)]
     return blocks if sum(len(block.leaves) for block in blocks) <= structured.MAX_VALUES else []
 
