@@ -18,6 +18,7 @@ from ..schemas.ids import owner_of
 from ..schemas.memory import Card, Decision, Memory, Receipt
 from ..schemas.policy import GatePolicy
 from ..schemas.record import DeadLetter
+from ..schemas.retention import Expired, Retention
 from ..schemas.scope import Scope
 from .backend import Call, Line, Ticket
 
@@ -262,6 +263,18 @@ class Digest(Call[StoresDigest]):
 
 class Erasures(Call[list[reports.ErasureMarker]]):
     route = "GET erasures"
+
+
+class GetRetention(OfTenant, Call[Retention]):
+    route = "GET retention"
+
+
+class SetRetention(Retention, OfTenant, Call[Expired]):
+    route = "POST retention"
+
+
+class Expire(OfAnyTenant, Call[Expired]):
+    route = "POST expire"
 
 
 class Sql(OfAnyTenant, Call[reports.Table]):

@@ -2,14 +2,16 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_serializer, model_validator
+from pydantic import AwareDatetime, Field, field_serializer, model_validator
 
 from .base import DEFAULT_TENANT, FORMAT_VERSION
 from .event import Name, Sparse, Words
 from .policy import GatePolicy
+from .retention import Retention
 
 VERDICTS = ("approve", "reject", "reopen")
 MAX_LETTERS = 10_000
+MAX_EXPIRED = 8000
 
 _NEEDS = {
     "approve": ("user_id", "memory_id", "reviewer"),
@@ -22,6 +24,8 @@ _NEEDS = {
     "reread": ("user_id", "event_id", "weights"),
     "policy": ("policy",),
     "reembed": ("encoder",),
+    "retention": ("retention",),
+    "expire": ("user_id", "tags"),
 }
 
 Verb = Literal[
@@ -35,6 +39,8 @@ Verb = Literal[
     "reread",
     "policy",
     "reembed",
+    "retention",
+    "expire",
 ]
 
 
@@ -57,6 +63,13 @@ class Command(Sparse):
         default=None,
         max_length=MAX_LETTERS,
         description="Hashes of the dead letters that an erasure removes, for its marker.",
+    )
+    retention: Retention | None = None
+    tags: list[Annotated[str, Field(pattern="^[0-9a-f]{16}$")]] | None = Field(
+        default=None, max_length=MAX_EXPIRED, description="Hashes of the events that expire."
+    )
+    as_of: AwareDatetime | None = Field(
+        default=None, description="When the last command came that their choice took into account."
     )
     weights: Name | None = Field(default=None, description="Those that are to read the event.")
     after: dict[int, int] | None = Field(
@@ -85,4 +98,4 @@ class Command(Sparse):
 
     @property
     def for_everyone(self) -> bool:
-        return self.command in ("policy", "reembed")
+        return self.command in ("policy", "reembed", "retention")

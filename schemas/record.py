@@ -100,8 +100,8 @@ class Erasure(Model):
     dependants: list[Dependant] = []
     expired: list[str] = []
     """The tags of the events that have expired. `event` is then EXPIRY, which is no event's tag."""
-    last_command: Position | None = None
-    """For an expiry, the user's latest command when the events were chosen."""
+    as_of: datetime | None = None
+    """For an expiry, when the last command came that the choice of events took into account."""
 
     @property
     def tags(self) -> list[str | None]:

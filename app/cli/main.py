@@ -9,7 +9,18 @@ from importlib import import_module
 
 from .common import Commands, note
 
-MODULES = ("demo", "ingest", "memory", "review", "operate", "analyse", "kafka", "serve", "mcp")
+MODULES = (
+    "demo",
+    "ingest",
+    "memory",
+    "review",
+    "operate",
+    "retention",
+    "analyse",
+    "kafka",
+    "serve",
+    "mcp",
+)
 
 
 def build_parser() -> argparse.ArgumentParser:

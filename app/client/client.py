@@ -14,6 +14,7 @@ from ...schemas.event import Action, Event, Proposal
 from ...schemas.memory import Card, Decision, Memory, Receipt
 from ...schemas.record import DeadLetter
 from ...schemas.reports import Erased, Export, Replayed, Status, Trace
+from ...schemas.retention import Expired, Retention
 from ...schemas.settings import Settings
 from .. import calls
 from ..backend import Backend, checked, with_id
@@ -274,6 +275,24 @@ class Memweir:
         Raises NotFoundError if there is no such user or event.
         """
         return self._backend.call(calls.Erase.of(locals()))
+
+    def retention(self, *, tenant_id: str = DEFAULT_TENANT) -> Retention:
+        """How long the tenant keeps bare readings and refused small talk."""
+        return self._backend.call(calls.GetRetention.of(locals()))
+
+    def set_retention(
+        self,
+        *,
+        readings_days: int | None = None,
+        small_talk_days: int | None = None,
+        tenant_id: str = DEFAULT_TENANT,
+    ) -> Expired:
+        """Replace the tenant's retention, and delete what is older. None keeps for ever."""
+        return self._backend.call(calls.SetRetention.of(locals()))
+
+    def expire(self, *, tenant_id: str | None = None) -> Expired:
+        """Delete now what retention lets go. An open client also does so once a day."""
+        return self._backend.call(calls.Expire.of(locals()))
 
     def replay(
         self,

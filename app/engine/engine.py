@@ -27,6 +27,7 @@ from ...streams.runners.contract import Submission
 from ..backend import Line, Ticket
 from ..config import load_policy
 from .erased_letters import without_erased
+from .expirer import Expirer
 from .in_flight import InFlight
 from .wiring import PROJECTIONS, build_local_extractor, build_pipeline
 
@@ -48,6 +49,7 @@ class Engine:
             self.pipeline = build_pipeline(directory, settings)
             stack.callback(self.pipeline.close)
             self.journal = self.pipeline.journal
+            self.expirer = Expirer(self.pipeline, settings)
             self.projector = Projector(directory / PROJECTIONS, self.journal, settings)
             stack.callback(self.close)
             self.recaller = Recaller(self.projector, settings)
@@ -59,9 +61,11 @@ class Engine:
             self.pipeline.start(self._project)
             if configured:
                 self._adopt(configured)
+            self.expirer.start()
             stack.pop_all()
 
     def close(self) -> None:
+        self.expirer.stop()
         self.pipeline.close()
         self.projector.close()
 

@@ -15,6 +15,7 @@ from fastapi.responses import StreamingResponse
 from ...schemas.errors import InvalidInputError
 from ...schemas.policy import GatePolicy
 from ...schemas.reports import ErasureMarker, Replayed, Status, Table
+from ...schemas.retention import Expired, Retention
 from .. import calls
 from ..ipc.owner import unusable
 from . import shapes
@@ -50,6 +51,24 @@ async def policy(service: Serving) -> GatePolicy:
 async def erasures(service: Serving) -> list[ErasureMarker]:
     """Every erasure, as the log remembers it: hashes, and no names."""
     return await service.perform(calls.Erasures())
+
+
+@router.get("/v1/retention")
+async def retention(service: Serving, call: Annotated[calls.GetRetention, Query()]) -> Retention:
+    """How long a tenant keeps bare readings and refused small talk."""
+    return await service.perform(call)
+
+
+@router.post("/v1/retention")
+async def set_retention(service: Serving, call: calls.SetRetention) -> Expired:
+    """Replace a tenant's retention, and delete what is older."""
+    return await service.perform(call)
+
+
+@router.post("/v1/expire")
+async def expire(service: Serving, call: calls.Expire) -> Expired:
+    """Delete now what retention lets go, in every tenant or one."""
+    return await service.perform(call)
 
 
 @router.post("/v1/sql")

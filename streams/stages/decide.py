@@ -21,7 +21,7 @@ class Decide(Stage[Ledger]):
     def step(self, state: Ledger, record: Record) -> Record:
         if record.erasure and record.erasure.event:
             erasure = with_withdrawals(state, record.owner, record.erasure)
-            return erase_events(Draft(state, record.having(erasure=erasure)), erasure.tags)
+            return erase_events(Draft(state, record.having(erasure=erasure)), set(erasure.tags))
         if record.command and (apply := COMMANDS.get(record.command.command)):
             return apply(Draft(state, record), record.command)
         claims, withdrawn = state.file(record), list[Withdrawal]()

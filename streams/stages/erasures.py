@@ -11,7 +11,7 @@ from ...schemas.base import Signal
 from ...schemas.event import Event
 from ...schemas.findings import USER, Candidate
 from ...schemas.ids import derive, event_tag
-from ...schemas.record import Dependant, Erasure, Record
+from ...schemas.record import EXPIRY, Dependant, Erasure, Record
 from .table import Table
 
 MAX_HASHES = 300_000
@@ -33,6 +33,8 @@ class Erasures:
         self._through: datetime | None = None
         self._unlinked: dict[str, Dependant] = {}
         """By hash, the dependants that erasures took out."""
+        self._rejudged_at: datetime | None = None
+        """When the last command came that may have made a memory of refused words."""
 
     def fold(self, record: Record, earlier: Sequence[Turn]) -> None:
         """`earlier` are the turns that the record's event was read with."""
@@ -40,6 +42,12 @@ class Erasures:
             self._erased |= dict.fromkeys(erasure.hashes)
             self._through = _last(self._through, erasure.through)
             self._unlinked |= {one.hash: one for one in erasure.dependants}
+        if (
+            record.command
+            and record.command.command in ("rejudge", "reread")
+            and not record.refusal
+        ):
+            self._rejudged_at = _last(self._rejudged_at, record.received_at)
         if record.command or not record.event:
             return
         hashes = _hashes(record)
@@ -75,8 +83,24 @@ class Erasures:
         dependant = self._unlinked.get(_hashes(record)[0]) if self._unlinked else None
         return dependant and dependant.time
 
+    def lenders(self) -> set[str]:
+        """The events whose words a later event's records hold."""
+        return {id for lenders, _ in self._borrowers.values() for id in lenders}
+
+    def _expiry(self, owner: str, marker: Erasure) -> Erasure:
+        """Keep whatever a memory may have come to rest on since the events were chosen."""
+        if self._rejudged_at and not (marker.as_of and marker.as_of >= self._rejudged_at):
+            return Erasure(event=EXPIRY)
+        tags, lenders = set(marker.expired), self.lenders()
+        held = {event_tag(owner, id): id for id in self._hashes if id not in lenders}
+        gone = [tag for tag in held if tag in tags]
+        hashes = [one for tag in gone for one in self._hashes[held[tag]]]
+        return Erasure(event=EXPIRY, expired=gone, hashes=hashes)
+
     def completed(self, owner: str, marker: Erasure) -> Erasure:
         """The marker with all that it erases. One from a restore brings hashes of its own."""
+        if marker.event == EXPIRY:
+            return self._expiry(owner, marker)
         if marker.event is None:
             # The user's earlier markers go too, so this one takes over what they held.
             sent = (one for hashes in self._hashes.values() for one in hashes)

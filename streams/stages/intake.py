@@ -15,7 +15,7 @@ from ...schemas.command import VERDICTS, Command
 from ...schemas.errors import explain
 from ...schemas.event import MAX_NAME_CHARS, Event
 from ...schemas.ids import EVERYONE, NOBODY, derive, event_tag, owner_of, partition_of
-from ...schemas.record import DeadLetter, Erasure, Record, Refusal
+from ...schemas.record import EXPIRY, DeadLetter, Erasure, Record, Refusal
 from ...schemas.settings import Settings
 from ..log.contract import Entry, Write
 from .attribution import as_name, named_in
@@ -102,14 +102,17 @@ class Intake:
         if entry.position.topic == topics.COMMANDS and command.command not in VERDICTS:
             detail = f"the commands topic takes verdicts only: send {command.command} by a client"
             return Refusal(reason="not_allowed", detail=detail)
+        if command.command in ("end_session", "retention") and (refusal := _unfit_owner(command)):
+            return refusal
         if command.for_everyone:
             return _record(entry, EVERYONE, command=command)
         owner = owner_of(command.tenant_id, command.user_id or "")
         if command.command == "erase":
             tag = event_tag(owner, command.event_id) if command.event_id else None
             return _record(entry, owner, erasure=Erasure(event=tag, hashes=command.letters or []))
-        if command.command == "end_session" and (refusal := _unfit_owner(command)):
-            return refusal
+        if command.command == "expire":
+            expiry = Erasure(event=EXPIRY, expired=command.tags or [], as_of=command.as_of)
+            return _record(entry, owner, erasure=expiry)
         ids = {n: getattr(command, n) for n in ("session_id", "memory_id")}
         words = {n: getattr(command, n) for n in ("note", "reviewer")}
         masked = {name: alias(id) for name, id in ids.items() if id}
