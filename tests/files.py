@@ -1,8 +1,12 @@
 """Look for bytes on disk, and run the command line."""
 
 import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
+
+from memweir.schemas.packing import json_of
 
 
 def holding(directory, *words):
@@ -15,7 +19,21 @@ def holding(directory, *words):
         "    if any(map(open(name, 'rb').read().lower().__contains__, needles)): print(name)"
     )
     command = [sys.executable, "-Sc", script, "\n".join(words).lower(), *map(str, found)]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    plain = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    logs = (path for path in directory.rglob("*.sqlite") if str(path) not in plain)
+    return plain + [str(path) for path in logs if _packs(path, words)]
+
+
+def _packs(path, words):
+    """Whether a log holds any of the words deflated, where a search of its bytes is blind."""
+    with closing(sqlite3.connect(path, 30)) as log:
+        tables = {name for (name,) in log.execute("SELECT name FROM sqlite_schema")}
+        return any(
+            word.lower().encode() in json_of(value or b"").lower()
+            for table in tables & {"entries", "queue"}
+            for (value,) in log.execute(f"SELECT value FROM {table}").fetchall()
+            for word in words
+        )
 
 
 def command(*words):

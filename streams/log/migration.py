@@ -63,9 +63,7 @@ def migrate(path: Path) -> None:
         if old is None:
             return
         _log.warning("Migrating %s to format %d", path, FORMAT_VERSION)
-        # This takes in the write-ahead log, and fails while another program has the file open.
-        old.execute("PRAGMA journal_mode = DELETE")
-        old.execute("BEGIN EXCLUSIVE")
+        _take_alone(old, path)
         _remove(new)
         try:
             with closing(SqliteLog(new)) as log:
@@ -80,6 +78,19 @@ def migrate(path: Path) -> None:
         _sync(path.parent)
     except OSError as error:
         raise UnavailableError(f"Cannot migrate {path}: {error.strerror}.") from error
+
+
+def _take_alone(old: sqlite3.Connection, path: Path) -> None:
+    """Take in the write-ahead log, which SQLite refuses while the file is open elsewhere."""
+    try:
+        old.execute("PRAGMA journal_mode = DELETE")
+        old.execute("BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname != "SQLITE_BUSY":
+            raise
+        raise UnavailableError(
+            f"Cannot migrate {path} while another program has it open. Close it and retry."
+        ) from None
 
 
 def _remove(path: Path) -> None:

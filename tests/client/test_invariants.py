@@ -14,6 +14,7 @@ from memweir.app import calls
 from memweir.app.engine import wiring
 from memweir.language.model.encoder import Encoder
 from memweir.schemas.reasons import VERDICT_REASONS
+from memweir.streams.runners import driver, snapshots
 from memweir.streams.runners.embedded import EmbeddedPipeline
 
 TEXTS = [
@@ -138,6 +139,9 @@ def test_any_batching_redelivery_or_restart_gives_the_same_memory_and_replay_res
     forgetful = Settings.model_validate({"limits": {"cached_memories": 1}})
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(wiring, "EmbeddedPipeline", partial(EmbeddedPipeline, batch_size=batch_size))
+        patch.setattr(driver, "FIRST_SAVE", batch_size)
+        patch.setattr(driver, "SAVE_EVERY", 1)
+        patch.setattr(snapshots, "PAGE_RECORDS", 1)
         assert run(history, folder, forgetful, redeliveries | restarts) == expected
 
     shutil.rmtree(folder / "data" / "projections")

@@ -1,10 +1,11 @@
-"""Freeze what users can store in this format version: python tests/frozen/freeze.py
+"""Freeze what users can store in this format version: python tests/frozen/freeze.py [FOLDER]
 
 Run it once, for a new FORMAT_VERSION. A released version's folder is never changed.
 """
 
 import gzip
 import json
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -13,8 +14,9 @@ from unittest.mock import patch
 from memweir import InvalidInputError, Memweir, Settings
 from memweir.app.http.tokens import Tokens
 from memweir.schemas.base import FORMAT_VERSION
+from memweir.schemas.policy import GatePolicy
 
-USERS = ("ana", "li", "gone")
+USERS = ("ana", "li", "gone", "fixed")
 POLICY = 'version = "frozen"\n[evidence]\nmin_successful_runs = 3\n'
 
 
@@ -49,9 +51,18 @@ def live(client, scratch):
     approved = say("approved", "Valuations older than 90 days are redone.", share=True)
     refused = say("refused", "The canteen closes at two on Fridays.", share=True)
     say("waiting", "The archive room is on the third floor.", share=True)
+    reopened = say("reopened", "The car park is closed on Sundays.", share=True)
+    client.reject(held(reopened), reviewer="reviewer")
+    say("scoped", "Always write commit messages in French.", "fixed", scope={"project": "atlas"})
+    wrong = say("job", "I work as a banker.", "fixed")
+    say("chatter", "ok thanks", tenant_id="brief")
+    say("stale", None, tenant_id="brief", role="sensor", signals={"lux": 3})
     client.approve(held(approved), reviewer="reviewer", note="Checked")
     client.reject(held(refused), reviewer="reviewer")
     client.retract("dentist", user_id="ana", reason="Wrong person")
+    client.reopen(held(reopened), reviewer="reviewer", note="Too hasty")
+    client.correct(wrong[0].memory.id, "baker", user_id="fixed", reason="Misheard")
+    client.set_retention(readings_days=30, small_talk_days=30, tenant_id="brief")
     client.end_session("s1", user_id="ana")
     client.erase(user_id="ana", event_id="secret")
     client.erase(user_id="gone")
@@ -62,7 +73,8 @@ def live(client, scratch):
 
 
 def main():
-    folder = Path(__file__).with_name(str(FORMAT_VERSION))
+    default = Path(__file__).with_name(str(FORMAT_VERSION))
+    folder = Path(sys.argv[1]) if sys.argv[1:] else default
     folder.mkdir()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -78,7 +90,11 @@ def main():
             token = tokens.create("agent", ["read"], "default", "ana")
         for file in ("log.sqlite", "tokens.sqlite"):
             (folder / f"{file}.gz").write_bytes(gzip.compress((data / file).read_bytes(), mtime=0))
-    expected = json.dumps({"token": token, "users": held}, ensure_ascii=False, indent=1)
+    expected = json.dumps(
+        {"token": token, "users": held, "policy": GatePolicy().version},
+        ensure_ascii=False,
+        indent=1,
+    )
     (folder / "expected.json").write_text(f"{expected}\n", encoding="utf-8")
 
 

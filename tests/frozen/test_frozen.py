@@ -57,7 +57,7 @@ def test_stored_memory_opens_whole_and_carries_on(folder, source, tmp_path):
         assert "90 days" in client.recall("When is a valuation redone?", user_id="li").text
 
         again = client.add("I live in Leeds.", user_id="ana", id="leeds", time="2023-01-01")
-        assert again.decisions[0].policy_version == "default-1"
+        assert again.decisions[0].policy_version == expected.get("policy", "default-1")
         with pytest.raises(ConflictError):
             client.add("I live in York.", user_id="ana", id="leeds")
         [same] = client.add("I live in Porto.", user_id="ana").decisions
