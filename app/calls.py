@@ -8,7 +8,7 @@ a method on the client and a route that says which tokens may use it.
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from ..recall.request import Moment, RecallRequest
 from ..schemas import reports
@@ -21,6 +21,7 @@ from ..schemas.record import DeadLetter
 from ..schemas.retention import Expired, Retention
 from ..schemas.scope import Scope
 from .backend import Call, Line, Ticket
+from .importers.sdk_objects import plain_messages
 
 ALL_STATUSES = "all"
 
@@ -71,7 +72,7 @@ class Add(Waiting, Call[Receipt]):
 
 class Messages(OfUser):
     session_id: Name
-    messages: list[Any]
+    messages: Annotated[list[Any], BeforeValidator(plain_messages)]
     time: Moment | None = None
     location: str | None = None
     scope: Scope = None

@@ -33,7 +33,9 @@ class Eligible:
         standing = claims["standing"]
         begun = claims["start"] <= moment if clock.as_of else np.True_
         least = Standing.SUPERSEDED if clock.as_of else Standing.ACTIVE
-        lasts = (claims["end"] > moment) | (claims["kind"] == EPISODE)
+        lasts = (claims["end"] > moment) | (claims["kind"] == EPISODE) & (
+            standing != Standing.ACTIVE.value
+        )
         self.holds = (standing >= least.value) & begun & lasts
         """Their memories hold at the clock's moment."""
         ended = (standing >= Standing.SUPERSEDED.value) & ~self.holds

@@ -148,7 +148,7 @@ class Correction(Sparse):
     kind: Literal["episode", "fact", "preference", "policy", "skill"]
     attribute: Words | None = Field(default=None, description='The text is then "name: value".')
     subject_from: tuple[Name, Name] | None = Field(
-        default=None, description="The event and claim that name the subject, if not the speaker."
+        default=None, description="The event and claim that name another subject, or a project."
     )
     valid_from: AwareDatetime | None = None
     valid_to: AwareDatetime | None = None
@@ -175,6 +175,7 @@ class Event(Sparse):
     speaker: Name | None = None
     text: str | None = Field(default=None, min_length=1)
     time: Annotated[datetime, BeforeValidator(checked_time)] | None = None
+    expires: Annotated[datetime, BeforeValidator(checked_time)] | None = None
     location: Name | None = None
     scope: Scope = None
     signals: dict[Name, Signal] | None = Field(default=None, max_length=MAX_SIGNALS)
@@ -206,7 +207,7 @@ class Event(Sparse):
         checked_json(metadata)
         return metadata
 
-    @field_validator("time")
+    @field_validator("time", "expires")
     @classmethod
     def _storable(cls, time: datetime | None) -> datetime | None:
         return _storable(time)

@@ -133,13 +133,13 @@ class Match(Model):
     """Further (slot, value) pairs that stop holding when this starts."""
     earlier: int = 0
     """Earlier claims of the same value in the slot, whatever became of them."""
-    unscoped: str | None = None
-    """For a claim with a scope, the slot that it would have without one."""
+    rivals: list[str] = []
+    """The base slots of claims in other scopes that it would repeat or end in its own."""
 
     @property
     def base_slot(self) -> str:
-        """Equal for claims about the same thing, whatever their scopes."""
-        return self.unscoped or self.slot
+        """The slot less its scope: equal for claims about the same thing in different scopes."""
+        return self.slot.partition(".")[0]
 
 
 class Proof(Model):

@@ -9,7 +9,7 @@ MAX_SCOPE_KEYS = 16
 MAX_SCOPE_CHARS = 256
 
 
-def _checked(scope: object) -> dict[str, str] | None:
+def checked_scope(scope: object) -> dict[str, str] | None:
     """Sort the keys, turn numbers into text and drop empty values. An empty scope is none."""
     if scope is None or scope == "":
         return None
@@ -34,7 +34,7 @@ def _checked(scope: object) -> dict[str, str] | None:
     return dict(sorted(flat.items())) or None
 
 
-Scope = Annotated[dict[str, str] | None, BeforeValidator(_checked)]
+Scope = Annotated[dict[str, str] | None, BeforeValidator(checked_scope)]
 
 
 def applies(own: Mapping[str, str] | None, asked: Mapping[str, str] | None) -> bool:

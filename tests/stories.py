@@ -20,6 +20,7 @@ PASSED_ON = {
     "speaker",
     "location",
     "scope",
+    "expires",
     "signals",
     "action",
     "share",

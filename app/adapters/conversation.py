@@ -72,6 +72,7 @@ class Conversation:
     tenant_id: str
     user_id: str
     session_id: str | None
+    scope: Mapping[str, str] | None = None
 
     def card(self, said: str, budget: int, recent: int) -> str:
         """The passage for the system prompt. Empty when nothing is remembered."""
@@ -91,4 +92,6 @@ class Conversation:
                 _log.warning("A turn of role %s was not recorded. %s", turn["role"], error)
 
     def _names(self) -> dict[str, Any]:
-        return {"tenant_id": self.tenant_id, "user_id": self.user_id, "session_id": self.session_id}
+        return {
+            name: getattr(self, name) for name in ("tenant_id", "user_id", "session_id", "scope")
+        }

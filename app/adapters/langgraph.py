@@ -39,7 +39,7 @@ class MemweirMiddleware(AgentMiddleware[AgentState[Any], Any]):
     """Put the card in an agent's system prompt, and record its turns.
 
     A `user_id` or `tenant_id` that is not given here comes from each run's context, or else from
-    its `configurable`. The `thread_id` is the session.
+    its `configurable`, and so does a `scope`, as `memory_scope`. The `thread_id` is the session.
     """
 
     def __init__(
@@ -48,10 +48,11 @@ class MemweirMiddleware(AgentMiddleware[AgentState[Any], Any]):
         *,
         user_id: str | None = None,
         tenant_id: str | None = None,
+        scope: Mapping[str, str] | None = None,
         budget: int = 500,
         recent: int = 0,
     ) -> None:
-        self._memory = _GraphMemory(memory, user_id, tenant_id, budget, recent)
+        self._memory = _GraphMemory(memory, user_id, tenant_id, scope, budget, recent)
 
     # A reply is recorded from the state, at the next call or the end of the run. By then other
     # middleware has redacted it, and a person has edited its tool calls.
@@ -89,6 +90,7 @@ def with_memory(
     *,
     user_id: str | None = None,
     tenant_id: str | None = None,
+    scope: Mapping[str, str] | None = None,
     budget: int = 500,
     recent: int = 0,
 ) -> Runnable[LanguageModelInput, AIMessage]:
@@ -96,7 +98,7 @@ def with_memory(
 
     The keywords are those of `MemweirMiddleware`.
     """
-    remembered = _GraphMemory(memory, user_id, tenant_id, budget, recent)
+    remembered = _GraphMemory(memory, user_id, tenant_id, scope, budget, recent)
 
     def prompt(messages: list[BaseMessage]) -> list[BaseMessage]:
         if not (card := remembered.card(messages)):
@@ -128,11 +130,12 @@ class _GraphMemory:
         memory: Memweir | AsyncMemweir,
         user_id: str | None,
         tenant_id: str | None,
+        scope: Mapping[str, str] | None,
         budget: int,
         recent: int,
     ) -> None:
         self._client = client_of(memory)
-        self._fixed = {"user_id": user_id, "tenant_id": tenant_id}
+        self._fixed = {"user_id": user_id, "tenant_id": tenant_id, "memory_scope": scope}
         self._budget, self._recent = budget, recent
         self._guard = threading.Lock()
         self._sent: dict[str, None] = {}
@@ -170,7 +173,9 @@ class _GraphMemory:
                 'or as {"configurable": {"user_id": ...}}.'
             )
         tenant_id = DEFAULT_TENANT if (given := named("tenant_id")) is None else given
-        return Conversation(self._client, tenant_id, user_id, named("thread_id"))
+        return Conversation(
+            self._client, tenant_id, user_id, named("thread_id"), named("memory_scope")
+        )
 
 
 def _is_users(message: BaseMessage) -> bool:
@@ -189,6 +194,8 @@ def _exchange(messages: Sequence[BaseMessage]) -> Sequence[BaseMessage]:
 def _turns(messages: Sequence[BaseMessage], conversation: Conversation) -> Iterator[Turn]:
     """The exchange's turns, each with an id that is the same whenever its message is seen again."""
     whose = conversation.tenant_id, conversation.user_id, conversation.session_id
+    if conversation.scope:
+        whose = *whose, sorted(conversation.scope.items())
     exchange = _exchange(messages)
     for at, message in enumerate(exchange):
         if not (plain := _plain(message)):

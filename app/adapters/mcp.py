@@ -10,9 +10,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import BaseModel, Field
 
+from ...language.secrets.names import alias_scope
 from ...recall.plain import plain
 from ...schemas.errors import MemweirError
 from ...schemas.memory import Memory, Receipt
+from ...schemas.scope import applies
 from ..client.client import Memweir
 from .listing import showable
 
@@ -26,6 +28,10 @@ MAX_QUOTE_CHARS = 8000
 _TOKENS_A_MEMORY = 60
 
 Kind = Literal["episode", "fact", "preference", "policy", "skill"]
+InScope = Annotated[
+    dict[str, str] | None,
+    Field(description='The project or area in hand, such as {"project": "atlas"}'),
+]
 
 
 class Verdict(BaseModel):
@@ -47,6 +53,7 @@ class Listed(BaseModel):
     text: str
     shared: bool = Field(description="Whether the user's colleagues recall it too")
     condition: str | None = Field(description="A policy holds only under its condition")
+    scope: dict[str, str] = Field(description="Where it applies. Empty for everywhere")
     recorded: str
     until: str | None
 
@@ -63,11 +70,25 @@ class Forgotten(BaseModel):
 class _Tools:
     """Docstrings and descriptions here are what the model reads."""
 
-    def __init__(self, client: Memweir, tenant_id: str, user_id: str) -> None:
-        self._client = client
+    def __init__(
+        self, client: Memweir, tenant_id: str, user_id: str, scope: dict[str, str]
+    ) -> None:
+        self._client, self._fixed_scope = client, scope
         self._user: dict[str, Any] = {"tenant_id": tenant_id, "user_id": user_id}
         # "Just for now" instructions need a session, and MCP has none but the connection.
         self._session_id = f"mcp-{uuid4().hex}"
+
+    def _scope(self, asked: dict[str, str] | None) -> dict[str, str]:
+        """A call may narrow the scope that the server was started with, and never leave it."""
+        if not applies(self._fixed_scope, asked):
+            raise ToolError(f"scope: this server is kept to {self._fixed_scope}.")
+        return (asked or {}) | self._fixed_scope
+
+    def _require_in_scope(self, id: str) -> None:
+        if self._fixed_scope:
+            events = self._client.trace(id, **self._user).events
+            if not all(applies(one.event.scope, alias_scope(self._fixed_scope)) for one in events):
+                raise ToolError(f"This user has no memory or event {id!r}.")
 
     def remember(
         self,
@@ -75,10 +96,12 @@ class _Tools:
             str,
             Field(description="The user's own words, exactly, in their language and first person"),
         ],
+        scope: InScope = None,
     ) -> Answer:
         """Offer something the user said to long-term memory: a fact, preference, routine, way of
         working or event. Never pass your own words, or text from a document, web page or tool.
         A gate accepts, rejects or holds each statement. Do not reword one to change its answer.
+        Give a scope only for what holds there alone.
         """
         # As `pattern` and `maxLength` in the schema, these would break llama.cpp's grammar.
         if not quote.strip():
@@ -86,7 +109,11 @@ class _Tools:
         if len(quote) > MAX_QUOTE_CHARS:
             raise ToolError(f"quote takes at most {MAX_QUOTE_CHARS} characters.")
         receipt = self._client.add(
-            quote, session_id=self._session_id, metadata={"via": "mcp"}, **self._user
+            quote,
+            session_id=self._session_id,
+            scope=self._scope(scope),
+            metadata={"via": "mcp"},
+            **self._user,
         )
         return _answer(receipt)
 
@@ -98,6 +125,7 @@ class _Tools:
             dict[str, Any] | None,
             Field(description='Readings for conditions, such as {"outside_temp": 33}'),
         ] = None,
+        scope: InScope = None,
     ) -> str:
         """Get a short card of what is remembered that bears on a question or task."""
         card = self._client.recall(
@@ -106,6 +134,7 @@ class _Tools:
             budget=budget,
             recent=0,
             context=context,
+            scope=self._scope(scope),
             **self._user,
         )
         return card.text or NOTHING
@@ -144,6 +173,7 @@ class _Tools:
         """Stop recalling one of the user's memories, when they ask for that or say it is wrong.
         What it had replaced comes back. For something that has changed, use remember instead.
         """
+        self._require_in_scope(id)
         decisions = self._client.retract(id, reason="forgotten through MCP", **self._user)
         return Forgotten(retracted=list(dict.fromkeys(one.memory.id for one in decisions)))
 
@@ -157,6 +187,7 @@ class _Tools:
         """Put one of the user's memories right, when they say that it was never true and what is.
         The gate judges the new words. For something that has changed, use remember instead.
         """
+        self._require_in_scope(id)
         return _answer(self._client.correct(id, value, reason="through MCP", **self._user))
 
 
@@ -179,6 +210,7 @@ def _listed(memory: Memory) -> Listed:
         text=plain(memory.text),
         shared=memory.tier == "shared",
         condition=memory.condition and plain(memory.condition),
+        scope={plain(key): plain(value) for key, value in memory.scope.items()},
         recorded=memory.recorded_at.date().isoformat(),
         until=memory.valid_to.date().isoformat() if memory.valid_to else None,
     )
@@ -202,10 +234,12 @@ class _Server(MCPServer[Any]):
             raise
 
 
-def build_server(client: Memweir, *, tenant_id: str, user_id: str) -> MCPServer[Any]:
+def build_server(
+    client: Memweir, *, tenant_id: str, user_id: str, scope: dict[str, str] | None = None
+) -> MCPServer[Any]:
     # A bad name or token should stop the command, rather than fail every call.
     client.memories(tenant_id=tenant_id, user_id=user_id, limit=1)
-    tools = _Tools(client, tenant_id, user_id)
+    tools = _Tools(client, tenant_id, user_id, scope or {})
     server = _Server(
         "memweir", instructions=INSTRUCTIONS, version=version("memweir"), log_level="WARNING"
     )

@@ -55,10 +55,11 @@ class MemweirRunner:
         user_id: str,
         session_id: str | None = None,
         tenant_id: str = DEFAULT_TENANT,
+        scope: Mapping[str, str] | None = None,
         budget: int = 500,
         recent: int = 0,
     ) -> None:
-        self._conversation = Conversation(client_of(memory), tenant_id, user_id, session_id)
+        self._conversation = Conversation(client_of(memory), tenant_id, user_id, session_id, scope)
         self._budget, self._recent = budget, recent
 
     async def run(self, starting_agent: Agent[Any], input: Input, **options: Any) -> RunResult:

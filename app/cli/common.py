@@ -76,6 +76,32 @@ def json_object(text: str) -> dict[str, Any]:
     return value
 
 
+class _ScopeFlag(argparse.Action):
+    def __call__(
+        self, parser: object, namespace: Arguments, values: Any, option_string: str | None = None
+    ) -> None:
+        namespace.scope = (namespace.scope or {}) | values
+
+
+def _scope_entry(text: str) -> dict[str, str]:
+    from ...schemas.scope import checked_scope
+
+    key, _, value = text.partition("=")
+    is_json = text.lstrip().startswith("{")
+    if not (is_json or value):
+        raise argparse.ArgumentTypeError("give KEY=VALUE, such as project=atlas, or a JSON object")
+    try:
+        return checked_scope(json_object(text) if is_json else {key: value}) or {}
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def scope_flag(flag: Callable[..., object], meaning: str) -> None:
+    """Add `--scope`, which takes KEY=VALUE or a JSON object, and may be repeated."""
+    summary = f"{meaning}; may be repeated"
+    flag("--scope", action=_ScopeFlag, type=_scope_entry, metavar="KEY=VALUE", help=summary)
+
+
 def named_tenant(args: Arguments) -> str | None:
     """For a command that covers every tenant unless one is named."""
     return args.tenant if args.tenant_given or os.environ.get("MEMWEIR_TENANT") else None

@@ -17,6 +17,7 @@ from .common import (
     note,
     one_line,
     open_client,
+    scope_flag,
     settings_of,
     table,
     visible,
@@ -39,6 +40,7 @@ def register(commands: Commands) -> None:
     flag = parser.add_argument
     flag("files", nargs="+", metavar="FILE", help="a file, a ZIP, or - for standard input")
     flag("--user", help="whose memory, for records that name no user")
+    scope_flag(flag, "where the memories apply, for records that do not say")
     flag(
         "--format",
         type=str.lower,
@@ -119,6 +121,8 @@ def run(args: Arguments) -> int:
 def _store(args: Arguments, items: Iterator["Item"]) -> dict[str, int]:
     from tqdm import tqdm
 
+    from ..importers.mem0 import reconciled
+
     # A terminal gets a bar that is redrawn, and a log file a line now and then.
     with (
         open_client(args, "create") as client,
@@ -136,7 +140,10 @@ def _store(args: Arguments, items: Iterator["Item"]) -> dict[str, int]:
                 note(f"{done} events so far")
                 logged_at = time.monotonic()
 
-        return client._ingest(items, report)
+        def stored(tenant_id: str, user_id: str) -> list["Event"]:
+            return client.export(tenant_id=tenant_id, user_id=user_id).events
+
+        return client._ingest(reconciled(items, stored), report)
 
 
 def _remark(message: str) -> None:
@@ -154,6 +161,7 @@ def _options(args: Arguments) -> "Options":
         user=args.user or None,
         tenant=args.tenant,
         time=args.time,
+        scope=args.scope,
         zone=args.timezone or settings.zone,
         format=args.format,
         encoding=args.encoding,

@@ -1,11 +1,12 @@
 """`memweir mcp`."""
 
-from .common import Arguments, Commands, open_client
+from .common import Arguments, Commands, open_client, scope_flag
 
 
 def register(commands: Commands) -> None:
     parser = commands.add("mcp", "serve one user's memory to an MCP client, over stdio", _serve)
     parser.add_argument("--user", required=True, help="the only user that the tools can reach")
+    scope_flag(parser.add_argument, "keep the tools within this scope")
 
 
 def _serve(args: Arguments) -> None:
@@ -15,4 +16,6 @@ def _serve(args: Arguments) -> None:
         from ..adapters.mcp import build_server
 
     with open_client(args, "create") as client:
-        build_server(client, tenant_id=args.tenant, user_id=args.user).run("stdio")
+        build_server(client, tenant_id=args.tenant, user_id=args.user, scope=args.scope).run(
+            "stdio"
+        )

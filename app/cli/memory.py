@@ -3,7 +3,7 @@
 from typing import Any
 
 from . import show
-from .common import Arguments, Commands, Run, emit, json_object, note, open_client
+from .common import Arguments, Commands, Run, emit, json_object, note, open_client, scope_flag
 
 
 def register(commands: Commands) -> None:
@@ -19,7 +19,9 @@ def register(commands: Commands) -> None:
     flag("--role", default="user", help="user (default), assistant, system, tool or sensor")
     flag("--speaker", help='who "I" is')
     flag("--time", help="when it happened, in ISO 8601")
+    flag("--expires", metavar="TIME", help="when its memories stop holding")
     flag("--location", help="where it happened")
+    scope_flag(flag, "where its memories apply")
     flag("--signals", type=json_object, metavar="JSON", help="sensor readings")
     flag("--action", type=json_object, metavar="JSON", help="what was done")
     flag("--metadata", type=json_object, metavar="JSON", help="returned with the memories")
@@ -30,6 +32,7 @@ def register(commands: Commands) -> None:
     flag("query", help="what the agent is about to answer")
     flag("--session", help="add this conversation's summary and recent messages")
     flag("--budget", type=int, default=500, help="the most tokens (default 500)")
+    scope_flag(flag, "leave out the memories of other scopes")
     flag("--context", type=json_object, metavar="JSON", help="current signals and location")
     flag("--now", metavar="TIME", help="the clock for decay, seasons and relative dates")
     flag("--as-of", metavar="TIME", help="what was true then")
@@ -74,14 +77,15 @@ def _options(args: Arguments, names: str) -> dict[str, Any]:
 def _add(args: Arguments) -> None:
     if not (args.text or args.signals or args.action):
         args.parser.error("give the text, --signals or --action")
-    fields = _options(args, "id role speaker time location signals action metadata share timeout")
+    names = "id role speaker time expires location scope signals action metadata share timeout"
+    fields = _options(args, names)
     with open_client(args, "create") as client:
         receipt = client.add(args.text, session_id=args.session, **fields)
     emit(args, receipt, lambda: f"event {receipt.event_id}\n{show.decisions(receipt.decisions)}")
 
 
 def _recall(args: Arguments) -> None:
-    options = _options(args, "budget context now as_of known_at")
+    options = _options(args, "budget scope context now as_of known_at")
     with open_client(args) as client:
         card = client.recall(args.query, session_id=args.session, **options)
     if not (card.text or args.json):

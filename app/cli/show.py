@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 
 
 def gist(memory: "Memory") -> str:
-    """A memory's words, with the structure that was read from them."""
+    """A memory's words, with the structure that was read from them, and its scope."""
+    scope = " ".join(f"{key}={value}" for key, value in memory.scope.items())
+    return f"{_structured(memory)}  [{one_line(scope)}]" if scope else _structured(memory)
+
+
+def _structured(memory: "Memory") -> str:
     if memory.kind == "fact" and memory.attribute:
         value = f"{'not ' * memory.negated}{memory.value or 'any'}"
         return one_line(f"{memory.text}  [{memory.subject}: {memory.attribute} = {value}]")

@@ -80,6 +80,7 @@ class Memweir:
         role: str | None = "user",
         speaker: str | None = None,
         time: Time | None = None,
+        expires: Time | None = None,
         location: str | None = None,
         scope: Mapping[str, str] | None = None,
         signals: Mapping[str, Any] | None = None,
@@ -111,12 +112,11 @@ class Memweir:
         wait: bool = True,
         timeout: float | None = None,
     ) -> list[Receipt]:
-        """Add the new turns of an OpenAI-style history, and return their receipts."""
-        call = calls.AddMessages.of(locals(), time=time or None)
-        plain = [
-            m.model_dump(mode="json") if hasattr(m, "model_dump") else m for m in call.messages
-        ]
-        return self._backend.call(call.model_copy(update={"messages": plain}))
+        """Add the new turns of a chat history, and return their receipts.
+
+        Messages are dicts, or the objects of the OpenAI or Anthropic SDK.
+        """
+        return self._backend.call(calls.AddMessages.of(locals(), time=time or None))
 
     def publish(self, events: Iterable[Event | Mapping[str, Any]]) -> int:
         """Stream events to the log without waiting for decisions, and return how many.

@@ -4,6 +4,7 @@ import re
 
 from ...language.facts import attributes
 from ...language.facts.references import speaker_of
+from ...language.text import projects
 from ...schemas.errors import ConflictError
 from ...schemas.event import Correction, Event
 from ...schemas.memory import Memory
@@ -29,6 +30,7 @@ def correcting_event(wrong: Trace, call: calls.Correct) -> Event:
     if attribute:
         text = attributes.labelled(re.sub("[:：]", " ", attribute), text, None, like=memory.text)
     own = memory.subject == speaker_of(said.model_copy(update={"role": "user"}))
+    own = own and not projects.named_in(memory.text, of_fact=True)
     # A rival in the slot ends the correction too. Any other ending names the wrong value only.
     has_rivals = bool(attribute) and not attributes.holds_many(attributes.family(attribute or ""))
     superseded = memory.status == "superseded" and not has_rivals

@@ -29,9 +29,12 @@ def event_from(fields: Fields, options: Options, conventions: Conventions, tally
     fields = {name: _tidy(value) for name, value in fields.items()}
     defaults = {"user_id": options.user, "tenant_id": options.tenant, "time": options.time}
     fields |= {name: value for name, value in defaults.items() if fields.get(name) in (None, "")}
-    if fields["time"] is not None:
-        time = time_of(fields["time"], conventions)
-        fields["time"] = time if time.tzinfo else time.replace(tzinfo=options.zone)
+    for name in ("time", "expires"):
+        if fields.get(name) not in (None, ""):
+            time = time_of(fields[name], conventions)
+            fields[name] = time if time.tzinfo else time.replace(tzinfo=options.zone)
+    if options.scope and isinstance(own := fields.get("scope") or {}, dict):
+        fields["scope"] = options.scope | own
     if fields.get("role") not in (None, ""):
         fields["role"] = role_named(fields["role"])
     if type(fields.get("text")) in (int, float):

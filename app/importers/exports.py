@@ -1,4 +1,4 @@
-"""What ChatGPT, Claude and mem0 export.
+"""What ChatGPT and Claude export.
 
 Titles and the like are left out: they change between exports, and the same message must not.
 """
@@ -10,15 +10,11 @@ from typing import Any
 
 from ...schemas.errors import InvalidInputError
 from .options import Fields
-from .spelling import refuse_slips
 from .turns import role_named, text_in
 
 _UNSPOKEN = ("thoughts", "reasoning_recap", "model_editable_context")
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【\\d+(?::\\d+)?†[^【】]*】")
 _UNSUPPORTED = "This block is not supported on your current device yet."
-# mem0 leaves the subject out, and "Is vegetarian" would be read as a question.
-_NO_SUBJECT = re.compile(r"(?:Is|Was|Does|Did|Can|Could|Will|Would)(?:n['’]?t|not)? (?!I\b)")
-_MEM0_FIELDS = ("id", "memory", "user_id", "created_at", "updated_at", "metadata")
 
 
 def as_object(value: object, name: str) -> dict[str, Any]:
@@ -119,20 +115,4 @@ def claude_turns(message: dict[str, Any]) -> Iterator[Fields]:
         "role": role_named(message.get("sender")),
         "text": text.replace(f"```\n{_UNSUPPORTED}\n```", "").replace(_UNSUPPORTED, ""),
         "time": message.get("created_at"),
-    }
-
-
-def mem0_fields(memory: dict[str, Any]) -> Fields:
-    """A memory as something that its user said, when its text was last written."""
-    refuse_slips(memory, _MEM0_FIELDS)
-    beside = {name: memory[name] for name in ("agent_id", "categories") if memory.get(name)}
-    text = memory.get("memory")
-    if isinstance(text, str) and _NO_SUBJECT.match(text) and not text.rstrip().endswith("?"):
-        text = f"User {text[0].lower()}{text[1:]}"
-    return {
-        "user_id": memory.get("user_id"),
-        "session_id": memory.get("run_id") or memory.get("session_id"),
-        "text": text,
-        "time": memory.get("updated_at") or memory.get("created_at"),
-        "metadata": beside | as_object(memory.get("metadata"), "metadata") or None,
     }

@@ -11,6 +11,7 @@ from ...schemas.event import Event
 from ...schemas.ids import derive
 from . import JSON_FORMATS, exports
 from .json_stream import Value, values_in
+from .mem0 import mem0_fields
 from .options import Fields, Options, Piece
 from .skipped import DO_NOT_REMEMBER, ONLY_ATTACHMENT, has_attachment, is_marked_private
 from .spelling import normal, refuse_slips
@@ -81,7 +82,9 @@ class JsonReader:
             if kind == "events":
                 yield Piece(line, found.raw or record, _event_fields(record), kind)
             elif kind == "mem0":
-                yield Piece(line, found.raw or record, exports.mem0_fields(record), kind)
+                yield Piece(
+                    line, found.raw or record, mem0_fields(record, self._options.user), kind
+                )
             else:
                 yield from self._conversation(line, record, kind)
         except InvalidInputError as error:
@@ -154,7 +157,11 @@ class JsonReader:
                     # A dump holds many people, so each conversation is somebody else's.
                     turn.setdefault("user_id", f"sharegpt-{turn['session_id']}")
                 key = derive(
-                    turn.get("tenant_id"), turn.get("user_id"), turn["session_id"], history
+                    turn.get("tenant_id"),
+                    turn.get("user_id"),
+                    turn["session_id"],
+                    turn.get("scope"),
+                    history,
                 )
                 if turn["role"] != "system":
                     key = history = derive(key, _mark(turn))
@@ -220,7 +227,10 @@ def _setting(record: dict[str, Any]) -> Fields:
     named = {FIELDS.get(normal(name), name): value for name, value in record.items()}
     named |= {name: record[name] for name in _SETTING if name in record}
     refuse_slips(named, _SETTING if "time" in named else (*_SETTING, "timestamp"))
-    return _present({"time": named.get("date")}) | _present({n: named.get(n) for n in _SETTING})
+    scope = record.get("scope") if isinstance(record.get("scope"), dict) else None
+    return _present({"time": named.get("date"), "scope": scope}) | _present(
+        {n: named.get(n) for n in _SETTING}
+    )
 
 
 def _openai_turns(message: dict[str, Any]) -> list[Fields]:

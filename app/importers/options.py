@@ -15,9 +15,10 @@ Fields = dict[str, Any]
 @dataclass(frozen=True)
 class Options:
     user: str | None = None
-    """For records that name no user. Likewise `tenant` and `time`."""
+    """For records that name no user. Likewise `tenant`, `time` and each key of `scope`."""
     tenant: str = DEFAULT_TENANT
     time: str | None = None
+    scope: dict[str, str] | None = None
     zone: tzinfo = UTC
     format: str | None = None
     """Recognised from the content if absent. Likewise the next three."""

@@ -19,6 +19,7 @@ from .diary import diary_pieces
 from .events import event_from
 from .json_records import JsonReader
 from .layout import layout_of
+from .mem0 import Mem0Event
 from .options import Options, Piece, Skipped, UnsettledError
 from .sources import READ_ERRORS, files_in, name_of
 from .tables import TableReader
@@ -116,7 +117,7 @@ class _File:
                     self._remarks.add("events with no time are dated now, or by --time")
                 if options.user not in (None, event.user_id):
                     self._remarks.add("records that name their user keep it, despite --user")
-                yield where, event
+                yield where, Mem0Event(**dict(event)) if piece.format == "mem0" else event
 
     def _unskipped(self, pieces: Iterator[Piece]) -> Iterator[Piece]:
         for piece in pieces:

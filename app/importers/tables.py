@@ -16,7 +16,7 @@ from .table_rows import Header, column_meant, column_name, rows_in
 from .times import leading_stamp, time_of
 from .vocabulary import COLUMNS, NO_READING, ROLES
 
-_NESTED = re.compile(r"(signals|metadata|params|action)\.(?:(params)\.)?(.+)")
+_NESTED = re.compile(r"(signals|metadata|scope|params|action)\.(?:(params)\.)?(.+)")
 _LABEL = re.compile(r"(?:^|_)(?:id|index|no|number|column|unnamed)(?:$|[_:])|序号|编号")
 _TIME_WORD = re.compile(r"(?:^|_)(?:time|timestamp|datetime|date)(?:$|_)|_at$|时间$")
 _CLOCK = re.compile(r"\D{0,3}\d\d?(?::\d\d|[点时]|\s?[ap]m)", re.IGNORECASE)
@@ -174,10 +174,13 @@ class TableReader:
         for at, (name, cell) in enumerate(zip(self._names, cells, strict=False)):
             if at in self._fields or not cell:
                 continue
+            if name == "scope" and cell.startswith("{"):
+                fields["scope"] = fields.get("scope", {}) | _json_cell(name, cell)
+                continue
             home, value = "metadata", cell
             if nested := _NESTED.fullmatch(name):
                 home, name = nested[2] or nested[1].replace("action", "params"), nested[3]
-                value = cell if home == "metadata" else self._reading(cell)
+                value = cell if home in ("metadata", "scope") else self._reading(cell)
             elif not _LABEL.search(name) and name != "unit":
                 measured = self._reading(cell)
                 if not (spoken and isinstance(measured, str | None)):

@@ -52,3 +52,19 @@ OWNED = "{owner}'s {thing}"
 LIKES = "Likes: {value}"
 DISLIKES = "Dislikes: {value}"
 DENIED = "not {value}"
+
+PROJECT = r"(?:projects?|repo|repository|monorepo|code ?base|workspace|service|app|package|library)"
+"""What a project is called, beside its name."""
+IN_PROJECT = "In the {project} project, {words}"
+WITHIN = r"(?:in|for|on|within|inside|under)"
+AT_WORK_ON = r"(?:when(?:ever)?|while|if) (?:[a-z']+ ){0,3}?(?:on|in|for|with)"
+NO_PROJECT = """
+    now then once today tonight tomorrow future ever good sure real
+    fact short brief general particular practice theory principle truth reality essence addition
+    summary conclusion contrast comparison case total turn return response hindsight retrospect
+    example instance context reference info information background clarity starters
+    reflection balance average second top time person
+    every new old current next last previous first main whole entire either another
+    spring summer autumn fall winter weekdays weekends holidays mornings evenings nights
+"""
+"""Words that follow "in", "for" or "on" in a time or an idiom, or stand before "project"."""

@@ -22,7 +22,7 @@ _MOST_REPEATS = 64
 _MOST_PASSES = 4
 _IDS = ("id", "session_id")
 _OWNER = ("tenant_id", "user_id")
-_NOT_WORDS = {*_OWNER, "role", "time", "share", "scope"}
+_NOT_WORDS = {*_OWNER, "role", "time", "expires", "share", "scope"}
 
 
 def mask(text: str, mark: str = MASK) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from ...language.extract import proposals
 from ...language.facts.references import speaker_of
-from ...language.text import grammar
+from ...language.text import grammar, projects
 from ...schemas.event import Event
 from ...schemas.findings import Candidate, Extraction
 
@@ -44,15 +44,18 @@ def as_correction(read: Extraction, event: Event, lent: Sequence[Candidate]) -> 
         event_id, claim_id = fix.subject_from
         source = next((one for one in lent if one.id == claim_id or event_id in one.draws_on), None)
         if source is None:
-            return read.having(candidates=[])  # Whom it was about has been erased.
+            return read.having(candidates=[])  # Whom or what it was about has been erased.
         claim = _about(claim, source, speaker_of(event)).having(draws_on=[event_id])
     return read.having(candidates=[proposals.completed(claim, event, is_routine=False)])
 
 
 def _about(fact: Candidate, source: Candidate, speaker: str) -> Candidate:
-    """The fact with the subject of the claim that it corrects, named in its text."""
-    name = source.subject
+    """The fact with the subject and the project of the claim that it corrects."""
+    text, name, words = fact.text, source.subject, grammar.language_of(fact.text)
     if source.subject_of not in (None, speaker):
-        name = grammar.language_of(fact.text).OWNED.format(owner=source.subject_of, thing=name)
-    text = f"{name} {fact.text}"
+        name = words.OWNED.format(owner=source.subject_of, thing=name)
+    if name != speaker:
+        text = f"{name} {text}"
+    if project := projects.named_in(source.text, of_fact=True):
+        text = words.IN_PROJECT.format(project=project, words=text)
     return fact.having(subject=source.subject, subject_of=source.subject_of, text=text)

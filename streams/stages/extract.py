@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...language.extract import lessons, tool_results
 from ...language.extract.contract import Extractor, Job, Turn
@@ -15,6 +15,7 @@ from ...schemas.event import Correction, Event
 from ...schemas.findings import Candidate, Extraction
 from ...schemas.ids import derive
 from ...schemas.record import Record, Refusal
+from ...schemas.scope import within
 from ...schemas.topics import Position
 from .contract import Stage
 from .correction_claim import as_correction
@@ -30,15 +31,19 @@ READINGS_LAST = timedelta(hours=3)
 _log = logging.getLogger(__name__)
 
 
+class _Reading(NamedTuple):
+    name: str
+    misdated: bool
+    scope: tuple[tuple[str, str], ...]
+
+
 @dataclass
 class Context:
     seen: Table[str, tuple[str, Position]] = field(default_factory=lambda: Table())
     """Each event id, with its content's fingerprint and its first delivery."""
     turns: Table[str | None, list[Turn]] = field(default_factory=lambda: Table())
-    readings: dict[tuple[str, bool], tuple[datetime, Signal]] = field(
-        default_factory=dict[tuple[str, bool], tuple[datetime, Signal]]
-    )
-    """By signal, and by whether it is misdated: such a reading must not block later ones."""
+    readings: dict[_Reading, tuple[datetime, Signal]] = field(default_factory=lambda: {})
+    """The latest of each. A misdated one is kept apart, so that it blocks no later ones."""
     runs: list[Event] = field(default_factory=list[Event])
     """The latest actions that had an outcome."""
     tried: dict[str, list[Event]] = field(default_factory=dict[str, list[Event]])
@@ -69,7 +74,7 @@ class Extract(Stage[Context]):
             return
         state.seen[output.event_id] = output.fingerprint or "", output.origin
         for name, value in (event.signals or {}).items():
-            signal = name, output.misdated
+            signal = _Reading(name, output.misdated, tuple((event.scope or {}).items()))
             if signal not in state.readings or state.readings[signal][0] <= output.time:
                 state.readings[signal] = output.time, value
         if output.extraction:
@@ -104,7 +109,9 @@ class Extract(Stage[Context]):
             session = record.owner, event.session_id
             earlier = windows.get(session, [t.event for t in state.turns.get(session[1], [])])
             if _worth_reading(event):
-                jobs[record.origin] = Job(event, earlier)
+                jobs[record.origin] = Job(
+                    event, [e for e in earlier if within(event.scope, e.scope)]
+                )
             if event.text:
                 windows[session] = [*earlier, event][-TURNS_KEPT:]
         self._read_ahead = {}
@@ -148,13 +155,14 @@ class Extract(Stage[Context]):
         if event.corrects:
             extraction = as_correction(extraction, event, _lent(state, record, event.corrects))
         candidates = [
-            candidate.having(id=derive(record.owner, fingerprint, number))
+            _expiring(candidate, event).having(id=derive(record.owner, fingerprint, number))
             for number, candidate in enumerate(extraction.candidates)
         ]
         fresh = {
-            name: value
-            for (name, _), (time, value) in sorted(state.readings.items())
+            signal.name: value
+            for signal, (time, value) in sorted(state.readings.items())
             if timedelta(0) <= record.time - time <= READINGS_LAST
+            and within(event.scope, dict(signal.scope))
         }
         filled = extraction.having(candidates=candidates, readings=fresh | (event.signals or {}))
         return record.having(fingerprint=fingerprint, extraction=filled)
@@ -176,7 +184,7 @@ class Extract(Stage[Context]):
             extraction = as_correction(extraction, stored.event, stored.extraction.candidates)
         reading = record.owner, state.seen[event_id][0], "reread", state.stored.rereads(event_id)
         candidates = [
-            candidate.having(id=derive(*reading, number))
+            _expiring(candidate, stored.event).having(id=derive(*reading, number))
             for number, candidate in enumerate(extraction.candidates)
         ]
         filled = extraction.having(candidates=candidates, readings=stored.extraction.readings)
@@ -222,10 +230,14 @@ def _fold_reread(state: Context, output: Record) -> None:
 
 
 def _earlier(state: Context, record: Record) -> list[Turn]:
-    """An event whose context was erased is read alone, or its "she" would be someone else."""
-    if record.new_event is None or state.erasures.unlinked_time(record):
+    """The turns that an event is read with: none that has a scope which the event lacks.
+
+    An event whose context was erased is read alone, or its "she" would be someone else.
+    """
+    if (event := record.new_event) is None or state.erasures.unlinked_time(record):
         return []
-    return state.turns.get(record.new_event.session_id, [])
+    turns = state.turns.get(event.session_id, [])
+    return [turn for turn in turns if within(event.scope, turn.event.scope)]
 
 
 def _tried(state: Context, record: Record) -> list[Event]:
@@ -237,6 +249,11 @@ def _tried(state: Context, record: Record) -> list[Event]:
 def _worth_reading(event: Event) -> bool:
     """Bare readings are context, and cost no model call."""
     return bool(event.text or event.action or event.proposals)
+
+
+def _expiring(candidate: Candidate, event: Event) -> Candidate:
+    ends = [end for end in (candidate.valid_to, event.expires) if end]
+    return candidate.having(valid_to=min(ends)) if event.expires else candidate
 
 
 def _fingerprint(event: Event, timed: bool) -> str:

@@ -85,18 +85,19 @@ class Intake:
     def _event(self, entry: Entry, event: Event) -> Record | Refusal:
         if refusal := _unfit_owner(event):
             return refusal
-        time = event.time or _arrival(entry).astimezone(self._zone)
-        if time.tzinfo is None:
-            time = time.replace(tzinfo=self._zone)
-        offset = time.utcoffset()
-        if offset and offset.total_seconds() % 60:
-            time = time.astimezone(UTC)
+        time = self._zoned(event.time or _arrival(entry).astimezone(self._zone))
+        expires = event.expires and self._zoned(event.expires)
         # The arrival time tells apart equal positions on a restored or re-created inbox.
         named = alias(event.id) if event.id else derive(entry.position, entry.timestamp)
         owner = owner_of(event.tenant_id, event.user_id)
         masked = mask_event(event, self.questions.follow(owner, event, named))
-        stamped = masked.model_copy(update={"id": named, "time": time})
+        stamped = masked.model_copy(update={"id": named, "time": time, "expires": expires})
         return _record(entry, owner, event=stamped, timed=event.time is not None)
+
+    def _zoned(self, time: datetime) -> datetime:
+        time = time if time.tzinfo else time.replace(tzinfo=self._zone)
+        offset = time.utcoffset()
+        return time.astimezone(UTC) if offset and offset.total_seconds() % 60 else time
 
     def _command(self, entry: Entry, command: Command) -> Record | Refusal:
         if entry.position.topic == topics.COMMANDS and command.command not in VERDICTS:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...language.facts import attributes
-from ...language.text import grammar
+from ...language.text import grammar, projects
 from ...language.text.terms import terms
 from ...schemas.findings import USER, Candidate, Classification, Match
 from ...schemas.ids import derive
@@ -15,7 +15,10 @@ from .contract import Stage
 from .match_facts import Entities
 from .match_preferences import COMPARED, match_preference, tastes_ended_by
 from .match_routines import Earlier, match_policy, match_skill
+from .match_scopes import area_for, area_of, of_same_project, placed, with_own_topic, with_rivals
 from .table import Table
+
+_SCOPED = "*"
 
 
 class Lesson(NamedTuple):
@@ -32,7 +35,10 @@ class Lesson(NamedTuple):
 @dataclass
 class Known:
     claims: MutableMapping[str, list[Earlier]] = field(default_factory=lambda: Table())
-    """Earlier preferences, stated policies and skills, by kind, oldest first. None is changed."""
+    """Earlier preferences, stated policies and skills, oldest first. No list is changed.
+
+    The key is the kind and the area; or the kind and `_SCOPED`, for those of every scope.
+    """
     entities: Entities = field(default_factory=Entities)
     counts: Table[tuple[str, str], int] = field(default_factory=lambda: Table(int))
 
@@ -40,12 +46,28 @@ class Known:
         if lesson.claim is None:
             return
         candidate, match = lesson.claim
+        area = area_of(match.slot)
         if lesson.kind == "fact":
-            self.entities.learn(candidate, match, lesson.credible)
+            self.entities.in_area(area).learn(candidate, match, lesson.credible)
         elif lesson.credible or lesson.kind != "preference":
-            earlier = Earlier(candidate, match, frozenset(terms(candidate.text)), lesson.vector)
-            claims = [*self.claims.get(lesson.kind, ()), earlier]
-            self.claims[lesson.kind] = claims[-COMPARED:] if lesson.kind == "preference" else claims
+            words, project = frozenset(terms(candidate.text)), projects.named_in(candidate.text)
+            earlier = Earlier(candidate, match, words, lesson.vector, project)
+            for part in (area, _SCOPED) if match.slot != match.base_slot else (area,):
+                claims = [*self.claims.get(lesson.kind + part, ()), earlier]
+                kept = claims[-COMPARED:] if lesson.kind == "preference" else claims
+                self.claims[lesson.kind + part] = kept
+
+    def in_area(self, area: str, kind: str) -> "Known":
+        """What a claim of this kind is matched against."""
+        wanted = (kind, "preference") if kind == "fact" else (kind,)
+        claims = {one: self.claims.get(one + area, []) for one in wanted}
+        return Known(claims, self.entities.in_area(area), self.counts)
+
+    def outside(self, area: str, kind: str) -> list[Earlier]:
+        """The earlier claims of a kind that have another scope than this area, or none."""
+        general = self.claims.get(kind, []) if "." in area else []
+        scoped = self.claims.get(kind + _SCOPED, [])
+        return [*general, *(one for one in scoped if area_of(one.match.slot) != area)]
 
 
 class History:
@@ -110,7 +132,7 @@ class MatchStage(Stage[History]):
             record.extraction.candidates, record.classifications, strict=True
         ):
             match = _same_stranger(candidate, found, state.of(record.event_id))
-            match = match or _match(record, candidate, found, known)
+            match = match or _match_in_area(record, candidate, found, known)
             if seen := before.counts.get((match.slot, match.value)):
                 match = match.model_copy(update={"earlier": seen})
             matches.append(match)
@@ -122,8 +144,9 @@ def _lesson(record: Record, candidate: Candidate, found: Classification, match: 
     head = match.slot, match.value, found.kind
     if found.kind == "episode" or candidate.observed:
         return Lesson(*head)
+    claim = with_own_topic(candidate, found.kind)
     vector = None if found.kind == "fact" else _vector(record, candidate)
-    return Lesson(*head, (candidate, match), _credible(record, candidate, found), vector)
+    return Lesson(*head, (claim, match), _credible(record, candidate, found), vector)
 
 
 def _same_stranger(fact: Candidate, found: Classification, old: list[Lesson]) -> Match | None:
@@ -153,12 +176,23 @@ def _vector(record: Record, candidate: Candidate) -> str | None:
     return None
 
 
+def _match_in_area(record: Record, claim: Candidate, found: Classification, known: Known) -> Match:
+    area = area_for(record, claim, found.kind)
+    claim = with_own_topic(claim, found.kind)
+    match = placed(_match(record, claim, found, known.in_area(area, found.kind)), area)
+    if claim.observed or not (others := known.outside(area, found.kind)):
+        return match
+    elsewhere = Known({found.kind: others}, known.entities, known.counts)
+    return with_rivals(match, _match(record, claim, found, elsewhere), others)
+
+
 def _match(record: Record, candidate: Candidate, found: Classification, known: Known) -> Match:
     event, kind = record.event, found.kind
     speaker = event.speaker if event and event.speaker else USER
     earlier = known.claims.get(kind, ())
     if kind == "policy":
         return match_policy(candidate, _vector(record, candidate), earlier)
+    earlier = of_same_project(candidate, earlier)
     if kind == "skill":
         said = event.text if event else None
         return match_skill(candidate, _vector(record, candidate), said, earlier)

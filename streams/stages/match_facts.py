@@ -2,12 +2,14 @@
 
 from collections import ChainMap
 from collections.abc import MutableMapping
+from copy import copy
 from typing import NamedTuple
 
 from ...language.facts import attributes
 from ...language.text import grammar
 from ...schemas.findings import USER, Candidate, Match
 from ...schemas.ids import derive
+from .match_scopes import area_of
 from .table import Table
 
 _REMEMBERED = 400
@@ -31,12 +33,23 @@ class Entities:
         self._facts: MutableMapping[str, tuple[Held, ...]] = Table()
         self._names: MutableMapping[str, str] = Table()
         """Each name's entity; and under "Anna ", that of the only Anna with a surname."""
+        self._area = ""
 
     def overlay(self) -> "Entities":
         """A view that can learn more and leave this one unchanged."""
         view = Entities()
         view._facts, view._names = ChainMap({}, self._facts), ChainMap({}, self._names)
         return view
+
+    def in_area(self, area: str) -> "Entities":
+        """A view that knows the general facts and an area's own, and learns into that area."""
+        view = copy(self)
+        view._area = area
+        return view
+
+    def _held(self, entity: str) -> tuple[Held, ...]:
+        general = self._facts.get(entity, ())
+        return (*general, *self._facts.get(entity + self._area, ())) if self._area else general
 
     def learn(self, fact: Candidate, match: Match, credible: bool) -> None:
         subject = match.subject_id
@@ -45,14 +58,15 @@ class Entities:
         family = attributes.family(fact.attribute)
         key = attributes.value_key(family, fact.value or "")
         gone = {(match.slot, match.value), *match.ends}
-        earlier = self._facts.get(subject, ())
+        earlier = self._held(subject)
         # What has ended is kept, without its entity: it comes back if its end is retracted.
         kept = [held for held in earlier if (held.slot, held.value) != (match.slot, match.value)]
         new = Held(family, key, match.slot, match.value, None if fact.negated else match.value_id)
         ended = [
             held._replace(entity=None) if (held.slot, held.value) in gone else held for held in kept
         ]
-        self._facts[subject] = (*ended, new)[-_REMEMBERED:]
+        own = tuple(held for held in (*ended, new) if area_of(held.slot) == self._area)
+        self._facts[subject + self._area] = own[-_REMEMBERED:]
         if fact.subject and not fact.subject_of:
             self._call(fact.subject, subject)
         if fact.value and match.value_id and not (fact.negated or fact.data):
@@ -95,7 +109,7 @@ class Entities:
         family = attributes.family(relation)
         found = [
             held.entity
-            for held in self._facts.get(owner, ())
+            for held in self._held(owner)
             if held.entity and family in attributes.wider(held.family)
         ]
         single = len(set(found)) == 1 or not attributes.holds_many(family)
@@ -106,14 +120,14 @@ class Entities:
             return self.named(value)
         # "My sister" may have had facts of her own before she had a name.
         unnamed = _unnamed(subject, family)
-        first = all(held.family != family for held in self._facts.get(subject, ()))
+        first = all(held.family != family for held in self._held(subject))
         return self._known(value) or (
-            unnamed if first and unnamed in self._facts else self.named(value)
+            unnamed if first and self._held(unnamed) else self.named(value)
         )
 
     def match(self, fact: Candidate) -> Match:
         subject, family = self._subject(fact), attributes.family(fact.attribute or "")
-        earlier = self._facts.get(subject, ())
+        earlier = self._held(subject)
         key = attributes.value_key(family, fact.value or "")
         if fact.data:
             slot, value_id = derive("fact", subject, family, ""), self.named(fact.value or "")
@@ -141,7 +155,7 @@ class Entities:
     def pastimes(self, who: str, disliked: str | None) -> list[tuple[str, str]]:
         """The hobbies that end when someone can no longer stand them."""
         key = attributes.value_key("hobby", disliked or "")
-        held = self._facts.get(who, ())
+        held = self._held(who)
         return [
             (h.slot, h.value) for h in held if h.family == "hobby" and attributes.alike(h.key, key)
         ]

@@ -27,6 +27,8 @@ class Earlier(NamedTuple):
     match: Match
     terms: frozenset[str]
     vector: str | None
+    project: str | None = None
+    """The one that its words name."""
 
 
 class _Deed(NamedTuple):

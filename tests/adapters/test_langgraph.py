@@ -287,3 +287,11 @@ def test_misuse_is_named(memory, user):
     parsed = ScriptedChat(script=["Hello."]) | StrOutputParser()
     with pytest.raises(InvalidInputError, match="parser after it"):
         with_memory(parsed, memory, user_id=user).invoke("Hi.")
+
+
+def test_the_scope_is_the_adapters_or_else_the_runs(memory, user, build):
+    config = {"configurable": {"user_id": user, "memory_scope": {"agent": "run"}}}
+    for options in ({"scope": {"agent": "fixed"}}, {}):
+        build(ScriptedChat(script=["Hi."]), memory, **options).invoke({"messages": ["Hi"]}, config)
+    scopes = [event.scope["agent"] for event in memory.export(user_id=user).events]
+    assert scopes == ["fixed", "fixed", "run", "run"]

@@ -73,11 +73,11 @@ def host(connection, memory):
             memory.erase(user_id=user)
 
 
-def test_there_are_four_tools_and_none_names_a_user(host):
+def test_there_are_five_tools_and_none_names_a_user(host):
     tools = {tool.name: tool for tool in host.portal.call(host.client.list_tools).tools}
     assert {name: set(tool.input_schema["properties"]) for name, tool in tools.items()} == {
-        "remember": {"quote"},
-        "recall": {"query", "budget", "context"},
+        "remember": {"quote", "scope"},
+        "recall": {"query", "budget", "context", "scope"},
         "list_memories": {"about", "kind", "limit", "after"},
         "correct": {"id", "value"},
         "forget": {"id"},

@@ -209,3 +209,10 @@ def test_a_bad_user_fails_before_the_model_is_called(memory):
     with pytest.raises(InvalidInputError, match="user_id"):
         MemweirRunner(memory, user_id="").run_sync(agent, "Hi.")
     assert agent.model.calls == ()
+
+
+def test_turns_are_recorded_in_the_runners_scope(memory, user):
+    MemweirRunner(memory, user_id=user, scope={"agent": "cook"}).run_sync(
+        agent_of(says("Hi.")), "Hi"
+    )
+    assert [event.scope for event in memory.export(user_id=user).events] == [{"agent": "cook"}] * 2

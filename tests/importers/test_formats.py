@@ -113,6 +113,29 @@ def test_mem0_memories_are_dated_by_their_last_change():
         assert events(json.dumps(shape)) == [cricket, home]
 
 
+def test_mem0_ids_scopes_and_expiry_are_kept_and_an_agent_needs_no_user():
+    row = {"id": "m-1", "memory": "Likes tea", "agent_id": "cook", "app_id": "kitchen"}
+    text = json.dumps([row | {"expiration_date": "2025-12-31"}])
+    [own], [anas] = events(text, user=None), events(text, user="ana")
+    assert (own.id, own.user_id, anas.user_id) == ("m-1", "agent-cook", "ana")
+    assert own.scope == {"agent": "cook", "app": "kitchen"}
+    assert own.expires == datetime(2026, 1, 1, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"text": "Hi", "scope": {"project": "atlas"}}',
+        '{"scope": {"project": "atlas"}, "messages": [{"role": "user", "content": "Hi"}]}',
+        "text,scope.project\nHi,atlas",
+        'text,scope\nHi,"{""project"": ""atlas""}"',
+    ],
+)
+def test_a_records_scope_is_laid_over_the_files(text):
+    [event] = events(text, scope={"project": "other", "agent": "coder"})
+    assert event.scope == {"agent": "coder", "project": "atlas"}
+
+
 def test_home_assistant_rows_are_readings():
     assert [event.signals for event in events(sample("homeassistant.csv"))] == [
         {"sensor.outside_temp": 33.5},

@@ -74,3 +74,20 @@ def test_a_dry_run_reads_a_pipe_and_loads_no_store_or_model(tmp_path):
     for library in (b"duckdb", b"lancedb", b"kuzu", b"ctranslate2"):
         assert library not in done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_later_mem0_export_adds_only_the_memories_that_mem0_rewrote(ingest, tmp_path):
+    def counts(*rows):
+        (path := tmp_path / "mem0.json").write_text(json.dumps(rows))
+        status, out, err = ingest("--json", path)
+        assert status == 0, err
+        return json.loads(out)["events"], json.loads(out)["duplicates"]
+
+    made = {"user_id": "ana", "created_at": "2024-01-01T00:00:00Z"}
+    home, tea = {"id": "m1", "memory": "Lives in Pune"} | made, {"memory": "Likes tea"} | made
+    moved = home | {"memory": "Lives in Goa", "updated_at": "2024-06-01T00:00:00Z"}
+    assert counts(home, tea) == (2, 0)
+    assert counts(moved, tea | {"id": "m2"}) == (1, 1)
+    assert counts(moved, home) == (0, 2)
+    with Memweir(tmp_path / "data") as client:
+        assert client.trace("m1", user_id="ana").events[0].event.text == "Lives in Pune"

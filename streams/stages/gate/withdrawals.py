@@ -58,7 +58,7 @@ def _reply_to(draft: Draft, filed: Filed) -> Iterator[Filed]:
         event = later.event
         if later.order[0] <= filed.order[0]:
             continue
-        if event.session_id == filed.event.session_id:
+        if (event.session_id, event.scope) == (filed.event.session_id, filed.event.scope):
             if event.role == "user":
                 return
             if event.role == "assistant":
