@@ -18,7 +18,7 @@ _MARRIAGE = {"spouse", "marital_status"}
 
 def go_together(filed: Filed, other: Filed) -> bool:
     """Whether `other`, of the same event, would go on saying what `filed` says."""
-    return other is not filed and (repeats(filed, other) or _one_marriage(filed, other))
+    return other.id != filed.id and (repeats(filed, other) or _one_marriage(filed, other))
 
 
 def repeats(filed: Filed, other: Filed) -> bool:

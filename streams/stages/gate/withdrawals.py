@@ -30,7 +30,7 @@ def withdraw_twins(
         other
         for filed in withdrawn
         for other in draft.ledger.events[filed.case.event_id]
-        if other is not filed
+        if other.id != filed.id
         and alike(filed, other)
         and (support := draft.support(other.id))
         and draft.state(support.memory_id).status in statuses
