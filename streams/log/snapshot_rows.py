@@ -25,6 +25,10 @@ class SnapshotRows:
         entry = next(self._log.owned(snapshot_keys(self._topic), self._owner), None)
         return entry.value if entry else None
 
+    def exist(self) -> bool:
+        sql = "SELECT 1 FROM snapshots WHERE owner = ? AND topic = ? AND page = 0"
+        return bool(self._log.query(sql, (self._owner, self._topic)))
+
     def read(self, first: int, last: int) -> dict[int, bytes]:
         """The rows with numbers in this range. Damage is for the caller to notice."""
         rows = self._log.query(

@@ -5,7 +5,7 @@ log drops it in the transaction that deletes any of the user's records. It has t
 
 - page 0, the head: the state without the entries of its tables;
 - page n: the entries, of all tables, that some consecutive records added;
-- page -n: the hashes of page n's keys, by which a lookup finds the page without loading others.
+- page -n: the hashes of the keys in the nth group of pages, by which a lookup finds its page.
 
 An entry stays on its page for good, so a save writes the head, the new pages and the changed ones.
 """
@@ -27,6 +27,7 @@ from ..stages.table import Table
 from . import pickling
 
 PAGE_RECORDS = 32
+GROUP_PAGES = 64
 
 Page = dict[int, dict[Any, Any]]
 """Each table's entries, by the table's number."""
@@ -47,6 +48,7 @@ class Snapshot:
         self._count = 0
         self._pages: dict[int, Page] = {}
         self._changed: set[int] = set()
+        self._last_group: list[bytes] = []
         self._index = array("Q")
         """Sorted, a key's hash in the upper half and its page in the lower. It has no new pages."""
 
@@ -66,14 +68,19 @@ class Snapshot:
             state = pickling.load(pickled, self._table_at)
             for number, (count, pages) in saved.items():
                 self._tables[number].count, self._tables[number].pages = count, pages
-            hashes = [
-                np.frombuffer(zlib.decompress(value), "<u4").astype(np.uint64) << 32 | -page
-                for page, value in self._rows.read(-self._count, -1).items()
-            ]
-            if len(hashes) != self._count:
-                raise ValueError("a page is missing")
-            self._index = array("Q", np.sort(np.concatenate(hashes)).tobytes() if hashes else b"")
+            self._load_index()
         return state
+
+    def _load_index(self) -> None:
+        rows = self._rows.read(_group_of(self._count), -1)
+        groups = [pickling.load(rows[-1 - number]) for number in range(-_group_of(self._count))]
+        self._last_group = groups[-1]
+        hashes: list[bytes] = [page for group in groups for page in group]
+        pages = np.repeat(
+            np.arange(1, self._count + 1, dtype=np.uint64), [len(h) // 4 for h in hashes]
+        )
+        index = np.frombuffer(b"".join(hashes), "<u4").astype(np.uint64) << 32 | pages
+        self._index = array("Q", np.sort(index).tobytes())
 
     def _table_at(self, number: int, default: Any) -> Table[Any, Any]:
         table: Table[Any, Any] = Table(default)
@@ -127,7 +134,7 @@ class Snapshot:
         with self._log.transaction():
             if not self.position:
                 self._rows.drop()
-            elif not self._rows.read(-1, -1):
+            elif not self._rows.exist():
                 raise SnapshotError("it was deleted")
             self._rows.write(rows)
         self.position, self._changed = position, set()
@@ -151,14 +158,17 @@ class Snapshot:
                     self._tables[number].pages.append(self._count + at + 1)
             self._tables[number].count += total
             table.unsaved = {}
-        rows: dict[int, bytes] = {}
+        groups: dict[int, list[bytes]] = {}
         for page in pages:
+            if self._count % GROUP_PAGES == 0:
+                self._last_group = []
             self._count += 1
             self._keep(self._count, page)
             self.touch(self._count)
             hashes = np.array([*map(_hash, set[Any]().union(*page.values()))], "<u4")
-            rows[-self._count] = zlib.compress(hashes.tobytes(), 0)  # For its checksum.
-        return rows
+            self._last_group.append(hashes.tobytes())
+            groups[_group_of(self._count)] = self._last_group
+        return {number: pickling.dump(group) for number, group in groups.items()}
 
 
 class _SavedTable:
@@ -182,6 +192,11 @@ class _SavedTable:
 
     def parts(self) -> list[dict[Any, Any]]:
         return [self._snapshot.page(page)[self.number] for page in self.pages]
+
+
+def _group_of(page: int) -> int:
+    """The number of the row that holds a page's hashes."""
+    return -1 - (page - 1) // GROUP_PAGES
 
 
 def _hash(key: object) -> int:

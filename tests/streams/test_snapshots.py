@@ -53,6 +53,7 @@ def small_pages(monkeypatch):
     monkeypatch.setattr(driver, "FIRST_SAVE", 4)
     monkeypatch.setattr(driver, "SAVE_EVERY", 2)
     monkeypatch.setattr(snapshots, "PAGE_RECORDS", 2)
+    monkeypatch.setattr(snapshots, "GROUP_PAGES", 8)
 
 
 def live(path, contents, first=0, command=None):
@@ -111,11 +112,11 @@ def test_answers_are_the_same_with_snapshots_without_them_and_with_damaged_ones(
 
 def test_a_first_add_reads_few_pages_and_few_records(saved, monkeypatch):
     loads, decoded, load, decode = [], [], pickling.load, Record.decode
-    monkeypatch.setattr(pickling, "load", lambda *given: loads.append(1) or load(*given))
+    monkeypatch.setattr(pickling, "load", lambda *given: loads.append(load(*given)) or loads[-1])
     monkeypatch.setattr(Record, "decode", lambda value: decoded.append(1) or decode(value))
     live(saved, ["We walked along the canal."], len(PAST))
     [[pages]] = sql(saved, "SELECT count(*) FROM snapshots WHERE page > 0")
-    assert len(loads) < 15 < pages / 3 and len(decoded) < 10
+    assert sum(isinstance(one, dict) for one in loads) < pages / 5 and len(decoded) < 10
 
 
 @pytest.mark.parametrize("event_id", [None, "e1"])
