@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from hashlib import blake2b
 from typing import Any, NamedTuple, Protocol
 
-from .packing import Packed
+import pyarrow as pa
+
 from .rows import Rows
 
 Positions = Mapping[int, int]
@@ -13,6 +14,20 @@ Positions = Mapping[int, int]
 
 ClaimKey = tuple[str, str]
 """An owner and a claim id."""
+
+Tables = Mapping[str, pa.Table]
+"""Rows by table, with the columns of `packing.COLUMNS` and `seq`."""
+
+END = 1 << 62
+"""An offset beyond any record's."""
+
+
+class Holding(NamedTuple):
+    """How much of one user a store holds."""
+
+    rows: int
+    last: int
+    """The offset of the user's latest record with a row there."""
 
 
 class Tally(NamedTuple):
@@ -34,46 +49,43 @@ class Tally(NamedTuple):
 
 
 class Store(Protocol):
-    """Lives in a folder of its own, and serves one thread at a time.
+    """One shard of a store, in a folder of its own. Any threads may read while one appends.
+
+    Rows are never deleted, because each library leaves a deleted row's bytes in its files. To
+    erase, the rest are copied to a new shard.
 
     Opening one raises whatever its library does if the files are missing or damaged, unless it is
     asked to create them.
     """
 
-    def positions(self) -> Positions: ...
-
-    def write(self, packed: Packed, positions: Positions) -> None:
-        """Append this store's share of the rows and move its positions, both or neither."""
+    def append(self, tables: Tables) -> None:
+        """Add all of these rows or none."""
         ...
 
-    def tidy(self) -> None:
-        """Do any upkeep that the writes so far have made due."""
-        ...
-
-    def load(self, owner: str) -> Rows:
-        """This store's share of one user's rows, each list in offset order."""
-        ...
-
-    def load_claims(self, claims: Collection[ClaimKey]) -> Rows:
-        """The same for the rows that belong to these claims."""
+    def holdings(self) -> dict[str, Holding]:
+        """By owner."""
         ...
 
     def offsets(self, owner: str) -> set[int]:
         """The offsets of the records that a user's rows came from."""
         ...
 
-    def delete(self, owner: str, offsets: Collection[int]) -> None:
-        """Leave the store as if these records had never been projected."""
+    def dump(self, first: str, last: str) -> Iterator[Tables]:
+        """The rows of the owners from `first` to `last`, in pages that `append` takes."""
         ...
 
-    def scrub(self) -> None:
-        """Leave no byte of a deleted row in any file."""
+    def load(self, owner: str, start: int = 0, end: int = END) -> Rows:
+        """This store's share of one user's rows between two offsets, each list in offset order."""
+        ...
+
+    def load_claims(self, owner: str, claim_ids: Collection[str]) -> Rows:
+        """The same for the rows that belong to these claims."""
         ...
 
     def tally(self, exact: bool) -> Iterator[Tally]:
         """Read every row. Vectors, offsets and arrival times count only if `exact`."""
         ...
 
-    def close(self, doomed: bool = False) -> None:
-        """`doomed` says that the files are about to be removed, so they need no checkpoint."""
+    def close(self, discard: bool = False) -> None:
+        """`discard` says that the files are about to be removed, so they need no checkpoint."""
         ...

@@ -75,15 +75,6 @@ def require_room(path: Path, size: int) -> None:
             os.posix_fallocate(trial.fileno(), path.stat().st_size, size)
 
 
-def keep_only(path: Path) -> None:
-    """Remove all else from this file's folder."""
-    for other in path.parent.iterdir():
-        if other.is_dir():
-            shutil.rmtree(other)
-        elif other != path:
-            other.unlink()
-
-
 def keep_private(path: Path) -> None:
     """Let only its owner read a file, or a folder of files."""
     for one in (path, *path.glob("*")):

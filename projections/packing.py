@@ -4,6 +4,7 @@ Tuples of plain values take a fraction of the records' memory, and cost the garb
 nothing. Each starts with its owner and offset; times are microseconds since the epoch.
 """
 
+import json
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
@@ -11,44 +12,45 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ..language.text.terms import terms
 from ..schemas.event import Event
-from ..schemas.findings import Candidate
+from ..schemas.findings import USER, Candidate
 from ..schemas.state import MemoryState
-from .rows import EdgeRow, Rows
+from .rows import LINKED_KINDS, EdgeRow, Rows
 
 Packed = dict[str, list[tuple[Any, ...]]]
 """The tuples of each table in COLUMNS."""
 
-LINKED_KINDS = "fact", "policy", "skill"
-"""The kinds of memory that have links in the graph, and so a history there."""
-
 _TIME = pa.timestamp("us", "UTC")
 _TYPES = {
     "off": pa.int64(),
-    "readings": pa.list_(pa.string()),
+    **dict.fromkeys(("readings", "slots"), pa.list_(pa.string())),
     "vector": pa.binary(),
     **dict.fromkeys(("recorded_at", "time", "valid_from", "valid_to"), _TIME),
-    **dict.fromkeys(("timed", "live", "shown", "by_arrival"), pa.bool_()),
+    **dict.fromkeys(("timed", "bare", "negated", "live", "shown", "by_arrival"), pa.bool_()),
 }
-"""Every other column is text. `body` is a whole record as JSON."""
+"""Every other column is text. `body` is a whole record as JSON, and the columns before it are
+what searches need of it."""
 
 COLUMNS = {
     table: ("owner", "off", *names.split())
     for table, names in {
-        "events": "recorded_at tenant_id user_id event_id time timed readings body",
-        "claims": "event_id claim_id act effect body",
-        "states": "recorded_at memory_id claim_id kind tier status body",
+        "events": "recorded_at tenant_id user_id event_id time timed bare readings location scope "
+        "session_id role speaker body",
+        "claims": "event_id claim_id act effect slots kind negated tool terms body",
+        "states": "recorded_at memory_id claim_id kind tier status valid_from body",
         "supports": "recorded_at claim_id memory_id live shown",
         "rulings": "recorded_at event_id id claim_id memory_id outcome reason policy_version "
         "reviewer extractor_version note",
         "ends": "recorded_at what id",
         "extractions": "event_id weights",
-        "vectors": "claim_id terms vector encoder",
+        "vectors": "claim_id vector encoder",
         "edges": " ".join(EdgeRow._fields[2:]),
         "history": "recorded_at memory_id claim_id kind tier status reason superseded_by "
         "valid_from valid_to by_arrival",
     }.items()
 }
+_LABELS = [COLUMNS["states"].index(name) for name in ("tier", "status")]
 
 _event, _claim, _state = (
     model.__pydantic_serializer__.to_json for model in (Event, Candidate, MemoryState)
@@ -59,11 +61,21 @@ def micros(time: datetime | None) -> int | None:
     return None if time is None else round(time.timestamp() * 1e6)
 
 
-def _readings(event: Event) -> tuple[str, ...] | None:
-    """The names that a bare sensor reading gives a value to. None for any other event."""
-    if event.text or event.action or event.proposals:
-        return None
-    return *(event.signals or ()), *(["location"] if event.location else ())
+def _event_columns(e: Event) -> tuple[Any, ...]:
+    """From `bare` to `speaker`. A bare event is a sensor reading and nothing else."""
+    readings = (*(e.signals or ()), *(["location"] if e.location else ())) or None
+    scope = json.dumps(e.scope) if e.scope else None
+    bare = not (e.text or e.action or e.proposals)
+    return bare, readings, e.location, scope, e.session_id, e.role, e.speaker
+
+
+def _terms(c: Candidate, location: str | None) -> str:
+    """The words that a claim is found by, with a space on either side of each."""
+    if c.kind == "episode" and not location:
+        return f" {' '.join(terms(c.text))} "
+    subject = c.subject if c.subject != USER else None
+    parts = c.text, subject, c.attribute, c.value, c.intent, c.tool, location
+    return f" {' '.join(terms(' '.join(filter(None, parts))))} "
 
 
 def pack(rows: Rows) -> Packed:
@@ -71,20 +83,22 @@ def pack(rows: Rows) -> Packed:
     dated = rows.events, rows.states, rows.supports, rows.rulings, rows.ends
     arrivals = {row.offset: row.recorded_at for share in dated for row in share}
     at = {offset: micros(time) for offset, time in arrivals.items()}
+    places = {row.offset: row.event.location for row in rows.events}
     # fmt: off
     return {
         "events": [
             (owner, off, at[off], e.tenant_id, e.user_id, e.id, micros(e.time), timed,
-             _readings(e), _event(e, exclude_defaults=True))
+             *_event_columns(e), _event(e, exclude_defaults=True))
             for owner, off, _, e, timed in rows.events
         ],
         "claims": [
-            (owner, off, event_id, c.id, act, effect, _claim(c, exclude_defaults=True))
-            for owner, off, event_id, c, act, effect in rows.claims
+            (owner, off, event_id, c.id, act, effect, slots or None, c.kind, c.negated, c.tool,
+             _terms(c, places.get(off)), _claim(c, exclude_defaults=True))
+            for owner, off, event_id, c, act, effect, slots in rows.claims
         ],
         "states": [
             (owner, off, at[off], s.id, s.claim_id, s.kind, s.tier, s.status,
-             _state(s, exclude_defaults=True))
+             micros(s.valid_from), _state(s, exclude_defaults=True))
             for owner, off, _, s in rows.states
         ],
         "supports": [
@@ -99,8 +113,8 @@ def pack(rows: Rows) -> Packed:
         "ends": [(owner, off, at[off], what, id) for owner, off, _, what, id in rows.ends],
         "extractions": list(map(tuple, rows.extractions)),
         "vectors": [
-            (owner, off, claim_id, " ".join(terms), vector.tobytes(), encoder)
-            for owner, off, claim_id, terms, vector, encoder in rows.vectors
+            (owner, off, claim_id, vector.tobytes(), encoder)
+            for owner, off, claim_id, vector, encoder in rows.vectors
         ],
         "edges": list(map(tuple, rows.edges)),
         "history": [
@@ -112,10 +126,23 @@ def pack(rows: Rows) -> Packed:
     # fmt: on
 
 
+def marks(table: str, rows: Any) -> set[str]:
+    """Which of `shared` and `pending` is a state's tier or status, in tuples or an Arrow table."""
+    if table != "states":
+        return set()
+    if isinstance(rows, pa.Table):
+        found = {name for at in _LABELS for name in rows[at].unique().to_pylist()}
+    else:
+        found = {row[at] for row in rows for at in _LABELS}
+    return found & {"shared", "pending"}
+
+
 def to_arrow(table: str, tuples: Sequence[tuple[Any, ...]]) -> pa.Table:
     """Adds `seq`, which orders the rows that one record made."""
+    names = COLUMNS[table]
+    columns = zip(*tuples, strict=True) if tuples else [()] * len(names)
     arrays = {
-        name: pa.array([row[at] for row in tuples], _TYPES.get(name, pa.string()))
-        for at, name in enumerate(COLUMNS[table])
+        name: pa.array(column, _TYPES.get(name, pa.string()))
+        for name, column in zip(names, columns, strict=True)
     }
     return pa.table({**arrays, "seq": np.arange(len(tuples), dtype=np.int64)})

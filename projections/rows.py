@@ -11,12 +11,14 @@ from typing import NamedTuple
 
 from ..language.model.vectors import Vector, unpack
 from ..language.policies.situation import intents_in
-from ..language.text.terms import terms
 from ..schemas.conditions import signals_in
 from ..schemas.event import Event
 from ..schemas.findings import Candidate, Claim
 from ..schemas.record import Record
 from ..schemas.state import MemoryState, Ruling, Support
+
+LINKED_KINDS = "fact", "policy", "skill"
+"""The kinds of memory that have links in the graph, and so a history there."""
 
 
 class EventRow(NamedTuple):
@@ -34,6 +36,8 @@ class ClaimRow(NamedTuple):
     candidate: Candidate
     act: str
     effect: str
+    slots: tuple[str, ...] = ()
+    """Claims of different scopes that share one of these are rivals. An episode has none."""
 
 
 class StateRow(NamedTuple):
@@ -84,7 +88,6 @@ class VectorRow(NamedTuple):
     owner: str
     offset: int
     claim_id: str
-    terms: list[str]
     vector: Vector
     encoder: str
 
@@ -104,6 +107,8 @@ class EdgeRow(NamedTuple):
     label: str
     target_id: str
     target_name: str
+    subject_of: str = ""
+    """Whose relation the source is, when it is known only as that: "my sister"."""
 
 
 @dataclass
@@ -149,13 +154,20 @@ class Rows:
 
     def _add_claim(self, offset: int, record: Record, event: Event, claim: Claim) -> None:
         head, candidate, found = (record.owner, offset), claim.candidate, claim.classification
-        self.claims.append(ClaimRow(*head, event.id or "", candidate, found.act, found.effect))
-        if record.extraction and candidate.vector is not None:
+        slots = () if found.kind == "episode" else (claim.match.base_slot,)
+        self.claims.append(
+            ClaimRow(*head, event.id or "", candidate, found.act, found.effect, slots)
+        )
+        # Small talk is found by its words alone.
+        idle = (found.act, candidate.kind) == ("smalltalk", "episode")
+        if record.extraction and candidate.vector is not None and not idle:
             vector = unpack(record.extraction.vectors[candidate.vector])
-            words = terms(candidate.text)
-            encoder = record.extraction.encoder
-            self.vectors.append(VectorRow(*head, candidate.id, words, vector, encoder))
-        self.edges.extend(EdgeRow(*head, candidate.id, *link) for link in _links(record, claim))
+            self.vectors.append(VectorRow(*head, candidate.id, vector, record.extraction.encoder))
+        if found.kind in LINKED_KINDS:
+            whose = candidate.subject_of or ""
+            self.edges.extend(
+                EdgeRow(*head, candidate.id, *link, whose) for link in _links(record, claim)
+            )
 
 
 def _links(record: Record, claim: Claim) -> Iterable[tuple[str, str, str, str, str]]:

@@ -31,6 +31,14 @@ def tag(area: str) -> str:
     return f"area {area}"
 
 
+def terms_under(word: str) -> list[str]:
+    """The terms that an area's tag stands for. Empty for any other word."""
+    return _UNDER.get(word, [])
+
+
+_UNDER = {tag(name): [t for t, names in _BELONGING.items() if name in names] for name in AREAS}
+
+
 def touched_by(words: Iterable[str]) -> set[str]:
     """The areas that any of the terms belongs to."""
     return {name for word in words for name in _BELONGING.get(word, ())}

@@ -1,41 +1,29 @@
-"""The views in memory, kept up to date by the projector and bounded by a setting."""
+"""The views in memory, kept up to date by the projector and bounded by a setting.
+
+A small user is loaded at the first recall. A larger one is answered from the stores; if recalls
+keep coming and the user fits, each of them also loads a part, until the view is whole. Loading
+holds only the lock of the view that it fills.
+"""
 
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Generator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import fields
 from datetime import datetime
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 from ..projections.rows import Rows
+from .source import Source
 from .view import View
+
+LOADED_AT_ONCE = 2000
+"""Claims. Loading this many takes about as long as answering from the stores."""
+ASKS_BEFORE_LOADING = 2
 
 _LISTS = [field.name for field in fields(Rows) if field.name != "rulings"]
 _EMPTY_WEIGHT = 8
 """Even a view of nothing takes room, so asking for unknown users cannot fill the memory."""
-
-
-class Listener(Protocol):
-    def applied(self, rows: Rows) -> None: ...
-
-    def dropped(self, owner: str | None) -> None: ...
-
-
-class Source(Protocol):
-    """The three stores. Under `lock`, `load` gives just what listeners have been told."""
-
-    @property
-    def lock(self) -> AbstractContextManager[Any]: ...
-
-    @property
-    def encoder(self) -> str: ...
-
-    def load(self, owner: str) -> Rows: ...
-
-    def load_shared(self, tenant_id: str) -> Rows: ...
-
-    def subscribe(self, listener: Listener) -> None: ...
 
 
 class Key(NamedTuple):
@@ -47,11 +35,17 @@ class Key(NamedTuple):
 class _Slot:
     """The writer only queues rows. The next reader folds them in."""
 
-    def __init__(self, key: Key, rows: Rows, encoder: str) -> None:
+    def __init__(self, key: Key, encoder: str) -> None:
         self.view, self.encoder = View(key.shared), encoder
         self.lock = threading.Lock()
-        self.queued = deque([rows])
-        self.weight = _EMPTY_WEIGHT + _weight(rows)
+        self.weight, self.asks = _EMPTY_WEIGHT, 0
+        self.loaded = 0
+        """The offset up to which the view's rows come from the stores."""
+        self.whole = False
+        self.queued: deque[Rows] | None = None
+        """None until the last part is being loaded."""
+        self.claims: set[str] = set()
+        """Of a shared view: its claims, or while it loads, the claims that change meanwhile."""
 
 
 class Views:
@@ -59,85 +53,131 @@ class Views:
         self._source, self._capacity = source, capacity
         self._lock = threading.Lock()
         self._slots: OrderedDict[Key, _Slot] = OrderedDict()
-        self._sharers: dict[Key, set[str]] = {}
-        """The claims of each shared view that is in memory."""
+        self._shared: dict[Key, _Slot] = {}
         self._weight = 0
         source.subscribe(self)
 
+    def shared(self, tenant_id: str, known_at: datetime | None) -> tuple[View, str]:
+        """A tenant's shared memories and their encoder. That view is replaced, never changed."""
+        key = Key(True, tenant_id)
+        if known_at:
+            return self._past(key, known_at, lambda: self._source.load_shared(tenant_id))
+        slot = self._slot(key)
+        with slot.lock:
+            while not slot.whole:
+                rows = self._source.load_shared(tenant_id)
+                claims = {row.candidate.id for row in rows.claims}
+                (view := View(shared=True)).fold(rows)
+                with self._lock:
+                    slot.whole = slot.claims.isdisjoint(claims)
+                    slot.view, slot.claims = view, claims if slot.whole else set()
+                    self._weigh(key, slot, _weight(rows) if slot.whole else 0)
+            return slot.view, slot.encoder
+
     @contextmanager
-    def reading(self, key: Key, known_at: datetime | None = None) -> Generator[tuple[View, str]]:
-        """A view that nothing changes meanwhile, and the name of its vectors' encoder."""
-        slot = self._slot(key) if known_at is None else self._past(key, known_at)
+    def own(self, owner: str, known_at: datetime | None) -> Generator[tuple[View | None, str]]:
+        """A user's view, which nothing changes meanwhile, and its encoder. None if not loaded."""
+        key, source = Key(False, owner), self._source
+        if known_at:
+            end = source.position(owner)
+            small = source.extent(owner, 0, self._at_once)[1] is None
+            load = lambda: source.load(owner, 0, end)  # noqa: E731
+            yield self._past(key, known_at, load) if small else (None, source.encoder)
+            return
+        slot = self._slot(key)
         with slot.lock:
             try:
-                while slot.queued:
-                    slot.view.fold(slot.queued.popleft())
+                if not slot.whole:
+                    self._load(key, slot)
+                while slot.whole and slot.queued:
+                    slot.view.fold(_since(slot.queued.popleft(), slot.loaded))
             except BaseException:
-                self.dropped(None)
+                self.dropped(owner)
                 raise
-            yield slot.view, slot.encoder
+            if slot.whole:
+                yield slot.view, slot.encoder
+                return
+        yield None, slot.encoder
+
+    @property
+    def _at_once(self) -> int:
+        return min(LOADED_AT_ONCE, self._capacity)
+
+    def _load(self, key: Key, slot: _Slot) -> None:
+        """Load a small user whole, and a part of a larger one who is worth it."""
+        slot.asks += 1
+        claims, end = self._source.extent(key.name, slot.loaded, self._at_once)
+        if end is None:
+            # In this order, a row that comes meanwhile is queued or loaded, and maybe both.
+            slot.queued = deque()
+        elif slot.asks <= ASKS_BEFORE_LOADING or claims > self._capacity // 2:
+            return
+        position = self._source.position(key.name)
+        end = position if end is None else min(end, position)
+        rows = self._source.load(key.name, slot.loaded, end)
+        rows.vectors = [row for row in rows.vectors if row.encoder == slot.encoder]
+        slot.view.fold(rows)
+        slot.loaded, slot.whole = end, slot.queued is not None
+        with self._lock:
+            self._weigh(key, slot, _weight(rows))
 
     def applied(self, rows: Rows) -> None:
         with self._lock:
             for owner, own in _by_owner(rows, lambda o: Key(False, o) in self._slots).items():
-                slot, weight = self._slots[Key(False, owner)], _weight(own)
-                slot.queued.append(own)
-                slot.weight += weight
-                self._weight += weight
+                if (slot := self._slots[Key(False, owner)]).queued is not None:
+                    slot.queued.append(own)
+                    slot.weight += (weight := _weight(own))
+                    self._weight += weight
             if any(row.state.tier == "shared" for row in rows.states):
-                self._remove(*self._sharers)
-            elif rows.supports and any(self._sharers.values()):
-                touched = {row.support.claim_id for row in rows.supports}
-                self._remove(*(key for key, ids in self._sharers.items() if ids & touched))
+                self._remove(*self._shared)
+            touched = {row.support.claim_id for row in rows.supports}
+            for key, slot in list(self._shared.items()) if touched else ():
+                if not slot.whole:
+                    slot.claims |= touched
+                elif not slot.claims.isdisjoint(touched):
+                    self._remove(key)
             self._trim(keep=0 if self._unread() else 2)
 
     def dropped(self, owner: str | None) -> None:
         with self._lock:
-            self._remove(*(self._slots if owner is None else (Key(False, owner), *self._sharers)))
+            self._remove(*(self._slots if owner is None else (Key(False, owner), *self._shared)))
 
     def _slot(self, key: Key) -> _Slot:
-        if slot := self._cached(key):
-            return slot
-        with self._source.lock:
-            if slot := self._cached(key):
-                return slot
-            rows = self._load(key)
-            slot = _Slot(key, rows, self._source.encoder)
-            with self._lock:
-                self._slots[key] = slot
+        with self._lock:
+            if (slot := self._slots.get(key)) is None:
+                slot = self._slots[key] = _Slot(key, self._source.encoder)
                 self._weight += slot.weight
                 if key.shared:
-                    self._sharers[key] = {row.candidate.id for row in rows.claims}
-                self._trim(keep=2)
+                    self._shared[key] = slot
+            self._slots.move_to_end(key)
+            self._trim(keep=2)
             return slot
 
-    def _cached(self, key: Key) -> _Slot | None:
-        with self._lock:
-            if key in self._slots:
-                self._slots.move_to_end(key)
-            return self._slots.get(key)
-
-    def _past(self, key: Key, known_at: datetime) -> _Slot:
+    def _past(self, key: Key, known_at: datetime, load: Callable[[], Rows]) -> tuple[View, str]:
         """Vectors and edges need no filter: a view ignores those of unknown claims."""
-        with self._source.lock:
-            rows, encoder = self._load(key), self._source.encoder
-        known = Rows(vectors=rows.vectors, edges=rows.edges)
+        encoder, rows = self._source.encoder, load()
+        vectors = [row for row in rows.vectors if row.encoder == encoder]
+        known = Rows(vectors=vectors, edges=rows.edges)
         for name in ("events", "states", "supports", "ends"):
             setattr(known, name, [r for r in getattr(rows, name) if r.recorded_at <= known_at])
         # A reread adds claims to an event later, in a record that also holds their supports.
         records = {row[:2] for row in (*known.events, *known.supports)}
         known.claims = [row for row in rows.claims if row[:2] in records]
-        return _Slot(key, known, encoder)
+        (view := View(key.shared)).fold(known)
+        return view, encoder
 
-    def _load(self, key: Key) -> Rows:
-        return (self._source.load_shared if key.shared else self._source.load)(key.name)
+    def _weigh(self, key: Key, slot: _Slot, more: int) -> None:
+        if self._slots.get(key) is slot:
+            slot.weight += more
+            self._weight += more
+            self._trim(keep=2)
 
     def _unread(self) -> bool:
         """Whether what is left over the bound has grown by a whole bound since it was read."""
         if self._weight <= self._capacity or len(self._slots) > 2:
             return False
-        queued = (rows for slot in self._slots.values() for rows in slot.queued.copy())
-        return sum(map(_weight, queued)) > self._capacity
+        queued = (slot.queued.copy() for slot in self._slots.values() if slot.queued)
+        return sum(_weight(rows) for queue in queued for rows in queue) > self._capacity
 
     def _trim(self, keep: int) -> None:
         """The last recall's two views stay, even if they alone are over the bound."""
@@ -148,11 +188,15 @@ class Views:
         for key in keys:
             if slot := self._slots.pop(key, None):
                 self._weight -= slot.weight
-                self._sharers.pop(key, None)
+                self._shared.pop(key, None)
 
 
 def _weight(rows: Rows) -> int:
     return max(len(rows.claims), len(rows.events), len(rows.states))
+
+
+def _since(rows: Rows, start: int) -> Rows:
+    return Rows(**{name: [r for r in getattr(rows, name) if r.offset >= start] for name in _LISTS})
 
 
 def _by_owner(rows: Rows, wanted: Callable[[str], bool]) -> dict[str, Rows]:

@@ -1,7 +1,7 @@
 """Share the budget out among the card's parts."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import NamedTuple
 
 from ..schemas.memory import Card, Message
@@ -30,6 +30,8 @@ class Material(NamedTuple):
     tastes: list[Found]
     asked: Mapping[str, float]
     """The weight of each of the query's terms."""
+    overridden: Set[str] = frozenset()
+    """The claims whose place a narrower scope takes."""
 
 
 class Talk(NamedTuple):

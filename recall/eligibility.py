@@ -1,16 +1,21 @@
 """The arm of status and validity: which memories may be shown at all, at the time asked about."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from ..language.text.terms import terms
-from .index import EPISODE, PREFERENCE, Standing
+from ..schemas.scope import applies, within
+from .index import EPISODE, PREFERENCE, Mask, Standing
 from .question import Question
 from .view import Entry, View
 
 DAY = 86_400.0
+
+Asked = Mapping[str, str] | None
+"""The scope that a recall names."""
 
 
 class Clock(NamedTuple):
@@ -27,18 +32,24 @@ class Clock(NamedTuple):
 class Eligible:
     """Masks over a view's claims."""
 
-    def __init__(self, view: View, question: Question, clock: Clock) -> None:
+    def __init__(self, view: View, question: Question, clock: Clock, scope: Asked) -> None:
         self._question = question
         claims, moment = view.index.claims, clock.moment.timestamp()
         standing = claims["standing"]
         begun = claims["start"] <= moment if clock.as_of else np.True_
+        if scope and len(view.scopes) > 1:
+            begun = begun & np.array([applies(own, scope) for own in view.scopes])[claims["scope"]]
         least = Standing.SUPERSEDED if clock.as_of else Standing.ACTIVE
         lasts = (claims["end"] > moment) | (claims["kind"] == EPISODE) & (
             standing != Standing.ACTIVE.value
         )
         self.holds = (standing >= least.value) & begun & lasts
         """Their memories hold at the clock's moment."""
-        ended = (standing >= Standing.SUPERSEDED.value) & ~self.holds
+        self.overridden = _overridden(view, self.holds, scope)
+        """A memory of a narrower scope takes the place of theirs."""
+        self.holds[self.overridden] = False
+        ended = (standing >= Standing.SUPERSEDED.value) & ~self.holds & begun
+        ended[self.overridden] = False
         self.over = ended & (claims["kind"] <= PREFERENCE) & (clock.as_of is None)
         """Facts and preferences that once held."""
         asked = np.bool_(question.earlier)
@@ -60,3 +71,16 @@ class Eligible:
         if claim.past:
             return question.past_tense or (named and not question.asks)
         return question.past_tense and named
+
+
+def _overridden(view: View, holds: Mask, asked: Asked) -> list[int]:
+    """The claims that share a slot with one that holds in a narrower scope, where that is asked."""
+    if not asked:
+        return []
+    inside = np.array([bool(own) and within(asked, own) for own in view.scopes])
+    scopes, found = view.index.claims["scope"], set[int]()
+    narrow = np.flatnonzero(holds & inside[scopes] & (view.index.claims["kind"] != EPISODE))
+    for slot, at in {(s, scopes[row]) for row in narrow.tolist() for s in view.entries[row].slots}:
+        rivals = (row for row in view.by_slot[slot] if scopes[row] != at)
+        found.update(row for row in rivals if within(view.scopes[at], view.scopes[scopes[row]]))
+    return sorted(found)

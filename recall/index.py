@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from typing import Any
 
@@ -34,6 +34,7 @@ class Standing(IntEnum):
 _CLAIM_COLUMNS = {
     "turn": np.intp,
     "speaker": np.int32,
+    "scope": np.int32,
     "kind": np.int8,
     "said": np.float64,
     "start": np.float64,
@@ -74,7 +75,9 @@ class Table:
 
 
 class Index:
-    def __init__(self) -> None:
+    def __init__(self, total: int | None = None, counts: Mapping[str, int] | None = None) -> None:
+        """An index of some of a user's claims is told how many there are, and have each word."""
+        self.total, self.counts = total, counts
         self.claims = Table(_CLAIM_COLUMNS)
         self.turns = Table(_TURN_COLUMNS)
         self.turns.grow(NO_TURN + 1)
@@ -87,7 +90,9 @@ class Index:
             rows.append(row)
 
     def count(self, word: str) -> int:
-        return len(self._postings.get(word, ()))
+        return (
+            len(self._postings.get(word, ())) if self.counts is None else self.counts.get(word, 0)
+        )
 
     def rows_with(self, word: str) -> NDArray[np.intp]:
         return np.array(self._postings.get(word, ()), dtype=np.intp)

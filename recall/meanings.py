@@ -4,6 +4,8 @@ They hold small whole numbers, so sums of their products are exact in any order.
 all of them, which is most of its cost in a long history: claims may share one, or go without.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +16,9 @@ Claims = NDArray[np.intp] | list[int]
 
 
 class Meanings:
-    def __init__(self) -> None:
+    def __init__(self, sample: Sequence[Vector] = ()) -> None:
+        """When these are only some of a user's claims, `sample` stands for them all."""
+        self._sample = np.array(sample, np.float64)
         self._claims = Table({"slot": np.intp})
         self._slots = _slots(1)
         self._total: NDArray[np.int64] | int = 0
@@ -56,6 +60,8 @@ class Meanings:
         """About each of these claims' mean cosine with all claims. Platitudes score high."""
         block, lengths = self._of(rows)
         mean = self._total / max(1.0, self._slots["norm"].sum(dtype=np.float64))
+        if len(self._sample) and self._slots.size > 1:
+            mean = self._sample.sum(axis=0) / max(1.0, np.linalg.norm(self._sample, axis=1).sum())
         return np.vecdot(block, np.atleast_1d(mean)) / lengths
 
     def _of(self, rows: Claims) -> tuple[Floats, Floats]:

@@ -14,6 +14,7 @@ class Phrases(NamedTuple):
     shared: str
     shared_by_other: str
     session: str
+    scoped: str
     ended: str
     past: str
     starts: str
@@ -42,6 +43,7 @@ ENGLISH = Phrases(
     shared="shared",
     shared_by_other="shared by another user",
     session="this chat only",
+    scoped="for {}",
     ended="no longer true since {}",
     past="in the past",
     starts="from {}",
@@ -73,6 +75,7 @@ CHINESE = Phrases(
     shared="共享",
     shared_by_other="其他用户共享",
     session="仅限本次对话",
+    scoped="适用于 {}",
     ended="{}起不再成立",
     past="过去的情况",
     starts="{}起",

@@ -37,6 +37,11 @@ def in_period(
     return np.maximum(near * (1.0 if question.only_time else np.clip(3 * fit, 0, 1)), held)
 
 
+def freshness(question: Question) -> float:
+    """Of one's own doings the latest is usually meant. Of someone's story, any part may be."""
+    return FRESH * (1.5 if question.lately else 0.25 if question.speakers else 1)
+
+
 def priors(view: View, question: Question, clock: Clock, over: Mask) -> Floats:
     """`over` are the ended facts that the graph led to."""
     index, moment = view.index, clock.moment.timestamp()
@@ -54,8 +59,7 @@ def priors(view: View, question: Question, clock: Clock, over: Mask) -> Floats:
     start, kind = claims["start"], claims["kind"]
     ages = (moment - start).astype(np.float32) * (kind == EPISODE)
     fresh = np.exp2(np.clip(ages / (-DAY * clock.half_life_days), -20, 0))
-    # Of one's own doings the latest is usually meant. Of someone's story, any part may be.
-    prior += FRESH * (1.5 if question.lately else 0.25 if question.speakers else 1) * fresh
+    prior += freshness(question) * fresh
     prior[(kind == FACT) & (start > moment) & (start > claims["said"])] -= ANOTHER_TIME
     if question.earlier:
         prior[over] += ANOTHER_TIME

@@ -12,7 +12,7 @@ from ..language.skills.tools import known_tools
 from ..language.text.terms import HAN, terms
 from ..schemas.findings import USER
 from . import areas
-from .eligibility import Clock, Eligible
+from .eligibility import Asked, Clock, Eligible
 from .index import FACT, POLICY, PREFERENCE, SKILL, Floats, Mask, tool_tag
 from .priors import in_period, priors
 from .question import Question
@@ -36,6 +36,8 @@ SURE, POSSIBLE, FEW = 0.6, 0.35, 3
 """When nothing fits as well as these, only a few memories are shown, or only one."""
 LEVELLING, WHOLE = 0.7, 0.5
 LEADS, RARE = 3, 12
+IMPLIED = 0.7
+"""What the name of someone counts for whom the question calls by a relation."""
 
 _COMPARED = 64
 _DIRECT = 0.5
@@ -55,9 +57,9 @@ class Found(NamedTuple):
 class Ranking:
     """One view's scores for one question."""
 
-    def __init__(self, view: View, question: Question, clock: Clock) -> None:
+    def __init__(self, view: View, question: Question, clock: Clock, scope: Asked = None) -> None:
         self.view, self._question, self._clock = view, question, clock
-        self.eligible = eligible = Eligible(view, question, clock)
+        self.eligible = eligible = Eligible(view, question, clock, scope)
         self._named = [*question.speakers, *view.relations.named(question.words)]
         # In what other users shared, "I" is not the one who asks.
         selves = [] if view.shared else [USER, *(() if question.speakers else view.speakers)]
@@ -69,7 +71,7 @@ class Ranking:
         self._graph[list(hops.weights)] = list(hops.weights.values())
 
         asked = look_up(view.index, question.words, eligible.readable)
-        implied = weighed(terms(" ".join(hops.names[:FEW])), 0.7)
+        implied = weighed(terms(" ".join(hops.names[:FEW])), IMPLIED)
         implied |= {areas.tag(area): AREA for area in areas.named_by(question.words)}
         self.same_area = view.index.having(map(areas.tag, question.areas))
         self.words = look_up(view.index, implied, eligible.readable) | asked
@@ -79,8 +81,8 @@ class Ranking:
         )
         whole = sum(word.weight for word in asked.values())
         unknown = sum(word.weight for word in asked.values() if not len(word.rows))
-        self._full_match = _full_match(whole - unknown / 2)
-        self._fit = self.meaning.own + self._by_words.own / _full_match(whole)
+        self._full_match = full_match(whole - unknown / 2)
+        self._fit = self.meaning.own + self._by_words.own / full_match(whole)
         self._known = 1 - unknown / whole if whole else 0.0
 
     def found(self, most: int) -> list[Found]:
@@ -184,8 +186,8 @@ class Ranking:
         leads = _best(np.flatnonzero(score >= max(0.8 * score.max(), FLOOR)), score, LEADS)
         shared = np.zeros(len(score))
         for lead in leads.tolist():
-            names = terms(" ".join(_NAME.findall(self.view.entries[lead].claim.text[:300])))
-            rare = (word for word in names if len(word) > 1 and 1 < index.count(word) <= RARE)
+            names = names_in(self.view.entries[lead].claim.text)
+            rare = (word for word in names if 1 < index.count(word) <= RARE)
             new = {word: 1.0 for word in rare if word not in self.words}
             own = np.zeros(len(score))
             for word in look_up(index, new, self.eligible.readable).values():
@@ -195,7 +197,12 @@ class Ranking:
         return np.minimum(shared, 1)
 
 
-def _full_match(weight: float) -> float:
+def names_in(text: str) -> list[str]:
+    """The terms of the names and identifiers near the start of a text."""
+    return [word for word in terms(" ".join(_NAME.findall(text[:300]))) if len(word) > 1]
+
+
+def full_match(weight: float) -> float:
     """The weight of words that counts as 1. No one sentence holds all of a long query."""
     return max(0.5, min(weight, (1.5 * weight) ** 0.5))
 

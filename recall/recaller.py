@@ -1,22 +1,28 @@
 """Answer a recall request with a card."""
 
+from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from ..language.model.encoder import Encoder, load_encoder
+from ..projections import search
 from ..schemas.event import Event
 from ..schemas.ids import owner_of
 from ..schemas.memory import Card
 from ..schemas.settings import Settings
 from . import standing, tokens
-from .cache import Key, Source, Views
+from .cache import Views
 from .card import Count
 from .compose import Material, Talk, compose
 from .eligibility import Clock
-from .question import in_context, parts_of, phrases_for, read_question
+from .excerpt import Excerpts
+from .question import Question, in_context, parts_of, phrases_for, read_question
 from .ranking import Ranking, merged
+from .readings import Readings
 from .reordering import reordered
 from .request import RecallRequest
 from .session import Live
+from .source import Source
 from .view import Session, View
 from .wording import Setting
 
@@ -26,57 +32,95 @@ _CONTEXT_MESSAGES = 2
 _TOPIC_MESSAGES = 10
 
 
+class _User(NamedTuple):
+    """What a card is made from. For a loaded user, it is all one view."""
+
+    session: View
+    idle: timedelta
+    readings: Readings
+    speakers: Collection[str]
+    searched: Callable[[list[Question], int], View] | None
+    """Gives a view that has the answers to these questions. None if the user has no claims."""
+
+
 class Recaller:
     """Safe across threads."""
 
     def __init__(self, source: Source, settings: Settings) -> None:
-        self._settings = settings
+        self._source, self._settings = source, settings
         self._views = Views(source, settings.limits.cached_memories)
 
     def recall(self, request: RecallRequest, count_tokens: Count | None = None) -> Card:
-        known_at = self._zoned(request.known_at)
-        own = Key(False, owner_of(request.tenant_id, request.user_id))
+        request = request.model_copy(update={"known_at": self._zoned(request.known_at)})
+        now = self._zoned(request.now) or datetime.now(self._settings.zone)
+        clock = Clock(now, self._zoned(request.as_of), self._settings.recall.episode_half_life_days)
+        owner = owner_of(request.tenant_id, request.user_id)
         while True:
-            # A shared view is never changed, only replaced, so it can be read with no lock.
-            with self._views.reading(Key(True, request.tenant_id), known_at) as (shared, theirs):
-                pass
-            with self._views.reading(own, known_at) as (view, name):
+            shared, theirs = self._views.shared(request.tenant_id, request.known_at)
+            with self._views.own(owner, request.known_at) as (view, name):
+                user = self._loaded(view) if view else self._stored(owner, name, request, clock)
                 # The names differ only if the stores were re-embedded between the two reads.
-                if name == theirs or not (shared.entries and view.entries):
+                if name == theirs or not (shared.entries and user.searched):
                     encoder = load_encoder(
-                        self._settings.embedder, name if view.entries else theirs
+                        self._settings.embedder, name if user.searched else theirs
                     )
                     count = count_tokens or tokens.count_tokens
-                    return self._card(request, view, shared, encoder, count)
+                    return self._card(request, user, shared, encoder, clock, count)
             self._views.dropped(None)
 
     def session_events(self, owner: str, session_id: str | None) -> list[Event]:
         """Every event of a session but its bare readings, in order, blocked words too."""
-        with self._views.reading(Key(False, owner)) as (view, _):
-            return [turn.event for turn in view.sessions.get(session_id, Session()).turns]
+        with self._views.own(owner, None) as (view, _):
+            if view:
+                return [turn.event for turn in view.sessions.get(session_id, Session()).turns]
+        return self._source.in_tables(owner, lambda s: search.session_events(s, owner, session_id))
+
+    @property
+    def _idle(self) -> timedelta:
+        return timedelta(minutes=self._settings.recall.session_idle_minutes)
+
+    def _loaded(self, view: View) -> _User:
+        searched = (lambda *_: view) if view.entries else None
+        return _User(view, self._idle, view.readings, view.speakers, searched)
+
+    def _stored(self, owner: str, encoder: str, request: RecallRequest, clock: Clock) -> _User:
+        excerpts = Excerpts(self._source, owner, encoder, request, clock)
+        # The session's view holds only live turns, and the gap in its middle is no pause.
+        session, readings = excerpts.session(self._idle), excerpts.readings().readings
+        return _User(session, timedelta.max, readings, excerpts.speakers, excerpts.searched)
 
     def _card(
-        self, request: RecallRequest, view: View, shared: View, encoder: Encoder, count: Count
+        self,
+        request: RecallRequest,
+        user: _User,
+        shared: View,
+        encoder: Encoder,
+        clock: Clock,
+        count: Count,
     ) -> Card:
-        settings, words = self._settings.recall, phrases_for(request.query)
-        now = self._zoned(request.now) or datetime.now(self._settings.zone)
-        clock = Clock(now, self._zoned(request.as_of), settings.episode_half_life_days)
-        idle = timedelta(minutes=settings.session_idle_minutes)
-        live = Live(view, request.session_id, clock, idle)
+        words = phrases_for(request.query)
+        live = Live(user.session, request.session_id, clock, user.idle, request.scope)
         messages = live.messages(max(request.recent, _TOPIC_MESSAGES))
         said = [message.text for message in messages[-_TOPIC_MESSAGES:]]
-        found = _search(request, view, shared, encoder, clock, said[-_CONTEXT_MESSAGES:])
+        found = _search(request, user, shared, encoder, clock, said[-_CONTEXT_MESSAGES:])
         material = found._replace(standing=live.instructions() + found.standing)
         talk = Talk(
             messages=messages[max(0, len(messages) - request.recent) :],
             said=said,
             summaries=lambda shown: live.summaries(shown, words),
         )
-        readings = view.readings(clock.moment)
+        readings = user.readings.fresh(clock.moment, request.scope)
         if request.context is not None:
             readings = {name: value for name, value in request.context.items() if value is not None}
         setting = Setting(
-            request.user_id, request.query, words, clock, readings, settings.hemisphere
+            user_id=request.user_id,
+            query=request.query,
+            words=words,
+            clock=clock,
+            readings=readings,
+            hemisphere=self._settings.recall.hemisphere,
+            scope=request.scope,
+            overridden=found.overridden,
         )
         return compose(material, talk, setting, request.budget, count)
 
@@ -85,29 +129,38 @@ class Recaller:
 
 
 def _search(
-    request: RecallRequest, own: View, shared: View, encoder: Encoder, clock: Clock, said: list[str]
+    request: RecallRequest,
+    user: _User,
+    shared: View,
+    encoder: Encoder,
+    clock: Clock,
+    said: list[str],
 ) -> Material:
     """All that the lasting memories give a card. With none, no model is loaded."""
-    views = [view for view in (own, shared) if view.entries]
-    if not views:
+    if not (user.searched or shared.entries):
         return Material([], [], [], {})
-    most = request.budget // _TOKENS_A_LINE
-    whole = in_context(read_question(request.query, encoder, own.speakers, clock.now), said)
-    rankings = [Ranking(view, whole, clock) for view in views]
-    lists = [
-        [
-            found
-            for ranking in rankings
-            for found in reordered(ranking.found(most), whole, ranking.eligible.holds)
-        ]
+    most, scope = request.budget // _TOKENS_A_LINE, request.scope
+    whole = in_context(read_question(request.query, encoder, user.speakers, clock.now), said)
+    parts = [
+        read_question(text, encoder, user.speakers, clock.now) for text in parts_of(request.query)
     ]
-    for text in parts_of(request.query):
-        part = read_question(text, encoder, own.speakers, clock.now)
-        part = part._replace(speakers=part.speakers or whole.speakers)
-        lists.append([found for view in views for found in Ranking(view, part, clock).found(most)])
+    parts = [part._replace(speakers=part.speakers or whole.speakers) for part in parts]
+    own = user.searched and user.searched([whole, *parts], most)
+    if not (views := [view for view in (own, shared) if view and view.entries]):
+        return Material([], [], [], {})
+    rankings = [Ranking(view, whole, clock, scope) for view in views]
+    finds = (reordered(one.found(most), whole, one.eligible.holds) for one in rankings)
+    lists = [[found for each in finds for found in each]]
+    for part in parts:
+        lists.append(
+            [one for view in views for one in Ranking(view, part, clock, scope).found(most)]
+        )
     return Material(
         relevant=merged(lists),
         standing=[found for one in rankings for found in standing.instructions(one, whole)],
         tastes=[found for one in rankings for found in standing.tastes(one, whole, encoder)],
         asked={term: word.weight for term, word in rankings[0].words.items()},
+        overridden={
+            one.view.entries[row].claim.id for one in rankings for row in one.eligible.overridden
+        },
     )

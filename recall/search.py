@@ -49,13 +49,19 @@ def weighed(words: Iterable[str], share: float = 1.0) -> dict[str, float]:
 
 def look_up(index: Index, words: Mapping[str, float], readable: Mask) -> dict[str, Word]:
     """Each word with its weight by rarity among this user's readable claims."""
-    total = int(np.count_nonzero(readable)) + _UNSEEN_CLAIMS
+    total, counts = index.total or int(np.count_nonzero(readable)), index.counts or {}
     found: dict[str, Word] = {}
     for word, share in words.items():
         rows = index.rows_with(word)
         rows = rows[readable[rows]]
-        found[word] = Word(share * math.log(1 + total / (len(rows) + 1)) / math.log(total), rows)
+        found[word] = Word(share * rarity(counts.get(word, len(rows)), total), rows)
     return found
+
+
+def rarity(count: int, total: int) -> float:
+    """About 1 for a word that no claim has, and less the more of them have it."""
+    total += _UNSEEN_CLAIMS
+    return math.log(1 + total / (count + 1)) / math.log(total)
 
 
 def by_words(index: Index, words: Iterable[Word], lends: Mask) -> Fit:

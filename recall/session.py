@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from ..schemas.event import CLOCK_SLACK
 from ..schemas.memory import Message
-from .eligibility import Clock
+from ..schemas.scope import applies
+from .eligibility import Asked, Clock
 from .phrases import Phrases
 from .plain import clipped, plain, without
 from .ranking import Found
@@ -20,17 +21,19 @@ from .view import Entry, Session, Turn, View
 
 _WANTS = ("request", "question")
 _QUOTED_CHARS = 80
-_SUMMED_UP = 100
+SUMMED_UP = 100
 """How many turns at each end a summary is drawn from."""
 
 
 class Live:
-    """The turns since the session was last ended or idle."""
+    """The turns since the session was last ended or idle, less those of another scope."""
 
-    def __init__(self, view: View, session_id: str | None, clock: Clock, idle: timedelta) -> None:
-        self._view, self._clock = view, clock
+    def __init__(
+        self, view: View, session_id: str | None, clock: Clock, idle: timedelta, scope: Asked
+    ) -> None:
+        self._view, self._clock, self._scope = view, clock, scope
         self._session = session = (session_id and view.sessions.get(session_id)) or Session()
-        self._places = _live_places(session, clock, idle) if session.turns else np.arange(0)
+        self._places = live_places(np.array(session.times), session.begins, clock, idle)
 
     def instructions(self) -> list[Found]:
         """The session tier's memories, latest first."""
@@ -55,8 +58,8 @@ class Live:
 
         Past its opening, it quotes only what the `shown` messages do not hold.
         """
-        head, rest = self._places[:_SUMMED_UP], self._places[_SUMMED_UP:]
-        turns = list(self._turns((*head, *rest[-_SUMMED_UP:])))
+        head, rest = self._places[:SUMMED_UP], self._places[SUMMED_UP:]
+        turns = list(self._turns((*head, *rest[-SUMMED_UP:])))
         own = [entry for turn in turns if turn.event.role == "user" for entry in turn.entries]
         telling = [entry for entry in own if entry.act != "smalltalk"]
         if (first := next(filter(_quoted, telling), None)) is None:
@@ -82,12 +85,16 @@ class Live:
 
     def _turns(self, places: Iterable[int]) -> Iterator[Turn]:
         turns = map(self._session.turns.__getitem__, places)
+        turns = (turn for turn in turns if applies(turn.event.scope, self._scope))
         return (turn for turn in turns if not turn.retracted and turn.event.role != "system")
 
 
-def _live_places(session: Session, clock: Clock, idle: timedelta) -> NDArray[np.intp]:
-    times = _credible(np.array(session.times), max(clock.now, datetime.now(UTC)))
-    places = np.arange(session.begins, len(times))
+def live_places(
+    said: NDArray[np.float64], begins: int, clock: Clock, idle: timedelta
+) -> NDArray[np.intp]:
+    """Which of a session's turns are live, in order of time. It was last ended before `begins`."""
+    times = _credible(said, max(clock.now, datetime.now(UTC)))
+    places = np.arange(begins, len(times))
     if clock.as_of:
         places = places[times[places] <= clock.as_of.timestamp()]
     places = places[np.argsort(times[places], kind="stable")]

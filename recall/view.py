@@ -6,25 +6,25 @@ The same rows give the same view, however they are cut into batches.
 import math
 from array import array
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..language.model.vectors import Vector
 from ..language.text.terms import terms
 from ..language.time.dates import Period
 from ..projections.rows import ClaimRow, EventRow, Rows, VectorRow
-from ..schemas.base import Signal, Span, overlap
-from ..schemas.event import Event, is_misdated
+from ..schemas.base import Span, overlap
+from ..schemas.event import Event
 from ..schemas.findings import Candidate
 from ..schemas.state import MemoryState, Support
 from . import areas
 from .index import KINDS, NO_TURN, Index, Standing, tool_tag, with_characters
 from .meanings import Meanings
+from .readings import Readings
 from .relations import Relations
 
-READINGS_LAST = timedelta(hours=3)
 SITTING_GAP = timedelta(minutes=30)
 
 _STANDINGS = {"active": Standing.ACTIVE, "superseded": Standing.SUPERSEDED}
@@ -58,6 +58,7 @@ class Entry:
     turn: Turn
     claim: Candidate
     act: str
+    slots: tuple[str, ...]
     support: Support | None = None
     state: MemoryState | None = None
     period: tuple[Period | None] | None = None
@@ -84,25 +85,40 @@ class Session:
     """The places of the turns that have held a memory of the session tier."""
 
 
+class Whole(NamedTuple):
+    """What a view of some of a user's events must know about all of them."""
+
+    speakers: Sequence[str]
+    has_assistant: bool
+    places: Mapping[str, int]
+    """The place of each of its events among their session's."""
+    claims: int
+    counts: Mapping[str, int]
+    """How many claims have each word that is searched for."""
+    sample: Sequence[Vector]
+
+
 class View:
-    def __init__(self, shared: bool) -> None:
-        self.shared = shared
-        self.index = Index()
-        self.meanings = Meanings()
+    def __init__(self, shared: bool, whole: Whole | None = None) -> None:
+        self.shared, self._whole = shared, whole
+        self.index = Index(whole.claims, whole.counts) if whole else Index()
+        self.meanings = Meanings(whole.sample if whole else ())
+        self.readings = Readings()
         self.relations = Relations()
         self.entries: list[Entry] = []
         self.by_claim: dict[str, Entry] = {}
         self.sessions: dict[str | None, Session] = {}
-        self.speakers: dict[str, int] = {}
+        self.by_slot: dict[str, list[int]] = {}
+        self.scopes: list[Mapping[str, str]] = [{}]
+        """By their numbers in the index."""
+        self._scope_numbers: dict[tuple[tuple[str, str], ...], int] = {(): 0}
+        self.speakers = {name: at for at, name in enumerate(whole.speakers if whole else (), 1)}
         """Each speaker's number in the index, from 1."""
-        self.has_assistant = False
+        self.has_assistant = bool(whole and whole.has_assistant)
         self._turns: dict[tuple[str, str], Turn] = {}
         self._latest: dict[tuple[str, str | None], Turn] = {}
         self._states: dict[str, MemoryState] = {}
         self._members: dict[str, list[Entry]] = {}
-        self._readings: dict[tuple[str, bool], tuple[datetime, Signal, tuple[str, str]]] = {}
-        """By signal, and by whether it is misdated: such a reading must not block later ones."""
-        self._retracted: set[tuple[str, str]] = set()
 
     def fold(self, rows: Rows) -> None:
         for row in rows.events:
@@ -124,28 +140,17 @@ class View:
                     ended = bisect(session.turns, row.offset, key=lambda turn: turn.offset)
                     session.begins = max(session.begins, ended)
                 continue
-            self._retracted.add((row.owner, row.id))
+            self.readings.retract(row.id)
             if turn := self._turns.get((row.owner, row.id)):
                 turn.retracted = True
                 changed.add(turn)
         self._restate(entry for turn in changed for entry in turn.entries)
 
-    def readings(self, now: datetime) -> dict[str, Signal]:
-        """The latest value of each signal, and of `location`, where that is fresh."""
-        return {
-            name: value
-            for (name, _), (time, value, event) in sorted(self._readings.items())
-            if timedelta(0) <= now - time <= READINGS_LAST and event not in self._retracted
-        }
-
     def _add_event(self, row: EventRow) -> None:
         event, key = row.event, (row.owner, row.event.id or "")
         time = event.time or row.recorded_at
-        place = {"location": event.location} if event.location else {}
-        for name, value in ((event.signals or {}) | place).items():
-            signal = name, is_misdated(time, row.recorded_at)
-            if signal not in self._readings or self._readings[signal][0] <= time:
-                self._readings[signal] = time, value, key
+        if event.signals or event.location:
+            self.readings.add(row)
         # The stores hand over only the latest bare readings, so nothing else may rest on them.
         if event.text or event.action or event.proposals:
             if (session := self.sessions.get(event.session_id)) is None:
@@ -160,7 +165,9 @@ class View:
             if turn := self._turns.get((row.owner, row.event_id)):
                 if not turn.entries:
                     self._place(row.owner, turn)
-                entry = Entry(len(self.entries), turn, row.candidate, row.act)
+                entry = Entry(len(self.entries), turn, row.candidate, row.act, row.slots)
+                for slot in row.slots:
+                    self.by_slot.setdefault(slot, []).append(entry.row)
                 turn.entries.append(entry)
                 self.entries.append(entry)
                 self.by_claim[row.candidate.id] = entry
@@ -175,14 +182,26 @@ class View:
         turns.grow(turn.number + 1)
         last, self._latest[session] = self._latest.get(session), turn
         if last and _in_dialogue(last, turn):
-            turns["before"][turn.number], turns["after"][last.number] = last.number, turn.number
+            if (step := self._session_place(turn, 1) - self._session_place(last, 0)) == 1:
+                turns["before"][turn.number], turns["after"][last.number] = last.number, turn.number
             turns["sitting"][turn.number] = turns["sitting"][last.number]
-            turns["place"][turn.number] = turns["place"][last.number] + 1
+            turns["place"][turn.number] = turns["place"][last.number] + step
         else:
             turns["sitting"][turn.number] = turn.number
+            turns["place"][turn.number] = self._session_place(turn, 0) if session[1] else 0
         if turn.event.speaker:
             self.speakers.setdefault(turn.event.speaker, len(self.speakers) + 1)
         self.has_assistant |= turn.event.role == "assistant"
+
+    def _session_place(self, turn: Turn, default: int) -> int:
+        """In a view of some events, where a turn stands in its whole session."""
+        return self._whole.places.get(turn.event.id or "", default) if self._whole else default
+
+    def _scope_number(self, scope: Mapping[str, str] | None) -> int:
+        number = self._scope_numbers.setdefault(tuple((scope or {}).items()), len(self.scopes))
+        if number == len(self.scopes):
+            self.scopes.append(scope or {})
+        return number
 
     def _index(self, added: list[Entry], rows: Rows) -> None:
         index = self.index
@@ -199,9 +218,8 @@ class View:
         records: list[dict[str, Any]] = []
         for entry in added:
             claim, event = entry.claim, entry.turn.event
-            words = stored[claim.id].terms if claim.id in stored else terms(claim.text)
             place = terms(event.location) if event.location else ()
-            words = with_characters((*words, *linked.get(claim.id, ())))
+            words = with_characters((*terms(claim.text), *linked.get(claim.id, ())))
             tags = [areas.tag(area) for area in areas.touched_by(words)]
             tags += [tool_tag(claim.tool)] if claim.tool else []
             index.add_words(entry.row, (*words, *with_characters(place), *tags))
@@ -209,6 +227,7 @@ class View:
                 {
                     "turn": entry.turn.number,
                     "speaker": self.speakers.get(event.speaker or "", 0),
+                    "scope": self._scope_number(event.scope),
                     "said": entry.turn.time.timestamp(),
                     "instructs": entry.act in ("instruction", "temporary"),
                     "negated": claim.negated,

@@ -1,5 +1,6 @@
 """Word one memory for the card, or find that it may not be shown."""
 
+from collections.abc import Set
 from typing import NamedTuple
 
 from ..language.policies.situation import applies
@@ -8,8 +9,9 @@ from ..schemas.assemble import memory_of
 from ..schemas.base import Signal
 from ..schemas.findings import USER, Candidate
 from ..schemas.memory import Memory
+from ..schemas.scope import within
 from ..schemas.state import MemoryState
-from .eligibility import Clock
+from .eligibility import Asked, Clock
 from .phrases import Phrases
 from .plain import plain, without
 from .ranking import Found
@@ -26,6 +28,9 @@ class Setting(NamedTuple):
     clock: Clock
     readings: dict[str, Signal]
     hemisphere: str
+    scope: Asked
+    overridden: Set[str]
+    """The claims whose place a narrower scope takes."""
 
 
 class Line(NamedTuple):
@@ -63,6 +68,12 @@ def line_of(found: Found, setting: Setting) -> Line | None:
     unsaid = event.role == "user" or entry.claim.observed
     who = event.speaker or ("" if unsaid else words.roles.get(event.role, ""))
     heading = f"{day(turn.time, words)} {event.location or ''}"
+    if event.scope and not within(setting.scope, event.scope):
+        scope = ", ".join(f"{key}: {value}" for key, value in event.scope.items())
+        if state.kind == "episode":
+            heading = f"{heading} ({scope})"
+        else:
+            notes.append(words.scoped.format(scope))
     text = f"{text} ({'; '.join(notes)})" if notes else text
     return Line(entry, state, plain(text), plain(heading), plain(who), found.answers, reworded)
 
@@ -98,7 +109,7 @@ def _stands(fact: Candidate, rest: str) -> bool:
 def _spoils(other: Entry, shown: MemoryState, setting: Setting) -> bool:
     """Whether another claim's words must not come along with those of the memory shown."""
     state, clock = other.state, setting.clock
-    if other.hidden:
+    if other.hidden or other.claim.id in setting.overridden:
         return True
     if state is None or state.status == "rejected" or state.id == shown.id:
         return False

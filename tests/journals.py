@@ -198,6 +198,10 @@ class Bench:
         """The folder of one of the live stores."""
         return self.folder / (self.folder / "current").read_text() / name
 
+    def shards(self, name):
+        """The folders of the shards of one of the live stores."""
+        return sorted(self.store(name).glob("*/"))
+
     def holding(self, word):
         files = (path for path in self.folder.rglob("*") if path.is_file())
         return [path for path in files if word.encode() in path.read_bytes()]

@@ -12,7 +12,7 @@ import duckdb
 
 from ...schemas.errors import InvalidInputError, UnavailableError
 from ..files import explained, keep_private
-from ..stores.tables import CONFIG, ROOMY_LIMIT, quoted
+from ..stores.tables import CONFIG, quoted
 from . import sandbox
 from .views import TABLES
 
@@ -73,8 +73,7 @@ class Snapshots:
 
     def _write_parquet(self, folder: Path) -> None:
         folder.mkdir()
-        roomy = CONFIG | {"memory_limit": ROOMY_LIMIT}
-        with duckdb.connect(self._path, read_only=True, config=roomy) as db:
+        with duckdb.connect(self._path, read_only=True, config=CONFIG) as db:
             for table in TABLES:
                 target = quoted(folder / f"{table}.parquet")
                 db.execute(f"COPY {table} TO {target} (COMPRESSION zstd, ROW_GROUP_SIZE 16384)")

@@ -1,15 +1,17 @@
 """The analysts' tables: a copy of DuckDB's rows in a documented shape."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 
 from ...schemas.conditions import to_json
 from ...schemas.reasons import REASONS
 from ...schemas.record import DeadLetter
-from ..catalog import current
+from ..listing import current
 from ..stores.duckdb_files import attach
 from ..stores.tables import TableStore
 
@@ -68,14 +70,14 @@ _MEMORIES = f"""
     JOIN claims c ON c.owner = m.owner AND c.claim_id = m.claim_id
     JOIN (SELECT owner, tenant_id, user_id, event_id AS id FROM events) keys
         ON keys.owner = c.owner AND keys.id = c.event_id
-    JOIN snap.events e
+    JOIN chosen_events e
         ON e.tenant_id = keys.tenant_id AND e.user_id = keys.user_id AND e.id = keys.id"""
 
 _POLICIES = """
     SELECT id, tenant_id, user_id, status, tier, intent, condition,
         parsed::JSON AS condition_json, action, text, observations, confidence,
         recorded_at, valid_from, valid_to
-    FROM snap.memories LEFT JOIN conditions ON coalesce(condition, '') = written
+    FROM chosen_memories LEFT JOIN conditions ON coalesce(condition, '') = written
     WHERE kind = 'policy'"""
 
 _DECISIONS = f"""
@@ -109,30 +111,44 @@ def _texts(**columns: list[str]) -> pa.Table:
     return pa.table({name: pa.array(texts, pa.string()) for name, texts in columns.items()})
 
 
-def write_database(
-    store: TableStore, letters: Iterable[DeadLetter], path: Path, tenant_id: str | None
-) -> None:
-    """Write one tenant's tables, or everyone's, to a new file that DuckDB 1.2 and later open."""
+def add_shard(store: TableStore, path: Path, tenant_id: str | None) -> None:
+    """Add one tenant's rows of a shard, or everyone's, to a file that DuckDB 1.2 and later open."""
 
     def fill(table: str, select: str, **params: object) -> None:
-        store.db.execute(f"CREATE TABLE snap.{table} AS {select}", params or None)
+        db.execute(f"CREATE TEMP TABLE chosen_{table} AS {select}", params or None)
+        db.execute(f"CREATE TABLE IF NOT EXISTS snap.{table} AS FROM chosen_{table} LIMIT 0")
+        db.execute(f"INSERT INTO snap.{table} FROM chosen_{table}")
 
-    attach(store.db, path, "snap", "ROW_GROUP_SIZE 16384, STORAGE_VERSION 'v1.2.0'")
-    try:
+    with _attached(store, path) as db:
         fill("events", _EVENTS, tenant=tenant_id)
         fill("memories", _MEMORIES)
-        distinct = "SELECT DISTINCT coalesce(condition, '') FROM snap.memories"
-        written = [condition for (condition,) in store.fetch(distinct)]
-        with store.lent("conditions", _texts(written=written, parsed=[*map(to_json, written)])):
-            fill("policies", _POLICIES)
+        distinct = "SELECT DISTINCT coalesce(condition, '') FROM chosen_memories"
+        written = [condition for (condition,) in db.execute(distinct).fetchall()]
+        db.register("conditions", _texts(written=written, parsed=[*map(to_json, written)]))
+        fill("policies", _POLICIES)
         details = [reason.detail for reason in REASONS.values()]
-        with store.lent("reasons", _texts(reason=list(REASONS), detail=details)):
-            fill("decisions", _DECISIONS, tenant=tenant_id)
-        with store.lent("letters", _LETTER.empty_table()):
-            fill("dead_letters", "FROM letters")
+        db.register("reasons", _texts(reason=list(REASONS), detail=details))
+        fill("decisions", _DECISIONS, tenant=tenant_id)
+
+
+def add_letters(
+    store: TableStore, letters: Iterable[DeadLetter], path: Path, tenant_id: str | None
+) -> None:
+    """Add the dead letters to the same file. Any store serves as the connection."""
+    with _attached(store, path) as db:
+        db.register("letters", _LETTER.empty_table())
+        db.execute("CREATE TABLE snap.dead_letters AS FROM letters")
         for batch in _letter_batches(one for one in letters if tenant_id in (None, one.tenant_id)):
-            with store.lent("letters", pa.Table.from_batches([batch])):
-                store.db.execute("INSERT INTO snap.dead_letters FROM letters")
-        store.db.execute("CHECKPOINT snap")
-    finally:
-        store.db.execute("DETACH snap")
+            db.register("letters", pa.Table.from_batches([batch]))
+            db.execute("INSERT INTO snap.dead_letters FROM letters")
+
+
+@contextmanager
+def _attached(store: TableStore, path: Path) -> Generator[duckdb.DuckDBPyConnection]:
+    with store.cursor() as db:
+        attach(db, path, "snap", "ROW_GROUP_SIZE 16384, STORAGE_VERSION 'v1.2.0'")
+        try:
+            yield db
+            db.execute("CHECKPOINT snap")
+        finally:
+            db.execute("DETACH snap")

@@ -3,8 +3,10 @@
 import importlib
 import importlib.util
 import sys
-from collections.abc import Generator
-from contextlib import contextmanager, suppress
+import threading
+from collections.abc import Callable, Generator
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,56 +44,75 @@ def engine_for(setting: str, directory: Path) -> str:
 
 
 class Database:
+    """Safe across threads. Reads run side by side, each on a connection of its own."""
+
     def __init__(self, path: Path, engine: str) -> None:
         self._path = path
         self._library = importlib.import_module(engine)
         self._db = self._library.Database(
             str(path.absolute()),
             buffer_pool_size=_POOL_BYTES,
-            max_db_size=1 << 37,
+            max_db_size=1 << 34,
             max_num_threads=1,
             checkpoint_threshold=4 << 20,
         )
-        self._connection = self._connect()
-
-    def _connect(self) -> Any:
-        connection = self._library.Connection(self._db)
-        if self._library.__name__ == "ladybug":
-            # Its plan cache has been reported to run stale plans.
-            connection.execute("CALL enable_cached_prepared_statement='NONE'").close()
-        return connection
-
-    def run(self, cypher: str, **params: object) -> list[Any]:
-        result = self._connection.execute(cypher, params)
-        try:
-            return result.get_all()
-        finally:
-            result.close()
-
-    def arrow(self, cypher: str) -> pa.Table:
-        result = self._connection.execute(cypher)
-        try:
-            return result.get_as_arrow(chunk_size=-1)
-        finally:
-            result.close()
+        self._readers = 0
+        self._changed = threading.Condition()
 
     @contextmanager
-    def transaction(self) -> Generator[None]:
+    def _connected(self) -> Generator[Any]:
+        """A connection keeps every statement that it has prepared, and their data."""
+        with closing(self._library.Connection(self._db)) as connection:
+            if self._library.__name__ == "ladybug":
+                # Its plan cache has been reported to run stale plans.
+                _run(connection, "CALL enable_cached_prepared_statement='NONE'")
+            yield connection
+
+    @contextmanager
+    def _reading(self) -> Generator[Any]:
+        with self._changed:
+            self._readers += 1
+        try:
+            with self._connected() as connection:
+                yield connection
+        finally:
+            with self._changed:
+                self._readers -= 1
+                self._changed.notify_all()
+
+    def run(self, cypher: str, **params: object) -> list[Any]:
+        with self._reading() as connection:
+            return _run(connection, cypher, **params)
+
+    def arrow(self, cypher: str, **params: object) -> pa.Table:
+        with self._reading() as connection, closing(connection.execute(cypher, params)) as result:
+            return result.get_as_arrow(chunk_size=-1)
+
+    @contextmanager
+    def transaction(self) -> Generator[Callable[..., list[Any]]]:
+        """Gives the function that runs statements in it."""
         # The engine aborts the whole process if it cannot write its log.
         require_room(self._path, _ROOM_BYTES)
-        self.run("BEGIN TRANSACTION")
-        try:
-            yield
-        except BaseException:
-            # A statement that fails has rolled the transaction back already.
-            with suppress(RuntimeError):
-                self.run("ROLLBACK")
-            raise
-        self.run("COMMIT")
-        # A connection keeps every statement that it has prepared, and their data.
-        self._connection.close()
-        self._connection = self._connect()
+        with self._changed, self._connected() as connection:
+            # A commit may checkpoint, which fails while a read is under way.
+            self._changed.wait_for(lambda: not self._readers)
+            _run(connection, "BEGIN TRANSACTION")
+            try:
+                yield partial(_run, connection)
+            except BaseException:
+                # A statement that fails has rolled the transaction back already.
+                with suppress(RuntimeError):
+                    _run(connection, "ROLLBACK")
+                raise
+            _run(connection, "COMMIT")
 
-    def close(self) -> None:
-        self._connection.close()
+    def close(self, discard: bool) -> None:
+        if discard:
+            with suppress(RuntimeError):
+                self.run("CALL force_checkpoint_on_close=false")
         self._db.close()
+
+
+def _run(connection: Any, cypher: str, **params: object) -> list[Any]:
+    with closing(connection.execute(cypher, params)) as result:
+        return result.get_all()

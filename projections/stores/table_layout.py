@@ -18,9 +18,15 @@ READERS: dict[str, tuple[str, Callable[..., Any]]] = {
         ),
     ),
     "claims": (
-        "owner, off, event_id, body, act, effect",
-        lambda owner, off, event_id, body, act, effect: ClaimRow(
-            owner, off, event_id, Candidate.model_validate_json(body), act, effect
+        "owner, off, event_id, body, act, effect, slots",
+        lambda owner, off, event_id, body, act, effect, slots: ClaimRow(
+            owner,
+            off,
+            event_id,
+            Candidate.model_validate_json(body),
+            act,
+            effect,
+            (*(slots or ()),),
         ),
     ),
     "states": (
@@ -48,7 +54,7 @@ _TIMELESS = {
     "claims": f"""SELECT claims.* REPLACE (if(timed, body, {_UNDATED}::VARCHAR) AS body)
         FROM claims LEFT JOIN (SELECT owner, event_id, timed FROM events)
         USING (owner, event_id)""",
-    "states": f"""SELECT * EXCLUDE (recorded_at) REPLACE (json_merge_patch(
+    "states": f"""SELECT * EXCLUDE (recorded_at, valid_from) REPLACE (json_merge_patch(
         if(body ->> 'by_arrival' = 'true', {_UNDATED}::VARCHAR, body),
         '{{"recorded_at": null}}') AS body) FROM states""",
     "supports": "SELECT * EXCLUDE (recorded_at) FROM supports",

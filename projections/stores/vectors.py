@@ -1,9 +1,10 @@
-"""The LanceDB store: each claim's vector and search terms."""
+"""The LanceDB store: each claim's vector.
 
-import json
-import warnings
+LanceDB cannot search vectors of int8, and floats would take twice the room. So it searches their
+signs, one bit a dimension, by Hamming distance, which follows the angle between two vectors.
+"""
+
 from collections.abc import Collection, Iterator
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -11,45 +12,39 @@ import lancedb
 import numpy as np
 import pyarrow as pa
 from lancedb.expr import Expr, col, lit
-from lancedb.index import BTree
 
 from ...language.model.vectors import Vector
 from ...schemas.errors import IncompatibleError
-from ..contract import ClaimKey, Positions, Tally
-from ..packing import Packed, to_arrow
+from ..contract import END, Holding, Tables, Tally
+from ..packing import COLUMNS
 from ..rows import Rows, VectorRow
 
 _TABLE = "claims"
-_CACHE_BYTES = 8 << 20
-_FRAGMENT_ROWS = 32_768
-"""A fragment of this size is left alone, so upkeep does not grow with the table."""
-_TIDY_AFTER_WRITES = 24
-_TIDY_AFTER_ROWS = 20_000
-
-_MARK = ""
-"""The owner of the row that carries a write's positions. A commit covers one table only."""
+_COLUMNS = [*COLUMNS["vectors"], "seq"]
+_CACHE_BYTES = 1 << 20
+_PAGE_ROWS = 16_384
 
 
-def _to_arrow(tuples: list[tuple[Any, ...]], positions: Positions, dimensions: int) -> pa.Table:
-    # Positions only move forward, so the mark with the largest sum is the latest.
-    offsets = json.dumps(list(positions.items()))
-    mark = _MARK, sum(positions.values()), offsets, "", bytes(dimensions), ""
-    table = to_arrow("vectors", [*tuples, mark])
-    values = np.frombuffer(table["vector"].chunk(0).buffers()[2], np.int8, len(table) * dimensions)
-    vectors = pa.FixedSizeListArray.from_arrays(values, dimensions)
-    return table.set_column(table.column_names.index("vector"), "vector", vectors)
+def _matrix(column: Any) -> Vector:
+    """A column of vectors, as bytes of one length or as lists, with a row for each."""
+    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    if pa.types.is_fixed_size_list(column.type):
+        return column.flatten().to_numpy().reshape(-1, column.type.list_size)
+    vectors = column.to_pylist()
+    if len(set(map(len, vectors))) > 1:
+        raise _mixed_sizes()
+    return np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1)
 
 
-def _matrix(batch: pa.RecordBatch) -> Vector:
-    return batch["vector"].flatten().to_numpy().reshape(-1, batch["vector"].type.list_size)
+def _lists(matrix: Any) -> pa.Array:
+    return pa.FixedSizeListArray.from_arrays(matrix.ravel(), matrix.shape[1])
 
 
-def _from_arrow(batch: pa.RecordBatch) -> list[VectorRow]:
-    owners, offsets, ids, texts, encoders = (
-        batch[name].to_pylist() for name in ("owner", "off", "claim_id", "terms", "encoder")
+def _mixed_sizes() -> IncompatibleError:
+    return IncompatibleError(
+        "The log holds vectors of different sizes under one encoder's name. Move recall to one "
+        "encoder with `memweir replay --reembed`."
     )
-    terms = (text.split(" ") if text else [] for text in texts)
-    return list(map(VectorRow, owners, offsets, ids, terms, _matrix(batch).copy(), encoders))
 
 
 class VectorStore:
@@ -58,101 +53,90 @@ class VectorStore:
             folder.stat()
         session = lancedb.Session(_CACHE_BYTES, _CACHE_BYTES)
         self._db = lancedb.connect(folder.absolute(), session=session)
-        if create:
-            self._db.create_table(_TABLE, _to_arrow([], {}, 1))
-        self._table: Any = self._db.open_table(_TABLE)
-        self._dimensions: int = self._table.schema.field("vector").type.list_size
-        # Counted from the files, so that many short runs add up as one long run does.
-        stats = self._table.stats()
-        self._writes: int = len(self._table.list_versions())
-        indexes = self._table.list_indices()
-        indexed = self._table.index_stats(indexes[0].name).num_indexed_rows if indexes else 0
-        self._unindexed: int = stats["num_rows"] - indexed
+        # The first vector settles the column's width, so the first append creates the table.
+        self._table: Any = None if create else self._db.open_table(_TABLE)
 
-    def _select(self, where: Expr, columns: list[str] | None = None) -> pa.Table:
-        query = self._table.search().where(where).limit(None)
-        return (query.select(columns) if columns else query).to_arrow()
+    def _scan(self, where: Expr, columns: list[str]) -> Any:
+        return self._table.search().where(where).select(columns).limit(None)
 
-    def positions(self) -> Positions:
-        marks = self._select(col("owner") == lit(_MARK), ["off", "claim_id"]).sort_by("off")
-        return dict(json.loads(marks["claim_id"][-1].as_py()))
-
-    def write(self, packed: Packed, positions: Positions) -> None:
-        tuples = packed.get("vectors", [])
-        widths = {len(vector) for *_, vector, _ in tuples} or {self._dimensions}
-        dimensions = widths.pop()
-        resized = dimensions != self._dimensions
-        if widths or (resized and self._table.count_rows(f"owner != '{_MARK}'")):
-            raise IncompatibleError(
-                "The log holds vectors of different sizes under one encoder's name. Move recall "
-                "to one encoder with `memweir replay --reembed`."
-            )
-        data = _to_arrow(tuples, positions, dimensions)
-        if resized:
-            # The first vector settles the column's width.
-            self._table = self._db.create_table(_TABLE, data, mode="overwrite")
-            self._dimensions = dimensions
+    def append(self, tables: Tables) -> None:
+        if not len(rows := tables["vectors"]):
+            return
+        matrix = _matrix(rows["vector"])
+        rows = rows.set_column(rows.column_names.index("vector"), "vector", _lists(matrix))
+        rows = rows.append_column("signs", _lists(np.packbits(matrix > 0, axis=1)))
+        if self._table is None:
+            self._table = self._db.create_table(_TABLE, rows)
+        elif self._table.schema.field("vector").type.list_size == matrix.shape[1]:
+            self._table.add(rows)
         else:
-            self._table.add(data)
-        self._writes += 1
-        self._unindexed += len(data)
+            raise _mixed_sizes()
 
-    def tidy(self) -> None:
-        if self._writes >= _TIDY_AFTER_WRITES or self._unindexed >= _TIDY_AFTER_ROWS:
-            self._optimize(deleted_share=0.1)
-
-    def _optimize(self, deleted_share: float) -> None:
-        latest = sum(self.positions().values())
-        self._table.delete((col("owner") == lit(_MARK)) & (col("off") < lit(latest)))
-        if not self._table.list_indices():
-            self._table.create_index("owner", config=BTree())
-        # It warns of other processes on the table. The directory's lock means there are none.
-        warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than", module=__name__)
-        self._table.optimize(
-            cleanup_older_than=timedelta(0),
-            delete_unverified=True,
-            compaction_options={
-                "target_rows_per_fragment": _FRAGMENT_ROWS,
-                "materialize_deletions_threshold": deleted_share,
-                "num_threads": 1,
-                "batch_size": 1024,
-                "io_buffer_size": _CACHE_BYTES,
-            },
-        )
-        self._writes = self._unindexed = 0
-
-    def _load(self, where: Expr) -> list[VectorRow]:
-        found = self._select(where).sort_by([(key, "ascending") for key in ("off", "owner", "seq")])
-        return [row for batch in found.to_batches() for row in _from_arrow(batch)]
-
-    def load(self, owner: str) -> Rows:
-        return Rows(vectors=self._load(col("owner") == lit(owner)))
-
-    def load_claims(self, claims: Collection[ClaimKey]) -> Rows:
-        if not (wanted := set(claims)):
-            return Rows()
-        owners, ids = (list({key[side] for key in wanted}) for side in (0, 1))
-        found = self._load(col("owner").isin(owners) & col("claim_id").isin(ids))
-        return Rows(vectors=[row for row in found if (row.owner, row.claim_id) in wanted])
+    def holdings(self) -> dict[str, Holding]:
+        rows = self._table.search().select(["owner", "off"]).limit(None).to_arrow()
+        found = rows.group_by("owner", use_threads=False)
+        found = found.aggregate([("off", "count"), ("off", "max")]).to_pylist()
+        return {row["owner"]: Holding(row["off_count"], row["off_max"]) for row in found}
 
     def offsets(self, owner: str) -> set[int]:
-        return set(self._select(col("owner") == lit(owner), ["off"])["off"].to_pylist())
+        return set(self._scan(col("owner") == lit(owner), ["off"]).to_arrow()["off"].to_pylist())
 
-    def delete(self, owner: str, offsets: Collection[int]) -> None:
-        self._table.delete((col("owner") == lit(owner)) & col("off").isin(list(offsets)))
+    def dump(self, first: str, last: str) -> Iterator[Tables]:
+        scan = self._scan((col("owner") >= lit(first)) & (col("owner") <= lit(last)), _COLUMNS)
+        page: list[pa.RecordBatch] = []
+        # Each fragment comes as a batch of its own, and would be a fragment again.
+        for batch in scan.to_batches():
+            page.append(batch)
+            if sum(map(len, page)) >= _PAGE_ROWS:
+                yield {"vectors": pa.Table.from_batches(page).combine_chunks()}
+                page = []
+        if page:
+            yield {"vectors": pa.Table.from_batches(page).combine_chunks()}
 
-    def scrub(self) -> None:
-        self._optimize(deleted_share=0.0)
+    def _load(self, where: Expr) -> Rows:
+        found = self._scan(where, _COLUMNS).to_arrow()
+        found = found.sort_by([("off", "ascending"), ("seq", "ascending")])
+        owners, offsets, ids, encoders = (
+            found[name].to_pylist() for name in ("owner", "off", "claim_id", "encoder")
+        )
+        vectors = _matrix(found["vector"]).copy()
+        return Rows(vectors=list(map(VectorRow, owners, offsets, ids, vectors, encoders)))
+
+    def load(self, owner: str, start: int = 0, end: int = END) -> Rows:
+        between = (col("off") >= lit(start)) & (col("off") < lit(end))
+        return self._load((col("owner") == lit(owner)) & between)
+
+    def load_claims(self, owner: str, claim_ids: Collection[str]) -> Rows:
+        if not claim_ids:
+            return Rows()
+        return self._load((col("owner") == lit(owner)) & col("claim_id").isin(list(claim_ids)))
+
+    def load_records(self, owner: str, offsets: Collection[int]) -> Rows:
+        """The user's rows that came from the records at these offsets."""
+        if not offsets:
+            return Rows()
+        return self._load((col("owner") == lit(owner)) & col("off").isin(list(offsets)))
+
+    def nearest(self, owner: str, vector: Any, most: int) -> dict[str, float]:
+        """The user's claims that are closest to a vector, each with about its cosine."""
+        if len(vector) != self._table.schema.field("vector").type.list_size:
+            return {}  # The stores moved to another encoder while the query was being read.
+        search = self._table.search(np.packbits(vector > 0), vector_column_name="signs")
+        search = search.distance_type("hamming").where(col("owner") == lit(owner), prefilter=True)
+        found = search.select(["claim_id", "_distance"]).limit(most).to_arrow()
+        cosines = np.cos(found["_distance"].to_numpy() * np.pi / len(vector))
+        return dict(zip(found["claim_id"].to_pylist(), cosines.tolist(), strict=True))
 
     def tally(self, exact: bool) -> Iterator[Tally]:
-        names = ["owner", "claim_id", "terms", *(("off", "encoder", "vector") if exact else ())]
+        names = ["owner", "claim_id", *(("off", "encoder", "vector", "signs") if exact else ())]
         for batch in self._table.search().select(names).limit(None).to_batches(batch_size=4096):
             columns = (
-                map(bytes, _matrix(batch)) if name == "vector" else batch[name].to_pylist()
+                map(bytes, _matrix(batch[name]))
+                if name in ("vector", "signs")
+                else batch[name].to_pylist()
                 for name in names
             )
-            rows = zip(*columns, strict=True)
-            yield from Tally.of(_TABLE, (row for row in rows if row[0] != _MARK))
+            yield from Tally.of(_TABLE, zip(*columns, strict=True))
 
-    def close(self, doomed: bool = False) -> None:
+    def close(self, discard: bool = False) -> None:
         """LanceDB keeps no file open."""

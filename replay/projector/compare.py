@@ -3,38 +3,49 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
-from ...projections import catalog
+from ...projections import counts
 from ...projections.contract import Tally
 from ...projections.files import DamagedError
-from ...projections.stores.buffered import Buffered
+from ...projections.stores.sharded import Sharded
 from .store_set import StoreSet
 
 _USERS_NAMED = 10
 
 
 def _totals(
-    buffered: Buffered[Any], exact: bool, group: Callable[[Tally], Hashable]
+    sharded: Sharded[Any], exact: bool, group: Callable[[Tally], Hashable]
 ) -> dict[Any, tuple[int, int]]:
     totals: dict[Any, tuple[int, int]] = {}
-    with buffered.current() as store:
-        for tally in store.tally(exact):
+    for tallies in sharded.read_all(lambda store: list(store.tally(exact))):
+        for tally in tallies:
             rows, checksum = totals.get(key := group(tally), (0, 0))
             totals[key] = rows + tally.rows, checksum + tally.checksum
     return totals
 
 
 def digest(store_set: StoreSet) -> str:
-    def by_table(store: Buffered[Any]) -> list[Any]:
-        return sorted(_totals(store, False, lambda tally: tally.table).items())
+    """A sum over the rows, so that the digests of two sets with no user in common add up."""
+
+    def summed(store: Sharded[Any]) -> int:
+        totals = _totals(store, False, lambda tally: tally.table).items()
+        return sum(
+            rows * _factor(f"{table} rows") + checksum * _factor(table)
+            for table, (rows, checksum) in ((f"{store.folder.name}.{t}", v) for t, v in totals)
+        )
 
     with ThreadPoolExecutor(1) as pool:
         # DuckDB does its share without the interpreter, so the others go alongside.
-        tables = pool.submit(by_table, store_set.tables)
-        totals = by_table(store_set.vectors), by_table(store_set.graph), tables.result()
-    return sha256(repr(totals).encode()).hexdigest()
+        tables = pool.submit(summed, store_set.tables)
+        total = summed(store_set.vectors) + summed(store_set.graph) + tables.result()
+    return f"{total % 2**256:064x}"
+
+
+def _factor(name: str) -> int:
+    return int(sha256(name.encode()).hexdigest(), 16) | 1
 
 
 def differences(live: StoreSet, replayed: StoreSet) -> Iterator[str]:
@@ -55,7 +66,7 @@ def differences(live: StoreSet, replayed: StoreSet) -> Iterator[str]:
                 fault = "rows differ from the log's"
                 if has != needs:
                     fault = f"has {has} rows, and the log gives {needs}"
-                with replayed.tables.current() as tables:
-                    yield f"{name}.{table}: {catalog.describe(tables, owner)}: {fault}"
+                who = replayed.tables.read(owner, partial(counts.describe, owner=owner))
+                yield f"{name}.{table}: {who or f'unknown user {owner}'}: {fault}"
             if len(owners) > _USERS_NAMED:
                 yield f"{name}.{table}: {len(owners) - _USERS_NAMED} more users differ"

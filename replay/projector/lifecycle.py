@@ -7,13 +7,13 @@ import uuid
 from collections.abc import Callable, Generator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from ...projections.contract import Positions
 from ...projections.files import DamagedError, explained, write_whole
-from ...projections.rows import Rows
-from ...projections.stores.buffered import ClosedError
 from ...projections.stores.cypher import engine_for
+from ...projections.stores.shard_list import ClosedError
+from ...recall.source import Listener
 from ...schemas.errors import IncompatibleError, UnavailableError
 from ...schemas.record import Record
 from ...schemas.settings import Settings
@@ -28,21 +28,11 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
-"""Takes the offsets done and the offsets to do, summed over partitions."""
+"""Takes the records done and the records to do."""
 
 _PREFIX = "stores-"
 _NEARLY = 100
 """So few records that projecting them under the lock keeps nobody waiting."""
-
-
-class Listener(Protocol):
-    def applied(self, rows: Rows) -> None:
-        """These rows were added. They are shared, so leave them as they are."""
-        ...
-
-    def dropped(self, owner: str | None) -> None:
-        """What was loaded for this user, or with None for anyone, no longer holds."""
-        ...
 
 
 class Lifecycle:
@@ -85,16 +75,13 @@ class Lifecycle:
             manifest = Manifest.read(folder)
             manifest.require(self._journal.id, self._engine)
         except DamagedError as error:
-            if any(self._journal.ends(DECISIONS).values()):
-                log.warning("%s Rebuilding the stores from the log.", _cause(error))
-            # Nothing can serve meanwhile, so the new stores are live at once and catch up.
             empty = self._create()
             try:
                 self._point_to(empty)
             except BaseException:
                 empty.destroy()
                 raise
-            return empty, None
+            return empty, _cause(error) if any(self._journal.ends(DECISIONS).values()) else None
         found = StoreSet(folder, manifest, self._journal, self._settings)
         try:
             found.resume()
@@ -206,14 +193,14 @@ class Lifecycle:
                 fresh.donor = self.live.lend
             with self.lock:
                 self._beside = fresh
-            self._feed(fresh, progress)
+            self._fill(fresh, progress)
             fresh.complete()
             # Each round takes what came during the last. A writer that outruns it is held up.
             for _ in range(3):
                 if fresh.behind(self._journal.ends(DECISIONS)) > _NEARLY:
-                    self._feed(fresh, progress)
+                    self._feed(fresh)
             with self.lock:
-                self._feed(fresh, None)
+                self._feed(fresh)
                 yield fresh
         finally:
             self._retire(fresh)
@@ -225,15 +212,20 @@ class Lifecycle:
                 store_set.destroy()
                 self._beside = None
 
-    def _feed(self, fresh: StoreSet, progress: Progress | None) -> None:
+    def _fill(self, fresh: StoreSet, progress: Progress | None) -> None:
+        done, total = 0, self._journal.count(DECISIONS)
+        for records in fresh.fill():
+            self._require_open()
+            fresh.make_room()
+            if progress:
+                progress(done := min(done + records, total), total)
+
+    def _feed(self, fresh: StoreSet) -> None:
         ends = self._journal.ends(DECISIONS)
-        total = sum(ends.values())
         while fresh.behind(ends):
             self._require_open()
             fresh.step(ends, {})
             fresh.make_room()
-            if progress:
-                progress(total - fresh.behind(ends), total)
 
     def rebuild(self, progress: Progress | None = None) -> None:
         with self._building:

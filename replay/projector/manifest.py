@@ -1,22 +1,16 @@
 """What a set of the stores was built from, and how it was left."""
 
+import json
 from pathlib import Path
 
 from ...projections.files import DamagedError, explained, write_whole
 from ...schemas.base import Model
 from ...schemas.ids import derive
 
-LAYOUT = 2
+LAYOUT = 3
 """Raise this when the same records would give other rows or files. Stores are then rebuilt."""
 
 _NAME = "manifest.json"
-
-
-class Seal(Model):
-    """A store as it was closed. While its files are the same, it need not be opened to be known."""
-
-    files: str
-    positions: dict[int, int]
 
 
 class Manifest(Model):
@@ -27,12 +21,16 @@ class Manifest(Model):
     """The encoder that a `reembed` command named."""
     logged: str | None = None
     """Without such a command, the encoder of the first vector on the log."""
-    seals: dict[str, Seal] = {}
+    seals: dict[str, str] = {}
+    """Each store's fingerprint as it was closed. While that holds, it need not be checked."""
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
         with explained(folder, damage=True):
-            return cls.model_validate_json((folder / _NAME).read_bytes())
+            fields = json.loads((folder / _NAME).read_bytes())
+            if fields["layout"] != LAYOUT:
+                raise DamagedError("The stores were built by another release.")
+            return cls.model_validate(fields)
 
     def write(self, folder: Path) -> None:
         with explained(folder):
@@ -43,8 +41,6 @@ class Manifest(Model):
             raise DamagedError("The stores were built from another log.")
         if self.engine != engine:
             raise DamagedError(f"The graph was built with {self.engine}, and {engine} is in use.")
-        if self.layout != LAYOUT:
-            raise DamagedError("The stores were built by another release.")
 
 
 def fingerprint(folder: Path) -> str:

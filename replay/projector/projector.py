@@ -1,26 +1,38 @@
 """The three stores as one: fed from the journal, and read by recall, the client and analysts."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from datetime import datetime
+from functools import cached_property, partial
+from operator import itemgetter, methodcaller
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from ...projections import catalog
+from ...language.model.encoder import load_encoder
+from ...projections import counts, listing, search
+from ...projections.analytics import views
 from ...projections.analytics.sandbox import Params
 from ...projections.analytics.snapshots import Snapshots
-from ...projections.analytics.views import write_database
+from ...projections.contract import END
 from ...projections.rows import Rows
+from ...projections.stores.graph import GraphStore
 from ...projections.stores.tables import TableStore
+from ...recall.finding import ranked_claims
+from ...recall.source import Listener
 from ...schemas.errors import InvalidInputError
-from ...schemas.memory import Memory
+from ...schemas.ids import partition_of
+from ...schemas.memory import STATUSES, Memory
 from ...schemas.record import DeadLetter, Record
 from ...schemas.settings import DEFAULT_ENCODER, Settings
 from ...schemas.topics import DEAD_LETTER, DECISIONS, Position
 from ...streams.log.sqlite import SqliteLog
 from . import compare
-from .lifecycle import Lifecycle, Listener, Progress
+from .lifecycle import Lifecycle, Progress
 from .store_set import StoreSet
+
+if TYPE_CHECKING:
+    from ...projections.stores.vectors import VectorStore
 
 T = TypeVar("T")
 
@@ -35,8 +47,6 @@ class Projector:
         self._journal, self._settings = journal, settings
         self._snapshots = Snapshots(directory / "snapshot", self._write_snapshot, self._stamp)
         self._lifecycle = Lifecycle(directory, journal, settings, self._snapshots.expire)
-        self.lock = self._lifecycle.lock
-        """Held while listeners are called. Under it, `load` gives just what they have been told."""
         try:
             self.catch_up()
             self.scrub()
@@ -49,7 +59,7 @@ class Projector:
         self._lifecycle.catch_up(known)
 
     def subscribe(self, listener: Listener) -> None:
-        with self.lock:
+        with self._lifecycle.lock:
             self._lifecycle.listeners.append(listener)
 
     @property
@@ -58,43 +68,52 @@ class Projector:
         manifest = self._lifecycle.live.manifest
         return manifest.commanded or manifest.logged or DEFAULT_ENCODER
 
-    def load(self, owner: str) -> Rows:
+    def position(self, owner: str) -> int:
+        """An offset: the stores have the user's rows before it, and listeners will get the rest."""
+        return self._lifecycle.live.fed.get(partition_of(owner, self._journal.partitions), 0)
+
+    def in_tables(self, owner: str, work: Callable[[TableStore], T]) -> T:
+        """Ask the shard of DuckDB that has this user."""
+        found = self._lifecycle.using(lambda live: live.tables.read(owner, lambda s: (work(s),)))
+        return found[0] if found else work(self._no_rows)
+
+    def in_vectors(self, owner: str, work: "Callable[[VectorStore], T]") -> T | None:
+        """The same for LanceDB. None if that shard is empty."""
+        return self._lifecycle.using(lambda live: live.vectors.read(owner, work))
+
+    def in_graph(self, owner: str, work: Callable[[GraphStore], T]) -> T | None:
+        return self._lifecycle.using(lambda live: live.graph.read(owner, work))
+
+    def _in_every_shard(self, work: Callable[[TableStore], T], **options: Any) -> list[T]:
+        return self._lifecycle.using(lambda live: list(live.tables.read_all(work, **options)))
+
+    @cached_property
+    def _no_rows(self) -> TableStore:
+        return TableStore(None, create=True)
+
+    def extent(self, owner: str, start: int, most: int) -> tuple[int, int | None]:
+        return self.in_tables(owner, lambda store: search.extent(store, owner, start, most))
+
+    def load(self, owner: str, start: int = 0, end: int = END) -> Rows:
         """A user's rows, less rulings, extractions and all but each signal's last bare reading."""
-
-        def gather(live: StoreSet) -> Rows:
-            rows = Rows()
-            for buffered in live.stores.values():
-                with buffered.current({owner}) as store:
-                    rows.extend(store.load(owner))
-            return rows
-
-        with self.lock:
-            return self._lifecycle.using(gather)
+        return self._gather(owner, methodcaller("load", owner, start, end))
 
     def load_shared(self, tenant_id: str) -> Rows:
         """The rows of the tenant's memories that have ever been active in the shared tier."""
+        rows = Rows()
+        for found in self._in_every_shard(methodcaller("shared_claims", tenant_id), mark="shared"):
+            for owner, claim_ids in found:
+                rows.extend(self._gather(owner, methodcaller("load_claims", owner, claim_ids)))
+        return rows
 
+    def _gather(self, owner: str, load: Callable[[Any], Rows]) -> Rows:
         def gather(live: StoreSet) -> Rows:
-            with live.tables.current() as tables:
-                claims = tables.shared_claims(tenant_id)
-            rows = Rows()
-            for buffered in live.stores.values() if claims else ():
-                with buffered.current({owner for owner, _ in claims}) as store:
-                    rows.extend(store.load_claims(claims))
+            rows = live.tables.read(owner, load) or Rows()
+            for store in (live.vectors, live.graph) if rows.claims else ():
+                rows.extend(store.read(owner, load) or Rows())
             return rows
 
-        with self.lock:
-            return self._lifecycle.using(gather)
-
-    def _ask(self, question: Callable[..., T], *args: object) -> T:
-        def ask(live: StoreSet) -> T:
-            with live.tables.current() as tables:
-                return question(tables, *args)
-
-        for text in args:
-            if isinstance(text, str) and text != text.encode(errors="replace").decode():
-                raise InvalidInputError(f"{text!a:.80} is not valid Unicode.")
-        return self._lifecycle.using(ask)
+        return self._lifecycle.using(gather)
 
     def memories(
         self,
@@ -102,38 +121,117 @@ class Projector:
         *,
         kind: str | None = None,
         status: str | None = "active",
+        query: str | None = None,
+        scope: Mapping[str, str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
         limit: int | None = None,
         after: str | None = None,
     ) -> list[Memory]:
-        """In order of first recording. `after` is the id of the last memory of the page before."""
-        return self._ask(catalog.memories, owner, kind, status, _checked(limit), after)
+        """Best first with a query, and else in order of first recording.
+
+        `after` is the id of the last memory of the page before.
+        """
+        _require_unicode(kind, status, after)
+        page = self._selection(owner, query, scope, metadata), kind, status, _checked(limit), after
+        return self.in_tables(owner, lambda store: listing.memories(store, *page))
+
+    def memory_counts(
+        self,
+        owner: str,
+        *,
+        query: str | None = None,
+        scope: Mapping[str, str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> dict[tuple[str, str], int]:
+        """How many memories `memories` would list for each kind and status."""
+        selection = self._selection(owner, query, scope, metadata)
+        return self.in_tables(owner, lambda store: listing.memory_counts(store, selection))
+
+    def _selection(
+        self,
+        owner: str,
+        query: str | None,
+        scope: Mapping[str, str] | None,
+        metadata: Mapping[str, Any] | None,
+    ) -> listing.Selection:
+        _require_unicode(query)
+        ranked = None
+        if query and query.strip():
+            encoder = load_encoder(self._settings.embedder, self.encoder)
+            ranked = ranked_claims(self, owner, query, encoder)
+        return listing.Selection(owner, scope, metadata, ranked)
 
     def pending(
         self, tenant_id: str, *, limit: int | None = None, after: str | None = None
     ) -> list[Memory]:
-        return self._ask(catalog.pending, tenant_id, _checked(limit), after)
+        """The oldest first."""
+        _require_unicode(tenant_id, after)
+        limit, place = _checked(limit), None
+        if after is not None:
+            find = partial(listing.queue_place, tenant_id=tenant_id, memory_id=after)
+            if not (places := self._in_every_shard(find, mark="pending")):
+                raise listing.not_listed(after)
+            place = places[0]
+        page = partial(listing.pending, tenant_id=tenant_id, limit=limit, after=place)
+        found = (one for each in self._in_every_shard(page, mark="pending") for one in each)
+        return [memory for memory, _ in sorted(found, key=itemgetter(1))[:limit]]
 
     def find(self, tenant_id: str, memory_id: str) -> Memory | None:
-        return self._ask(catalog.find, tenant_id, memory_id)
+        _require_unicode(tenant_id, memory_id)
+        find = partial(listing.find, tenant_id=tenant_id, memory_id=memory_id)
+
+        def first(live: StoreSet) -> Memory | None:
+            # Reviewers ask most, and only some shards have ever had anything for them.
+            held = next(live.tables.read_all(find, mark="pending"), None)
+            return held or next(live.tables.read_all(find), None)
+
+        return self._lifecycle.using(first)
 
     def counts(self) -> dict[str, int]:
         """`events`, `users` and `memories`, then the memories of each status."""
-        return self._ask(catalog.counts)
+        found = sum(self._in_every_shard(counts.totals, remember="totals"), Counter[str]())
+        return dict.fromkeys(("events", "users", "memories", *STATUSES[:5]), 0) | found
 
     def outdated(self, weights: str) -> int:
         """How many events were last read by other weights than these."""
-        return self._ask(catalog.outdated, weights)
+        count = partial(counts.outdated, weights=weights)
+        return sum(self._in_every_shard(count, remember=("outdated", weights)))
 
     def outcomes(
         self, tenant_id: str | None = None, since: datetime | None = None
     ) -> list[dict[str, Any]]:
         """The `count` of decisions for each `day` (in the set zone), `outcome` and `reason`."""
+        _require_unicode(tenant_id)
         if since and since.tzinfo is None:
             since = since.replace(tzinfo=self._settings.zone)
-        return self._ask(catalog.outcomes, tenant_id, since, self._settings.timezone)
+        count = partial(
+            counts.outcomes, tenant_id=tenant_id, since=since, zone=self._settings.timezone
+        )
+        found = sum(self._in_every_shard(count), Counter[Any]())
+        names = "day", "outcome", "reason", "count"
+        return [dict(zip(names, (*key, found[key]), strict=True)) for key in sorted(found)]
 
-    def users(self, tenant_id: str) -> list[str]:
-        return self._ask(catalog.users, tenant_id)
+    def users(
+        self,
+        tenant_id: str,
+        *,
+        query: str | None = None,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> list[str]:
+        """In order of id. `query` is any part of the id, in any case."""
+        _require_unicode(tenant_id, query, after)
+        shards, part = (
+            self._in_every_shard(listing.users, remember="users"),
+            (query or "").casefold(),
+        )
+        ids = (user for found in shards for tenant, user in found if tenant == tenant_id)
+        return sorted(id for id in ids if part in id.casefold() and id > (after or ""))[
+            : _checked(limit)
+        ]
+
+    def user_count(self, tenant_id: str, *, query: str | None = None) -> int:
+        return len(self.users(tenant_id, query=query))
 
     def lag(self) -> dict[str, int]:
         """How many offsets of the journal each store has yet to write."""
@@ -180,20 +278,29 @@ class Projector:
         return live.folder, sum(live.fed.copy().values()), letters
 
     def _write_snapshot(self, path: Path, tenant_id: str | None) -> None:
-        def write(tables: TableStore, tenant_id: str | None) -> None:
+        def write(live: StoreSet) -> None:
             path.unlink(missing_ok=True)
             values = (entry.value for entry in self._journal.scan(DEAD_LETTER))
             letters = (DeadLetter.decode(value) for value in values if value)
-            with tables.roomy():
-                write_database(tables, letters, path, tenant_id)
+            add = partial(views.add_shard, path=path, tenant_id=tenant_id)
+            if not list(live.tables.read_all(lambda store: (add(store),))):
+                add(self._no_rows)
+            views.add_letters(self._no_rows, letters, path, tenant_id)
 
-        self._ask(write, tenant_id)
+        _require_unicode(tenant_id)
+        self._lifecycle.using(write)
 
     def close(self) -> None:
         try:
             self._lifecycle.close()
         finally:
             self._snapshots.discard()
+
+
+def _require_unicode(*texts: str | None) -> None:
+    for text in texts:
+        if text and text != text.encode(errors="replace").decode():
+            raise InvalidInputError(f"{text!a:.80} is not valid Unicode.")
 
 
 def _checked(limit: int | None) -> int | None:

@@ -5,28 +5,28 @@ import shutil
 import threading
 import time
 from collections import deque
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from itertools import groupby, islice
+from operator import itemgetter, methodcaller
 from pathlib import Path
 from typing import Any
 
-from ...projections.contract import ClaimKey, Positions, Store
+from ...projections.contract import ClaimKey, Positions
 from ...projections.files import DamagedError, explained
 from ...projections.packing import Packed, pack
 from ...projections.rows import Rows, VectorRow
-from ...projections.stores.buffered import Batch, Buffered
-from ...projections.stores.graph import GraphStore
-from ...projections.stores.tables import TableStore
+from ...projections.stores import kinds
+from ...projections.stores.sharded import Sharded
 from ...schemas.errors import IncompatibleError, MemweirError, UnavailableError
 from ...schemas.record import Record
 from ...schemas.settings import Settings
 from ...schemas.topics import DECISIONS, Position
 from ...streams.log.contract import Entry
 from ...streams.log.sqlite import SqliteLog
-from .manifest import Manifest, Seal, fingerprint
+from .manifest import Manifest, fingerprint
 from .reembed import Donor, commanded, reembed
 
 log = logging.getLogger(__name__)
@@ -42,16 +42,8 @@ class Step:
     """What one batch of records came to."""
 
     rows: Rows = field(default_factory=Rows)
-    owners: set[str] = field(default_factory=set[str])
     erased: set[str] = field(default_factory=set[str])
     reembeds: bool = False
-
-
-def _open_vectors(folder: Path, create: bool) -> Store:
-    # Importing LanceDB takes seconds, and many commands never need it.
-    from ...projections.stores.vectors import VectorStore
-
-    return VectorStore(folder, create)
 
 
 class StoreSet:
@@ -60,18 +52,20 @@ class StoreSet:
     ) -> None:
         self.folder, self.manifest = folder, manifest
         self._journal, self._settings = journal, settings
-        self.tables = Buffered(folder / "tables", TableStore)
-        self.vectors = Buffered(folder / "vectors", _open_vectors)
-        self.graph = Buffered(folder / "graph", partial(GraphStore, engine=manifest.engine))
-        self.stores: dict[str, Buffered[Any]] = {
+        self.tables = Sharded(folder / "tables", kinds.TABLES)
+        self.vectors = Sharded(folder / "vectors", kinds.VECTORS)
+        self.graph = Sharded(folder / "graph", kinds.graph(manifest.engine))
+        self.stores: dict[str, Sharded[Any]] = {
             store.folder.name: store for store in (self.tables, self.vectors, self.graph)
         }
         self.fed: dict[int, int] = {}
         """The next offset to read on each partition."""
         self.donor: Donor | None = None
         self.serving = True
-        """While false nobody reads the stores, so their upkeep can wait."""
+        """False while it is being built beside the live stores."""
         self._born: Positions = {}
+        self._kept: dict[str, set[int]] = {}
+        """While `fill` runs, the offsets that are left of each user who was erased meanwhile."""
         self._feeding = threading.RLock()
         self._last_fed = 0.0
         self._wake, self._stop = threading.Event(), threading.Event()
@@ -85,7 +79,7 @@ class StoreSet:
         with explained(self.folder):
             self.folder.mkdir()
             for store in self.stores.values():
-                store.plan()
+                store.create()
         self.manifest.write(self.folder)
 
     def resume(self) -> None:
@@ -93,16 +87,15 @@ class StoreSet:
         ends, seals = self._journal.ends(DECISIONS), self.manifest.seals
         for name, store in self.stores.items():
             with explained(store.folder, damage=True):
-                seal = seals.get(name)
-                if seal and seal.files == fingerprint(store.folder):
-                    store.positions = seal.positions
-                elif seal and store is not self.tables:
+                changed = name in seals and seals[name] != fingerprint(store.folder)
+                if changed and store is not self.tables:
                     # These have no checksums, and a garbled graph file can crash its reader.
                     raise DamagedError(f"{store.folder} was changed or removed while closed.")
-                else:
-                    with store.current() as opened:
-                        if seal:
-                            deque(opened.tally(exact=True), maxlen=0)
+                store.shards.resume()
+                if changed:
+                    deque(store.read_all(lambda shard: deque(shard.tally(True), 0)), maxlen=0)
+                if changed or name not in seals:
+                    store.check()
             if any(offset > ends.get(part, 0) for part, offset in store.positions.items()):
                 raise DamagedError(f"{store.folder} is ahead of the log.")
         self.fed = {
@@ -128,13 +121,41 @@ class StoreSet:
             start, end = self.fed.get(part, 0), ends[part]
             entries = self._journal.read(DECISIONS, part, start, min(BATCH_RECORDS, end - start))
             step, size, end = self._read(entries, known, end)
-            batch = Batch(part, start, end, self._packed(step), step.owners, size)
+            packed = self._packed(step)
             self.purge(step.erased)
-            for store in self.stores.values():
-                store.offer(batch)
-            self.fed[part], self._last_fed = end, time.monotonic()
-            self._wake.set()
+            self._offer(packed, {part: end}, size)
             return step
+
+    def fill(self) -> Iterator[int]:
+        """Project what the journal held at `create` user by user, so each shard is written once.
+
+        It yields the number of records in each batch.
+        """
+        born, journal = self._born, self._journal
+        owned = ((o, e) for o in journal.owners(DECISIONS) for e in journal.owned(DECISIONS, o))
+        due = (one for one in owned if one[1].position.offset < born[one[1].position.partition])
+        while batch := list(islice(due, BATCH_RECORDS)):
+            with self._feeding:
+                entries = [
+                    entry
+                    for owner, entry in batch
+                    if owner not in self._kept or entry.position.offset in self._kept[owner]
+                ]
+                step, size = Step(), sum(len(entry.value or b"") for entry in entries)
+                for position, _, value, _ in entries:
+                    if value:
+                        step.rows.add(position.offset, Record.decode(value))
+                self._offer(self._packed(step), {}, size)
+            yield len(batch)
+        with self._feeding:
+            self._offer({}, born, 0)
+
+    def _offer(self, packed: Packed, positions: Positions, size: int) -> None:
+        for store in self.stores.values():
+            store.offer(packed, positions, size)
+        self.fed.update(positions)
+        self._last_fed = time.monotonic()
+        self._wake.set()
 
     def _read(
         self, entries: list[Entry], known: Mapping[Position, Record], end: int
@@ -148,7 +169,6 @@ class StoreSet:
             if value:
                 record = known.get(position) or Record.decode(value)
                 step.rows.add(position.offset, record)
-                step.owners.add(record.owner)
                 step.reembeds |= commanded(record) is not None
                 # What an older marker covers was gone before these stores read anything.
                 if record.erasure and position.offset >= self._born.get(position.partition, 0):
@@ -177,9 +197,12 @@ class StoreSet:
 
     def lend(self, claims: Collection[ClaimKey]) -> list[VectorRow]:
         """The vectors held for these claims, or none if the store cannot say."""
-        with suppress(UnavailableError), self.vectors.current() as store:
-            return store.load_claims(claims).vectors
-        return []
+        found = Rows()
+        with suppress(UnavailableError):
+            for owner, keys in groupby(sorted(claims), itemgetter(0)):
+                load = methodcaller("load_claims", owner, [id for _, id in keys])
+                found.extend(self.vectors.read(owner, load) or Rows())
+        return found.vectors
 
     def purge(self, owners: Iterable[str]) -> None:
         """Keep only the rows of these users' records that the journal still holds."""
@@ -188,8 +211,9 @@ class StoreSet:
                 owner: {position.offset for position in self._journal.keys(DECISIONS, owner)}
                 for owner in owners
             }:
-                for store in self.stores.values():
-                    store.purge(kept)
+                if not self.serving:
+                    self._kept |= kept
+                self._in_each(lambda store: store.purge(kept))
 
     def scrub(self) -> None:
         for store in self.stores.values():
@@ -197,25 +221,26 @@ class StoreSet:
 
     def flush(self) -> None:
         for store in self.stores.values():
-            store.flush(tidy=self.serving)
+            store.flush()
 
-    def complete(self) -> None:
-        """Write all that is buffered and do the upkeep that was put off, in the stores at once."""
+    def complete(self, closing: bool = False) -> None:
+        """Write all that is buffered, and rewrite the shards that are due."""
+        self._in_each(lambda store: (store.flush(), store.tidy(closing)))
 
-        def finish(store: Buffered[Any]) -> None:
-            with store.current() as opened:
-                opened.tidy()
-
+    def _in_each(self, work: Callable[[Sharded[Any]], object]) -> None:
+        """Do something in the three stores at once. Their libraries need no interpreter for it."""
+        if not threading.main_thread().is_alive():  # No thread can start once it is exiting.
+            deque(map(work, self.stores.values()), maxlen=0)
+            return
         with ThreadPoolExecutor(len(self.stores)) as pool:
-            deque(pool.map(finish, self.stores.values()), maxlen=0)
+            deque(pool.map(work, self.stores.values()), maxlen=0)
 
     def make_room(self) -> None:
         """Have a full buffer written behind the feeder, and wait only if that falls behind."""
         for store in self.stores.values():
             if (waiting := store.waiting) >= (2 if self.serving else 4) * FLUSH_BYTES:
-                store.flush(tidy=self.serving)
-            # A rebuild's first write creates the stores, which is best done while it reads on.
-            elif waiting >= FLUSH_BYTES or not (self.serving or self.tables.positions):
+                store.flush()
+            if waiting >= FLUSH_BYTES:
                 self._full.set()
 
     def _write_behind(self) -> None:
@@ -229,36 +254,35 @@ class StoreSet:
             if quiet <= 0:
                 self._wake.clear()
             try:
-                self.flush()
-                if quiet <= 0 and self.serving:
-                    self.scrub()
+                for store in self.stores.values():
+                    store.flush()
+                    store.tidy()
             except MemweirError as error:
                 # The rows stay buffered, and the next reader or feeder meets the error itself.
-                log.warning("%s", error)
+                if threading.main_thread().is_alive():
+                    log.warning("%s", error)
 
-    def release(self, doomed: bool = False) -> None:
+    def release(self, discard: bool = False) -> None:
         """Stop writing and close the stores, dropping whatever is buffered."""
         for signal in (self._stop, self._wake, self._full):
             signal.set()
         self._writer.join()
         for store in self.stores.values():
-            store.close(doomed)
+            store.shards.close(discard)
 
     def close(self) -> None:
         try:
             # Once the interpreter is exiting, LanceDB cannot write. The next start catches up.
             if threading.main_thread().is_alive():
-                self.flush()
-                self.scrub()
+                self.complete(closing=True)
+                for store in self.stores.values():
+                    store.shards.save()
         finally:
             self.release()
         with explained(self.folder):
-            seals = {
-                name: Seal(files=fingerprint(store.folder), positions=dict(store.positions))
-                for name, store in self.stores.items()
-            }
+            seals = {name: fingerprint(store.folder) for name, store in self.stores.items()}
         self._record(seals=seals)
 
     def destroy(self) -> None:
-        self.release(doomed=True)
+        self.release(discard=True)
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -8,13 +8,14 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from journals import changed, comparable, episode, fact, history, owner, said
+from journals import changed, comparable, fact, history, owner, said
 
-from memweir.projections.packing import pack
+from memweir.projections.packing import pack, to_arrow
 from memweir.projections.rows import EdgeRow, Rows
-from memweir.projections.stores import graph, vectors
+from memweir.projections.stores import graph
 from memweir.projections.stores.cypher import engine_for
 from memweir.projections.stores.graph import GraphStore
+from memweir.projections.stores.table_layout import TABLES
 from memweir.projections.stores.tables import TableStore
 from memweir.projections.stores.vectors import VectorStore
 
@@ -45,6 +46,9 @@ def totals(store, exact=True):
 class Opener:
     def __init__(self, name, root):
         self.kind, self.lists = STORES[name]
+        self.tables = {"tables": TABLES, "vectors": ["vectors"], "graph": ["edges", "history"]}[
+            name
+        ]
         self.root, self.opened = root, {}
 
     def __call__(self, name="a", create=True):
@@ -57,9 +61,15 @@ class Opener:
     def share(self, rows):
         return comparable(Rows(**{name: getattr(rows, name) for name in self.lists}))
 
-    def holds(self, word):
-        files = (path for path in (self.root / "a").rglob("*") if path.is_file())
-        return any(word.encode() in path.read_bytes() for path in files)
+    def arrow(self, rows):
+        packed = pack(rows)
+        return {table: to_arrow(table, packed[table]) for table in self.tables}
+
+    def copy(self, store, first="", last="~"):
+        copy = self("copy")
+        for page in store.dump(first, last):
+            copy.append(page)
+        return copy
 
 
 @pytest.fixture(params=STORES)
@@ -70,18 +80,20 @@ def opener(request, tmp_path):
         store.close()
 
 
-def test_rows_and_positions_come_back_after_reopening(opener):
+def test_rows_come_back_after_reopening(opener):
     records = history(20)
     store = opener()
-    assert store.positions() == {}
-    store.write({}, {1: 3})
-    store.write(pack(rows_of(records, lambda offset, _: offset < 9)), {0: 9, 1: 3})
-    store.write(pack(rows_of(records, lambda offset, _: offset >= 9)), {0: 99, 1: 3})
+    store.append(opener.arrow(rows_of(records, lambda offset, _: offset < 9)))
+    store.append(opener.arrow(rows_of(records, lambda offset, _: offset >= 9)))
     store = opener(create=False)
-    assert store.positions() == {0: 99, 1: 3}
     mine = rows_of(records, lambda _, record: record.owner == owner("u1"))
     assert comparable(store.load(owner("u1"))) == opener.share(mine)
     assert store.load(owner("nobody")) == Rows()
+    some = rows_of(records, lambda offset, record: 5 <= offset < 15 and record.owner == owner("u1"))
+    assert comparable(store.load(owner("u1"), 5, 15)) == opener.share(some)
+    held, tables = store.holdings()[owner("u1")], opener.arrow(mine).values()
+    offsets = [offset for table in tables for offset in table["off"].to_pylist()]
+    assert (held, store.offsets(owner("u1"))) == ((len(offsets), max(offsets)), set(offsets))
 
 
 def test_any_text_and_time_is_kept_as_it_is(opener):
@@ -89,52 +101,31 @@ def test_any_text_and_time_is_kept_as_it_is(opener):
     records = [said("a", text, fact(text, text), time=early) for text in AWKWARD]
     records.append(said("a", "late", fact("a", "b"), time=early.replace(year=8999)))
     store = opener()
-    store.write(pack(rows_of(records)), {0: 9})
-    before = totals(store)
-    store.scrub()
-    assert comparable(store.load(owner("a"))) == opener.share(rows_of(records))
-    assert totals(store) == before
+    store.append(opener.arrow(rows_of(records)))
+    copy = opener.copy(store)
+    assert comparable(copy.load(owner("a"))) == opener.share(rows_of(records))
+    assert totals(copy) == totals(store)
 
 
 def test_only_the_claims_asked_for_are_loaded(opener):
     records = [said(user, id, fact("home", user + id)) for user in "ab" for id in "xy"]
     store = opener()
-    store.write(pack(rows_of(records)), {0: 4})
-    wanted = [(records[n].owner, records[n].states[0].claim_id) for n in (0, 3)]
-    wanted.append((owner("a"), records[2].states[0].claim_id))
-    expected = rows_of(records, lambda offset, _: offset in (0, 3))
-    assert comparable(store.load_claims(wanted)) == opener.share(expected)
-    assert store.load_claims([]) == Rows()
+    store.append(opener.arrow(rows_of(records)))
+    wanted = [records[n].states[0].claim_id for n in (1, 2)]
+    expected = rows_of(records, lambda offset, _: offset == 1)
+    assert comparable(store.load_claims(owner("a"), wanted)) == opener.share(expected)
+    assert store.load_claims(owner("a"), []) == Rows()
 
 
-def test_deleting_leaves_what_never_writing_would(opener, monkeypatch):
+def test_a_copy_of_some_users_is_what_writing_only_them_gives(opener, monkeypatch):
     monkeypatch.setattr(graph, "_WRITE_ROWS", 7)
     monkeypatch.setattr(graph, "_PAGE_ROWS", 12)
-    records = [said("u0", "x", fact("home", "PARIS"), fact("pet", "quagga")), *history(20)]
-    store, never = opener(), opener("b")
-    store.write(pack(rows_of(records)), {0: 99})
-    assert 0 in store.offsets(owner("u0")) - store.offsets(owner("u1"))
-    store.delete(owner("u0"), [0])
-    store.delete(owner("u1"), store.offsets(owner("u1")))
-    kept = rows_of(records, lambda offset, record: offset and record.owner != owner("u1"))
-    never.write(pack(kept), {0: 99})
-    assert totals(store) == totals(never)
-
-    assert opener.holds("quagga")
-    store.scrub()
-    assert not opener.holds("quagga")
-    store = opener(create=False)
-    assert (totals(store), store.positions()) == (totals(never), {0: 99})
-
-
-def test_a_deleted_entity_can_come_back(opener):
-    first = said("a", "x", fact("home", "Paris"))
-    store = opener()
-    store.write(pack(rows_of([first])), {0: 1})
-    store.delete(owner("a"), [0])
-    again = rows_of([first, first], lambda offset, _: offset)
-    store.write(pack(again), {0: 2})
-    assert comparable(opener(create=False).load(owner("a"))) == opener.share(again)
+    records = history(30)
+    _, first, last = sorted({record.owner for record in records})
+    store, only = opener(), opener("b")
+    store.append(opener.arrow(rows_of(records)))
+    only.append(opener.arrow(rows_of(records, lambda _, record: record.owner >= first)))
+    assert totals(opener.copy(store, first, last)) == totals(only) != totals(store)
 
 
 def test_a_missing_store_is_not_made_anew(opener):
@@ -145,11 +136,10 @@ def test_a_missing_store_is_not_made_anew(opener):
 def test_history_can_be_read_in_the_graph(tmp_path):
     paris = said("a", "x", fact("home", "Paris"))
     records = [paris, said("a", "y", fact("home", "北京")), changed(paris, status="superseded")]
-    store = GraphStore(tmp_path, True, engine_for("auto", tmp_path))
-    store.write(pack(rows_of(records)), {0: 3})
+    opener = Opener("graph", tmp_path)
+    (store := opener()).append(opener.arrow(rows_of(records)))
     assert store.db.run(
-        """MATCH (who:Entity)-[:SOURCE]->(l:Link)-[:TARGET]->(what:Entity), (s:State)
-        WHERE s.claim_id = l.claim_id
+        """MATCH (who:Entity)-[l:LINK]->(what:Entity), (s:State) WHERE s.claim_id = l.claim_id
         RETURN who.name, l.label, what.name, s.status ORDER BY s.off"""
     ) == [
         ["user", "home", "Paris", "active"],
@@ -160,41 +150,27 @@ def test_history_can_be_read_in_the_graph(tmp_path):
 
 
 @pytest.mark.parametrize("seed", [0, 1])
-def test_the_graph_loses_no_link_to_tiny_writes_deletions_and_restarts(tmp_path, seed):
+def test_the_graph_loses_no_link_to_tiny_writes_and_restarts(tmp_path, seed):
     rng, opener = random.Random(seed), Opener("graph", tmp_path)
     store, held, offsets = opener(), [], itertools.count()
     for _ in range(24):
-        who, roll = rng.choice("ab"), rng.random()
-        if roll < 0.1:
+        who = rng.choice("ab")
+        if rng.random() < 0.25:
             store = opener(create=False)
-        elif roll < 0.25:
-            gone = {edge.offset for edge in held if edge.owner == who and rng.random() < 0.4}
-            held = [edge for edge in held if edge.offset not in gone]
-            store.delete(who, gone)
         else:
             size = rng.choice([1, 1, 2])
             ends = [(f"n{rng.randrange(3)}", f"n{rng.randrange(14)}") for _ in range(size)]
             new = [EdgeRow(who, next(offsets), "c", a, a, "knows", b, b) for a, b in ends]
-            store.write(pack(Rows(edges=new)), {0: new[-1].offset + 1})
+            store.append(opener.arrow(Rows(edges=new)))
             held += new
-        path = "MATCH (a:Entity)-[:SOURCE]->(l:Link)-[:TARGET]->(b:Entity)"
+        path = "MATCH (a:Entity)-[l:LINK]->(b:Entity)"
         assert sorted(store.db.run(f"{path} RETURN l.off, a.name, b.name")) == [
             [edge.offset, edge.source_name, edge.target_name] for edge in held
         ]
         mine = [edge for edge in held if edge.owner == who]
-        assert store.load(who).edges == store.load_claims([(who, "c")]).edges == mine
+        assert store.load(who).edges == store.load_claims(who, ["c"]).edges == mine
+        reached = {edge.target_id for edge in mine if edge.source_id == "n0"}
+        onward = {(edge.source_id, edge.target_name) for edge in mine if edge.source_id in reached}
+        walked = store.walk(who, ["n0"], ["knows"], 999, onward=True)
+        assert {(link.source_id, link.target_name) for link in walked} == onward
     store.close()
-
-
-def test_small_writes_do_not_pile_up_in_lancedb_even_over_many_runs(tmp_path, monkeypatch):
-    monkeypatch.setattr(vectors, "_TIDY_AFTER_WRITES", 6)
-    for n in range(20):
-        store = VectorStore(tmp_path, n == 0)
-        rows = Rows()
-        rows.add(n, said("a", f"e{n}", episode("a walk")))
-        store.write(pack(rows), {0: n + 1})
-        store.tidy()
-    assert len(list(tmp_path.glob("*/data/*"))) <= 7
-    assert len(list(tmp_path.glob("*/_indices/*/*"))) > 0
-    assert [row.offset for row in store.load(owner("a")).vectors] == list(range(20))
-    assert store.positions() == {0: 20}

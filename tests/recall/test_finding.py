@@ -3,17 +3,17 @@
 from datetime import timedelta
 
 import pytest
-from recalling import NOW, Remembered, asking, claim, fact, on
+from recalling import NOW, Stored, asking, claim, fact, on
 
 from memweir.language.text.terms import terms
 from memweir.recall.area_words import AREAS, CONSTRAINTS
 
 
-@pytest.fixture
-def ana():
-    remembered = Remembered()
-    remembered.chatter()
-    return remembered
+@pytest.fixture(params=["loaded", "stored"])
+def ana(request, tmp_path):
+    with Stored(tmp_path, large=request.param == "stored") as remembered:
+        remembered.chatter()
+        yield remembered
 
 
 def test_a_query_with_nothing_relevant_gets_a_short_card(ana):

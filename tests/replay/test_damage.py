@@ -50,13 +50,13 @@ def scramble(path):
 @pytest.mark.parametrize(
     ("files", "harm", "crashed"),
     [
-        ("tables/*", remove, True),
-        ("tables/*", scramble, False),
-        ("vectors/*/data/*", remove, False),
-        ("vectors/*/data/*", truncate, True),
-        ("graph/*", truncate, True),
-        ("graph/*", scramble, True),
-        ("graph/*", scramble, False),
+        ("tables/*/*", remove, True),
+        ("tables/*/*", scramble, False),
+        ("vectors/*/*/data/*", remove, False),
+        ("vectors/*/*/data/*", truncate, True),
+        ("graph/*/*", truncate, True),
+        ("graph/*/*", scramble, True),
+        ("graph/*/*", scramble, False),
     ],
 )
 def test_a_harmed_store_is_noticed_and_rebuilt(folder, closed, caplog, files, harm, crashed):
@@ -71,7 +71,7 @@ def test_a_harmed_store_is_noticed_and_rebuilt(folder, closed, caplog, files, ha
         assert len(list(bench.folder.glob("stores-*"))) == 1
 
 
-@pytest.mark.parametrize("name", ["current", "*/manifest.json"])
+@pytest.mark.parametrize("name", ["current", "*/manifest.json", "*/tables/shards.json"])
 def test_unreadable_bookkeeping_is_rebuilt(folder, closed, caplog, name):
     next(folder.glob(f"stores/{name}")).write_bytes(b"\xff\x00")
     with Bench(folder) as bench:
@@ -79,7 +79,7 @@ def test_unreadable_bookkeeping_is_rebuilt(folder, closed, caplog, name):
 
 
 def test_a_sound_store_is_not_rebuilt(folder, closed, caplog):
-    for path in folder.glob("stores/*/tables/*"):
+    for path in folder.glob("stores/*/tables/*/*"):
         path.touch()
     with Bench(folder) as bench:
         assert bench.projector.digest() == closed[1] and not caplog.text
@@ -118,21 +118,21 @@ import os, signal, sys, warnings
 from pathlib import Path
 import lancedb
 from journals import *
-from memweir.projections.stores import graph, tables, vectors
+from memweir.projections.stores import graph, shard_list, tables, vectors
 from memweir.replay.projector import lifecycle
 
 warnings.simplefilter("ignore")
 POINTS = [
-    (tables.TableStore, "write"), (vectors.VectorStore, "write"), (graph.GraphStore, "_add"),
-    (vectors.VectorStore, "delete"), (tables.TableStore, "scrub"), (graph.GraphStore, "close"),
-    (lifecycle.Lifecycle, "_feed"), (lifecycle.Lifecycle, "_point_to"),
+    (tables.TableStore, "append"), (vectors.VectorStore, "append"), (graph.GraphStore, "append"),
+    (shard_list.ShardList, "build"), (shard_list.ShardList, "replace"), (graph.GraphStore, "close"),
+    (lifecycle.Lifecycle, "_fill"), (lifecycle.Lifecycle, "_point_to"),
 ]
 for folder, (kind, name) in zip(sys.argv[1:], POINTS, strict=True):
     if pid := os.fork():
         print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)
         continue
-    def fatal(*args, real=getattr(kind, name)):
-        real(*args)
+    def fatal(*args, real=getattr(kind, name), **options):
+        real(*args, **options)
         os.kill(os.getpid(), signal.SIGKILL)
     setattr(kind, name, fatal)
     bench = Bench(Path(folder))
@@ -194,7 +194,7 @@ def test_a_read_only_store_is_an_error_and_not_damage(folder, monkeypatch):
         raise RuntimeError("lance error: Read-only file system (os error 30)")
 
     with Bench(folder) as bench, monkeypatch.context() as patch:
-        patch.setattr(VectorStore, "write", refuse)
+        patch.setattr(VectorStore, "append", refuse)
         before = bench.store("vectors")
         bench.add(said("b", "new", episode("kept")))
         with pytest.raises(UnavailableError, match=r"Read-only.*permissions"):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from journals import (
 
 from memweir.projections.rows import Rows
 from memweir.projections.stores.tables import TableStore
+from memweir.recall.cache import Views
 from memweir.replay.projector import store_set
 from memweir.schemas.assemble import decisions_of
 from memweir.schemas.command import Command
@@ -51,6 +53,7 @@ def test_of_bare_readings_only_the_latest_of_each_signal_is_loaded(bench):
 
     bench.add(
         reading("placed", 0, signals={"temp": 0}, location="home"),
+        reading("scoped", 0, signals={"temp": 0}, scope={"agent": "a"}),
         reading("old", 1, signals={"temp": 1}),
         reading("wind", 2, signals={"temp": 2, "wind": 2}),
         said("a", "spoken", episode("It is warm"), signals={"temp": 2}),
@@ -58,8 +61,8 @@ def test_of_bare_readings_only_the_latest_of_each_signal_is_loaded(bench):
         reading("backfilled", 3, signals={"temp": 3}),
     )
     loaded = [row.event.id for row in bench.projector.load(owner("a")).events]
-    assert loaded == ["placed", "wind", "spoken", "newest", "backfilled"]
-    assert bench.projector.counts()["events"] == 6
+    assert loaded == ["placed", "scoped", "wind", "spoken", "newest", "backfilled"]
+    assert bench.projector.counts()["events"] == 7
 
 
 def test_only_what_was_once_active_and_shared_crosses_users(bench):
@@ -164,8 +167,8 @@ def test_gaps_in_offsets_are_crossed_and_known_records_are_not_decoded(bench):
 
 
 def test_an_add_writes_no_store_until_things_go_quiet(bench, monkeypatch):
-    written, write = threading.Event(), TableStore.write
-    monkeypatch.setattr(TableStore, "write", lambda *args: (write(*args), written.set()))
+    written, append = threading.Event(), TableStore.append
+    monkeypatch.setattr(TableStore, "append", lambda *args: (append(*args), written.set()))
     monkeypatch.setattr(store_set, "IDLE_SECONDS", 60)
     bench.add(said("a", "1", episode("one")))
     bench.projector.load(owner("b"))
@@ -180,30 +183,50 @@ def test_an_add_writes_no_store_until_things_go_quiet(bench, monkeypatch):
     assert written.wait(30)
 
 
-def test_a_listener_that_loads_under_the_lock_has_no_gap_and_no_double(bench, monkeypatch):
-    monkeypatch.setattr(store_set, "FLUSH_BYTES", 20_000)
+def test_a_view_loaded_during_writes_has_no_gap_and_no_double(bench, monkeypatch):
+    monkeypatch.setattr(store_set, "FLUSH_BYTES", 5000)
+    views, owners = Views(bench.projector, 10_000), [owner(f"u{n}") for n in range(5)]
 
-    class Cache:
-        def __init__(self):
-            self.states = {}
+    def claims(who):
+        with views.own(who, None) as (view, _):
+            return sorted((entry.claim.id, entry.state.status) for entry in view.entries)
 
-        def applied(self, rows):
-            for row in rows.states:
-                self.states.get(row.owner, []).append(row)
-
-        def dropped(self, owner):
-            self.states.clear()
-
-    bench.projector.subscribe(cache := Cache())
     records = history(60, users=5)
     writer = threading.Thread(target=lambda: [(bench.add(r), time.sleep(0.004)) for r in records])
     writer.start()
-    for who in [owner(f"u{n}") for n in range(5)]:
-        with bench.projector.lock:
-            cache.states[who] = bench.projector.load(who).states
+    for who in owners:
+        claims(who)
         time.sleep(0.02)
     writer.join()
-    assert cache.states == {who: bench.expected(who)["states"] for who in cache.states}
+    for who in owners:
+        latest = {row.state.claim_id: row.state.status for row in bench.expected(who)["states"]}
+        assert claims(who) == sorted(latest.items())
+
+
+def test_a_slow_load_holds_up_no_write_and_no_other_user(bench, monkeypatch):
+    bench.add(*history(12))
+    views, load = Views(bench.projector, 10_000), TableStore.load
+    reading, done = threading.Event(), threading.Event()
+
+    def slow(store, who, *span):
+        if who == owner("u0"):
+            reading.set()
+            assert done.wait(30)
+        return load(store, who, *span)
+
+    def entries(user):
+        with views.own(owner(user), None) as (view, _):
+            return len(view.entries)
+
+    monkeypatch.setattr(TableStore, "load", slow)
+    with ThreadPoolExecutor(1) as pool:
+        held_up = pool.submit(entries, "u0")
+        assert reading.wait(30)
+        bench.add(said("u0", "new", episode("mine")), said("u1", "new", fact("pet", "cat")))
+        assert entries("u1") == len(bench.expected(owner("u1"))["claims"])
+        assert not held_up.done()
+        done.set()
+        assert held_up.result() == len(bench.expected(owner("u0"))["claims"])
 
 
 def test_reopening_and_listing_import_neither_lancedb_nor_the_graph_engine(tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from journals import Bench, changed, comparable, episode, erasure, fact, history, owner, said
 
-from memweir.projections.stores.tables import TableStore
+from memweir.projections.stores.sharded import Sharded
 from memweir.replay.projector import store_set
 
 SECRET = said("ann", "s", fact("pet", "quagga"), episode("I fed the quagga"))
@@ -31,13 +31,13 @@ def test_an_erased_user_is_in_no_file_and_others_are_untouched(bench, tmp_path):
     before = comparable(bench.projector.load(owner("u1")))
     bench.projector.close()
     # Compression can hide a word, so the files that hold rows are also followed by identity.
-    held = [*bench.folder.rglob("*.duckdb"), *bench.store("graph").iterdir()]
-    held += bench.store("vectors").glob("*/data/*")
+    held = [*bench.folder.rglob("*.duckdb"), *bench.store("graph").glob("*/*")]
+    held += bench.store("vectors").glob("*/*/data/*")
     links = [tmp_path / f"link{n}" for n in range(len(held))]
     for path, link in zip(held, links, strict=True):
         os.link(path, link)
     bench.open().sql("SELECT 1")
-    assert places(bench, "quagga") >= {"vectors", "graph"}
+    assert places(bench, "quagga") >= {"graph"}
 
     bench.add(erasure("ann"))
     assert bench.projector.memories(owner("ann"), status=None) == []
@@ -49,7 +49,9 @@ def test_an_erased_user_is_in_no_file_and_others_are_untouched(bench, tmp_path):
 
 
 def test_one_event_goes_and_the_markers_own_states_apply(bench):
-    assert places(bench, "quagga") >= {"tables", "vectors", "graph"}
+    claim_id = SECRET.states[0].claim_id
+    assert "graph" in places(bench, "quagga") and "vectors" in places(bench, claim_id)
+    before = bench.shards("tables")
     kept = changed(said("ann", "k", fact("home", "Leeds")), reason="reinforced")
     gone = changed(SECRET, status="retracted")
     bench.add(gone, erasure("ann", "s", states=kept.states + gone.states))
@@ -58,7 +60,8 @@ def test_one_event_goes_and_the_markers_own_states_apply(bench):
     assert bench.projector.find("default", SECRET.states[0].id) is None
     assert bench.projector.counts()["retracted"] == 0
     bench.projector.scrub()
-    assert bench.holding("quagga") == []
+    assert bench.holding("quagga") == [] and "vectors" not in places(bench, claim_id)
+    assert not any(shard.exists() for shard in before)
     assert bench.projector.verify() == []
 
 
@@ -82,12 +85,12 @@ def test_listeners_hear_of_it_after_the_rows_of_the_same_batch(bench):
 
 def test_an_erasure_that_nobody_scrubs_is_finished_when_things_go_quiet(bench, monkeypatch):
     monkeypatch.setattr(store_set, "IDLE_SECONDS", 0.01)
+    old = [shard for name in ("tables", "vectors", "graph") for shard in bench.shards(name)]
     bench.add(erasure("ann"))
     deadline = time.monotonic() + 30
 
     def under_way():
-        markers = bench.folder.glob("stores-*/*.unscrubbed")
-        return any(markers) or (bench.folder / "snapshot").exists()
+        return any(folder.exists() for folder in (*old, bench.folder / "snapshot"))
 
     while under_way() and time.monotonic() < deadline:
         time.sleep(0.05)
@@ -95,7 +98,7 @@ def test_an_erasure_that_nobody_scrubs_is_finished_when_things_go_quiet(bench, m
 
 
 def test_an_erasure_during_a_rebuild_reaches_both_store_sets_at_once(bench, monkeypatch):
-    monkeypatch.setattr(store_set, "FLUSH_BYTES", 4000)
+    monkeypatch.setattr(store_set, "FLUSH_BYTES", 1)
     bench.add(*(said("u0", f"later{n}", episode("more")) for n in range(12)))
     found = []
 
@@ -119,8 +122,8 @@ def test_replay_neither_purges_nor_scrubs_for_old_markers(bench, monkeypatch):
     bench.add(erasure("ann"), erasure("u0"))
     bench.projector.scrub()
     digest, calls = bench.projector.digest(), []
-    for name in ("offsets", "scrub"):
-        monkeypatch.setattr(TableStore, name, lambda *_, name=name: calls.append(name))
+    for name in ("purge", "_rewrite"):
+        monkeypatch.setattr(Sharded, name, lambda *_, name=name: calls.append(name))
     bench.projector.rebuild()
     assert (calls, bench.projector.digest()) == ([], digest)
 

@@ -98,12 +98,12 @@ def test_an_interrupted_rebuild_leaves_the_old_stores_serving(bench):
 def test_verify_names_the_store_table_and_user_that_differ(bench):
     assert bench.projector.verify() == []
     digest, live = bench.projector.digest(), bench.projector._lifecycle.live
-    with live.tables.current() as tables:
-        tables.fetch("UPDATE supports SET shown = false WHERE owner = $who", who=owner("u0"))
-    with live.vectors.current() as vectors:
-        vectors.delete(owner("u1"), vectors.offsets(owner("u1")))
-    with live.graph.current() as graph:
-        graph.db.run("MATCH (e:Entity) WHERE e.owner = $who SET e.name = 'x'", who=owner("u2"))
+    u0, u1, u2 = (owner(f"u{n}") for n in range(3))
+    unshow = "UPDATE supports SET shown = false WHERE owner = $who"
+    live.tables.read(u0, lambda tables: tables.fetch(unshow, who=u0))
+    live.vectors.purge({u1: set()})
+    rename = "MATCH (e:Entity) WHERE e.owner = $who SET e.name = 'x'"
+    live.graph.read(u2, lambda graph: graph.db.run(rename, who=u2))
 
     lost = len(bench.expected(owner("u1"))["vectors"])
     assert bench.projector.verify() == [
