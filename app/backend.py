@@ -20,6 +20,8 @@ from ..schemas.topics import Position
 Result = TypeVar("Result")
 Checked = TypeVar("Checked", bound=Input)
 
+_CALLS: dict[str, Any] = {}
+
 
 def checked(model: type[Checked], arguments: Mapping[str, Any]) -> Checked:
     """Build a model from the arguments that are its fields, or say which one is invalid."""
@@ -40,6 +42,18 @@ class Call(Input, Generic[Result]):
     def of(cls, arguments: Mapping[str, Any], **more: Any) -> Self:
         """Build the call from a client method's arguments."""
         return checked(cls, {**arguments, **more})
+
+    @staticmethod
+    def named(name: str) -> "type[Call[Any]]":
+        """The class of a call that crossed a socket by its name."""
+        if name not in _CALLS:
+            raise InvalidInputError(f"There is no call {name[:60]!r}. Run one release everywhere.")
+        return _CALLS[name]
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.__name__.isidentifier():
+            _CALLS[cls.__name__] = cls
 
     @classmethod
     @cache

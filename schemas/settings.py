@@ -1,5 +1,6 @@
 """Settings, by section. `app.config` reads them from a file and the environment."""
 
+import re
 from typing import Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -79,6 +80,26 @@ class ServerSettings(Input):
     body_bytes: PositiveInt = 8 * 1024**2
     requests_per_minute: PositiveInt = 60_000
     """For each token."""
+    partitions: str | None = None
+    """On Kafka, those whose users the data directory holds: `all`, or a list such as `0-2,5`."""
+    advertise: str | None = None
+    """The URL at which other servers reach this one."""
+
+    @field_validator("partitions", mode="before")
+    @classmethod
+    def _listed(cls, given: object) -> str | None:
+        text, span = str(given).replace(" ", ""), "[0-9]{1,9}(-[0-9]{1,9})?"
+        if given is not None and not re.fullmatch(f"all|{span}(,{span})*", text):
+            raise ValueError('give "all", or numbers and ranges such as "0-2,5"')
+        return None if given is None else text
+
+    @field_validator("advertise")
+    @classmethod
+    def _address(cls, url: str | None) -> str | None:
+        host = r"([A-Za-z0-9._-]+|\[[0-9A-Fa-f:]+\])"
+        if url is not None and not re.fullmatch(rf"https?://{host}(:[0-9]{{1,5}})?[\w./-]*", url):
+            raise ValueError("give an address such as http://memweir-1:8765, with no login")
+        return url
 
 
 class Settings(Input):

@@ -1,7 +1,9 @@
 """`memweir serve` and `memweir token`."""
 
 import json
+import secrets
 import socket
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +11,7 @@ from .common import Arguments, Commands, emit, note, settings_of, table
 
 if TYPE_CHECKING:
     from ...schemas.settings import Settings
+    from ..cluster.peer_calls import Announce
     from ..http.tokens import Tokens
 
 _EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -19,6 +22,14 @@ def register(commands: Commands) -> None:
     parser.add_argument("--host", help="the address to listen on (default server.host)")
     parser.add_argument("--port", type=int, help="0 takes a free one (default server.port)")
     parser.add_argument("--workers", type=int, default=1, help="web processes (default 1)")
+    parser.add_argument(
+        "--partitions",
+        metavar="0-2,5",
+        help="on Kafka, hold only these partitions' users, and forward the rest (default all)",
+    )
+    parser.add_argument(
+        "--advertise", metavar="URL", help="where other servers reach this one (default its own)"
+    )
 
     tokens = commands.group("token", "create, list and revoke a server's tokens")
     parser = tokens.add("create", "make a token, and print it once", _create)
@@ -37,7 +48,15 @@ def register(commands: Commands) -> None:
 def _serve(args: Arguments) -> None:
     if args.workers < 1:
         args.parser.error("--workers must be 1 or more")
+    from ...schemas.settings import ServerSettings
+    from ..backend import checked
+
     data, settings = Path(args.data), settings_of(args)
+    flags = {name: value for name in ("partitions", "advertise") if (value := getattr(args, name))}
+    server = checked(ServerSettings, dict(settings.server) | flags)
+    if (server.partitions or server.advertise) and not settings.kafka.bootstrap:
+        args.parser.error("--partitions and --advertise need Kafka: name a broker with --kafka")
+    settings = settings.model_copy(update={"server": server})
     serve(data, settings, host=args.host, port=args.port, workers=args.workers, as_json=args.json)
 
 
@@ -64,12 +83,32 @@ def serve(
         def ready() -> None:
             # Made only now: a start that fails must not use up the one token that gets printed.
             with Tokens(data) as tokens:
-                _announce(_url(host, listener.getsockname()[1]), tokens.create_first(), as_json)
+                _print_address(
+                    _url(host, listener.getsockname()[1]), tokens.create_first(), as_json
+                )
 
+        announcement = _announcement(settings, host, listener.getsockname()[1])
+        # Other clients keep the partitions that a directory has. A server has those it is given.
+        held = settings.server.model_copy(
+            update={"partitions": settings.server.partitions or "all"}
+        )
+        run = partial(
+            work, data, settings.model_copy(update={"server": held}), listener, announcement
+        )
         if workers == 1:
-            work(data, settings, listener, ready)
+            run(ready)
         else:
-            supervise(data, settings, listener, workers, ready)
+            supervise(run, workers, ready)
+
+
+def _announcement(settings: "Settings", host: str, port: int) -> "Announce | None":
+    from ..cluster.peer_calls import Announce
+
+    server = settings.server
+    if not (settings.kafka.bootstrap and (server.partitions or server.advertise)):
+        return None
+    url = server.advertise or _url(socket.gethostname() if host in _EVERYWHERE else host, port)
+    return Announce(url=url, key=secrets.token_hex(32), partitions=server.partitions or "all")
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -94,7 +133,7 @@ def _url(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _announce(url: str, secret: str | None, as_json: bool) -> None:
+def _print_address(url: str, secret: str | None, as_json: bool) -> None:
     link = secret and f"{url}/#token={secret}"
     if as_json:
         print(json.dumps({"url": url, "token": secret, "link": link}), flush=True)

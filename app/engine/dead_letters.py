@@ -26,23 +26,33 @@ def dead_letters(engine: Engine, call: calls.DeadLetters) -> list[DeadLetter]:
 
 
 def retry(engine: Engine, call: calls.Retry) -> list[Decision]:
-    """The letter goes once its input is accepted for a decision; otherwise it stays.
-
-    An event that names no tenant stays in the letter's.
-    """
-    at, letter = next((pair for pair in _letters(engine) if pair[1].id == call.id), (None, None))
-    if at is None or letter is None:
-        raise NotFoundError(f"There is no dead letter {call.id!r}.")
-    again = call.event or _parsed(letter)
+    """The letter goes once its input is accepted for a decision; otherwise it stays."""
+    at, letter = find(engine, call.id)
+    again = resubmission(letter, call.event)
     if isinstance(again, Command):
         decisions = engine.decided(engine.submit(again))
     else:
-        named = again if again.id else again.model_copy(update={"id": f"retry-{call.id}"})
-        if named.tenant_id == DEFAULT_TENANT and letter.tenant_id:
-            named = named.model_copy(update={"tenant_id": letter.tenant_id})
-        decisions = writing.add(engine, calls.Add(event=named)).decisions
+        decisions = writing.add(engine, calls.Add(event=again)).decisions
     engine.pipeline.dismiss(at)
     return decisions
+
+
+def find(engine: Engine, id: str) -> tuple[Position, DeadLetter]:
+    for at, letter in _letters(engine):
+        if letter.id == id:
+            return at, letter
+    raise NotFoundError(f"There is no dead letter {id!r}.")
+
+
+def resubmission(letter: DeadLetter, corrected: Event | None) -> Event | Command:
+    """What a retry submits. An event that names no tenant stays in the letter's."""
+    again = corrected or _parsed(letter)
+    if isinstance(again, Command):
+        return again
+    named = again if again.id else again.model_copy(update={"id": f"retry-{letter.id}"})
+    if named.tenant_id == DEFAULT_TENANT and letter.tenant_id:
+        return named.model_copy(update={"tenant_id": letter.tenant_id})
+    return named
 
 
 def _letters(engine: Engine) -> Iterator[tuple[Position, DeadLetter]]:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from typing import cast
 
 from ...language.secrets.names import alias, alias_scope
 from ...projections.rows import Rows
@@ -29,6 +30,7 @@ from ..config import load_policy
 from .erased_letters import without_erased
 from .expirer import Expirer
 from .in_flight import InFlight
+from .shared_tier import WithSharedTier
 from .wiring import PROJECTIONS, build_local_extractor, build_pipeline
 
 _ERRORS = {"conflict": ConflictError, "not_found": NotFoundError, "extractor_failed": MemweirError}
@@ -45,6 +47,7 @@ class Engine:
         self.replay_lock = threading.Lock()
         self.replay_progress: tuple[int, int] | None = None
         self._unscrubbed = False
+        self._shared: WithSharedTier | None = None
         with ExitStack() as stack:
             self.pipeline = build_pipeline(directory, settings)
             stack.callback(self.pipeline.close)
@@ -52,7 +55,11 @@ class Engine:
             self.expirer = Expirer(self.pipeline, settings)
             self.projector = Projector(directory / PROJECTIONS, self.journal, settings)
             stack.callback(self.close)
-            self.recaller = Recaller(self.projector, settings)
+            if journal := getattr(self.pipeline, "shared_journal", None):
+                self._shared = WithSharedTier(self.projector, journal, settings)
+            self.is_partial = self._shared is not None
+            """Whether the directory holds the users of only some partitions."""
+            self.recaller = Recaller(cast(Projector, self._shared or self.projector), settings)
             self.projector.subscribe(self)
             self.journal.scrub()  # An erasure may have been cut short.
             self.registrar = Registrar(self.journal)
@@ -68,6 +75,8 @@ class Engine:
         self.expirer.stop()
         self.pipeline.close()
         self.projector.close()
+        if self._shared:
+            self._shared.close()
 
     def _adopt(self, policy: GatePolicy) -> None:
         """Log the configured policy once, so that a restart does not undo a later `--apply`."""
@@ -78,6 +87,8 @@ class Engine:
 
     def _project(self, known: Mapping[Position, Record]) -> None:
         self.projector.catch_up(known)
+        if self._shared:
+            self._shared.catch_up()
         if self._unscrubbed:
             self.registrar.catch_up()
             self.projector.scrub()

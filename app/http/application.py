@@ -1,6 +1,7 @@
 """Put the routes, the console and the guard together."""
 
 import json
+from functools import partial
 from importlib.metadata import version
 from typing import Any, cast
 
@@ -11,8 +12,9 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from ...schemas.errors import InvalidInputError, NotFoundError, explain
+from ..cluster import peer_calls
 from ..importers.spelling import explain_event
-from . import agent_routes, operator_routes, reviewer_routes
+from . import agent_routes, operator_routes, peer_routes, reviewer_routes
 from .guard import Guard, refusal
 from .metrics import CONTENT_TYPE, Metrics
 from .pages import pages
@@ -39,7 +41,12 @@ def build(service: Service, tokens: Tokens) -> FastAPI:
         exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted},
     )
     app.state.service = service
-    recorder = Metrics(service.backend)
+    # Each of several servers is scraped, so its metrics cover its own partitions.
+    recorder = Metrics(
+        peer_calls.Local(service.backend) if service.announcement else service.backend
+    )
+    if service.announcement:
+        app.include_router(peer_routes.router(service.announcement, tokens))
     for routes in (agent_routes, reviewer_routes, operator_routes):
         app.include_router(routes.router, responses=_PROBLEMS)
 
@@ -74,8 +81,9 @@ def build(service: Service, tokens: Tokens) -> FastAPI:
         tokens=tokens,
         limits=service.settings.server,
         metrics=recorder,
-        public={"/healthz", *console},
+        public={"/healthz", *console, *(peer_calls.PATHS if service.announcement else ())},
         routes={"/openapi.json", *schema["paths"]},
+        elsewhere=partial(peer_routes.token_from_peers, service),
     )
     return app
 

@@ -7,7 +7,7 @@ of another site, even one whose name resolves to this server, has nothing to bor
 import asyncio
 import logging
 import time
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 
 from pydantic_core import from_json
 from starlette.datastructures import Headers, MutableHeaders
@@ -20,7 +20,7 @@ from ...schemas.settings import ServerSettings
 from .metrics import Metrics
 from .problems import RateLimitedError, TooLargeError, UnknownTokenError, problem_of
 from .shapes import BULK_PATH
-from .tokens import Tokens
+from .tokens import Token, Tokens, digest_of
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -61,7 +61,10 @@ class Guard:
         metrics: Metrics,
         public: Collection[str],
         routes: Collection[str],
+        elsewhere: Callable[[bytes], Awaitable[tuple[Token, int] | None]],
     ) -> None:
+        """`elsewhere` finds a token that another server made, by its hash."""
+        self._elsewhere = elsewhere
         self._app, self._tokens, self._limits = app, tokens, limits
         self._metrics, self._public, self._routes = metrics, public, routes
 
@@ -80,7 +83,7 @@ class Guard:
         failure: MemweirError | None = None
         try:
             if scope["path"] not in self._public:
-                self._admit(scope)
+                await self._admit(scope)
                 receive = await self._read_body(scope, receive)
             await self._app(scope, receive, sending)
         except MemweirError as error:
@@ -100,18 +103,21 @@ class Guard:
             self._record(scope, status, time.perf_counter() - began)
         return None
 
-    def _admit(self, scope: Scope) -> None:
+    async def _admit(self, scope: Scope) -> None:
         scheme, _, secret = Headers(scope=scope).get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not (secret := secret.strip()):
             raise UnknownTokenError(
                 'Send a token: as "Authorization: Bearer TOKEN", as token= in Python, or in '
                 "MEMWEIR_TOKEN for commands. `memweir token create` makes one."
             )
-        if (token := self._tokens.find(secret)) is None:
+        digest, minute = digest_of(secret), int(time.time()) // 60
+        if not (
+            found := digest and (self._tokens.use(digest, minute) or await self._elsewhere(digest))
+        ):
             raise UnknownTokenError("The token is unknown, or was revoked.")
-        scope.setdefault("state", {})["token"] = token
+        scope.setdefault("state", {})["token"], requests = found
         most = self._limits.requests_per_minute
-        if self._tokens.count_request(secret, int(time.time()) // 60) > most:
+        if requests > most:
             limit = f"server.requests_per_minute is {most}"
             raise RateLimitedError(f"The token has made too many requests: {limit}. Try later.")
 

@@ -103,7 +103,7 @@ async def snapshot(
         return {}
 
     name = "memweir.duckdb" if query.format == "duckdb" else "memweir.zip"
-    return await service.wait(_download, service, name, write)
+    return await service.wait(download, service, name, write)
 
 
 @router.get("/v1/backup", response_class=StreamingResponse, responses=_FILE)
@@ -113,10 +113,10 @@ async def backup(service: Serving) -> StreamingResponse:
     def write(path: Path) -> dict[str, str]:
         return {shapes.RECORDS_HEADER: str(service.backend.call(calls.Backup(path=str(path))))}
 
-    return await service.wait(_download, service, "memweir.backup", write)
+    return await service.wait(download, service, "memweir.backup", write)
 
 
-def _download(
+def download(
     service: Service, name: str, write: Callable[[Path], dict[str, str]]
 ) -> StreamingResponse:
     """The file is unlinked before it is sent, so no copy outlives the request."""

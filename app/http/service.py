@@ -10,6 +10,7 @@ from fastapi import Depends, Request
 from ...schemas.settings import Settings
 from ..backend import Backend, Call
 from ..calls import DeadLetters, Pending
+from ..cluster.peer_calls import Announce
 from .tokens import Token
 
 Arguments = ParamSpec("Arguments")
@@ -22,10 +23,19 @@ WAITING_THREADS = 256
 class Service:
     """Calls that wait for the pipeline have threads of their own, so they never hold up a read."""
 
-    def __init__(self, directory: Path, settings: Settings, backend: Backend) -> None:
+    def __init__(
+        self,
+        directory: Path,
+        settings: Settings,
+        backend: Backend,
+        announcement: Announce | None = None,
+    ) -> None:
         self.directory, self.settings, self.backend = directory, settings, backend
         self.healthy = True
-        self._working = CapacityLimiter(WORKING_THREADS)
+        self.announcement = announcement
+        """Set on one of several servers, where a read may wait for another server."""
+        self._working = CapacityLimiter(WAITING_THREADS if announcement else WORKING_THREADS)
+        self._for_peers = CapacityLimiter(2 * WAITING_THREADS)
         self._waiting = CapacityLimiter(WAITING_THREADS)
 
     async def read(self, call: Call[Result]) -> Result:
@@ -45,6 +55,10 @@ class Service:
         self, call: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         return await _in_thread(lambda: call(*args, **kwargs), self._waiting)
+
+    async def for_peer(self, call: Callable[..., Result], *args: object) -> Result:
+        """On threads that never wait for a server, so two busy servers cannot block each other."""
+        return await _in_thread(lambda: call(*args), self._for_peers)
 
 
 async def _in_thread(work: Callable[[], Result], limiter: CapacityLimiter) -> Result:

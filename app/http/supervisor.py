@@ -6,19 +6,19 @@ The supervisor opens no store, so the process that owns the directory is always 
 import logging
 import multiprocessing
 import os
-import socket
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 
 from ...schemas.errors import MemweirError, UnavailableError
-from ...schemas.settings import Settings
 from . import logs
 from .metrics import SHARED_FOLDER
-from .worker import GRACE_SECONDS, on_stop_signal, work
+from .worker import GRACE_SECONDS, on_stop_signal
+
+Work = Callable[[Callable[[], None]], None]
+"""Serves in a new process, and calls its argument once it is ready."""
 
 _RESTART_SECONDS = 2.0
 """The least time between two starts of one worker."""
@@ -27,10 +27,10 @@ _log = logging.getLogger("memweir.http")
 
 
 class _Worker:
-    def __init__(self, data: Path, settings: Settings, listener: socket.socket) -> None:
+    def __init__(self, work: Work) -> None:
         spawn = multiprocessing.get_context("spawn")
         self._news, theirs = spawn.Pipe(duplex=False)
-        self.process = spawn.Process(target=_run, args=(data, settings, listener, theirs))
+        self.process = spawn.Process(target=_run, args=(work, theirs))
         self.process.start()
         theirs.close()
         self.began, self._ready = time.monotonic(), False
@@ -48,17 +48,15 @@ class _Worker:
         return self._ready
 
 
-def _run(data: Path, settings: Settings, listener: socket.socket, news: Connection) -> None:
+def _run(work: Work, news: Connection) -> None:
     with suppress(KeyboardInterrupt):
         try:
-            work(data, settings, listener, lambda: news.send(None))
+            work(lambda: news.send(None))
         except MemweirError as error:
             news.send(error)
 
 
-def supervise(
-    data: Path, settings: Settings, listener: socket.socket, count: int, ready: Callable[[], None]
-) -> None:
+def supervise(work: Work, count: int, ready: Callable[[], None]) -> None:
     """Serve until a stop signal. `ready` is called once every worker has started."""
     logs.configure()
     stopping: list[bool] = []
@@ -69,7 +67,7 @@ def supervise(
     ):
         os.environ[SHARED_FOLDER] = timings
         try:
-            workers.extend(_Worker(data, settings, listener) for _ in range(count))
+            workers.extend(_Worker(work) for _ in range(count))
             while not stopping and sum(worker.is_ready() for worker in workers) < count:
                 time.sleep(0.05)
             if not stopping:
@@ -77,7 +75,7 @@ def supervise(
             while not stopping:
                 for at, worker in enumerate(workers):
                     if _is_due(worker):
-                        workers[at] = _Worker(data, settings, listener)
+                        workers[at] = _Worker(work)
                 time.sleep(0.2)
         finally:
             del os.environ[SHARED_FOLDER]

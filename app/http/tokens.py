@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import secrets
 import sqlite3
 import threading
@@ -197,16 +198,25 @@ class Tokens:
             for name, tenant_id, user_id, scopes, key, created, minute in rows
         ]
 
-    def count_request(self, secret: str, minute: int) -> int:
-        """How many requests the token has made in this minute, over all processes."""
+    def use(self, digest: bytes, minute: int) -> tuple[Token, int] | None:
+        """Count a request. Returns the token, and this minute's requests in all processes."""
+        token = next(iter(self._select("hash = ?", digest)), None)
+        return (token, self._count_request(digest, minute)) if token else None
+
+    def _count_request(self, digest: bytes, minute: int) -> int:
         statement = """UPDATE tokens SET requests = iif(minute >= :now, requests + 1, 1),
             minute = :now WHERE hash = :hash RETURNING requests"""
         try:
             with self._using():
-                values = {"now": minute, "hash": _hash(secret)}
+                values = {"now": minute, "hash": digest}
                 return self._db.execute(statement, values).fetchall()[0][0]
         except UnavailableError:
             return 0  # A full disk must not stop reads.
+
+
+def digest_of(secret: str) -> bytes | None:
+    """The hash by which a token is stored. None for what is not in a token's form."""
+    return _hash(secret) if re.fullmatch("mw_[0-9a-f]{48}", secret) else None
 
 
 def _hash(secret: str) -> bytes:

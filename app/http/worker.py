@@ -6,14 +6,15 @@ import signal
 import socket
 import threading
 from collections.abc import Callable, Generator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import uvicorn
 
-from ...schemas.errors import MemweirError
+from ...schemas.errors import AccessError, MemweirError, UnavailableError
 from ...schemas.settings import Settings
 from .. import calls
+from ..cluster.peer_calls import Announce
 from ..ipc.ownership import Directory
 from . import logs
 from .application import build
@@ -41,12 +42,18 @@ def on_stop_signal(stop: Callable[[], None]) -> Generator[None]:
 
 
 def work(
-    data: Path, settings: Settings, listener: socket.socket, ready: Callable[[], None]
+    data: Path,
+    settings: Settings,
+    listener: socket.socket,
+    announcement: Announce | None,
+    ready: Callable[[], None],
 ) -> None:
     """Serve until a stop signal. `ready` is called once the directory is open."""
     logs.configure()
     with closing(Directory(data, settings)) as directory, Tokens(data) as tokens:
-        service = Service(data, settings, directory)
+        service = Service(data, settings, directory, announcement)
+        if announcement:
+            directory.call(announcement)
         config = uvicorn.Config(
             build(service, tokens),
             log_config=None,
@@ -84,6 +91,9 @@ def _watch(service: Service, stop: Callable[[], None], stopped: threading.Event)
         try:
             # The cheapest call that reaches the owner.
             service.backend.call(calls.Results(tickets=[]))
+            if service.announcement and not stopped.is_set():
+                with suppress(UnavailableError, AccessError):  # `status` names the broker's fault.
+                    service.backend.call(service.announcement)
         except Exception as error:
             if service.healthy and not stopped.is_set():
                 known = isinstance(error, MemweirError)

@@ -1,14 +1,20 @@
 """The owner of a data directory: it holds the lock, runs the engine and serves other clients."""
 
 import os
+import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
 from ...schemas.errors import UnavailableError
 from ...schemas.settings import Settings
 from ..backend import Call, Result
+from ..cluster.peer_calls import Announce, Here
 from .rpc import Server
+
+if TYPE_CHECKING:
+    from ..cluster.router import Router
 
 _engine_pids: set[int] = set()
 
@@ -56,6 +62,8 @@ class Owner:
         from ..engine.engine import Engine
 
         self._lock, self._answer = lock, answer
+        self._directory, self._routing = directory, threading.Lock()
+        self._router: Router | None = None
         self.engine = Engine(directory, settings)
         try:
             self._server = Server(directory, self, log_name(settings))
@@ -64,11 +72,18 @@ class Owner:
             raise
 
     def call(self, call: Call[Result]) -> Result:
-        return self._answer(self.engine, call)
+        if self._router is None and (self.engine.is_partial or type(call) in (Announce, Here)):
+            from ..cluster.router import Router
+
+            with self._routing:
+                self._router = self._router or Router(self.engine, self._directory)
+        return self._router.call(call) if self._router else self._answer(self.engine, call)
 
     def close(self) -> None:
         try:
             self._server.close()
+            if self._router:
+                self._router.close()
             self.engine.close()
         finally:
             self._lock.release()

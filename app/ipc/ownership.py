@@ -38,9 +38,9 @@ class Directory:
 
     @property
     def engine(self) -> "Engine | None":
-        """The engine, while this client is the owner."""
+        """The engine, while this client is the owner and the directory holds every user."""
         way = self._reach()
-        return way.engine if isinstance(way, Owner) else None
+        return way.engine if isinstance(way, Owner) and not way.engine.is_partial else None
 
     def call(self, call: Call[Result]) -> Result:
         while True:

@@ -20,7 +20,6 @@ from pathlib import Path
 from typing import Any
 
 from ...schemas.errors import MemweirError, error_named
-from .. import calls
 from ..backend import Backend, Call, Result, adapter
 
 ADDRESS_FILE = "owner.json"
@@ -93,7 +92,7 @@ class Server:
     def _perform(self, request: bytes) -> bytes:
         name, _, body = request.partition(b" ")
         try:
-            call = getattr(calls, name.decode()).model_validate_json(body)
+            call = Call.named(name.decode()).model_validate_json(body)
             return b"ok " + adapter(call.result_type()).dump_json(self._backend.call(call))
         except Exception as error:
             if not (isinstance(error, MemweirError) or self._closed):

@@ -16,7 +16,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from server import eventually, hold, running
 
 from memweir import InvalidInputError, Memweir, Settings, UnavailableError
-from memweir.app.http.tokens import Tokens
+from memweir.app.http.tokens import Tokens, digest_of
 
 BODY_BYTES, PER_MINUTE = 2000, 20
 
@@ -62,7 +62,7 @@ def test_the_rate_limit_counts_each_token_over_all_workers(strict):
 def test_a_new_minute_starts_a_new_count(tmp_path):
     with Tokens(tmp_path) as tokens:
         secret = tokens.create("agent", ["read"], "acme")
-        assert [tokens.count_request(secret, minute) for minute in (7, 7, 8)] == [1, 2, 1]
+        assert [tokens.use(digest_of(secret), minute)[1] for minute in (7, 7, 8)] == [1, 2, 1]
 
 
 def samples(http):

@@ -45,8 +45,8 @@ class PageConsumer:
     def named(self, part: Part) -> TopicPartition:
         return TopicPartition(self._prefix + part[0], part[1])
 
-    def part(self, named: TopicPartition) -> Part:
-        return named.topic.removeprefix(self._prefix), named.partition
+    def part(self, named: tuple[str, int]) -> Part:
+        return named[0].removeprefix(self._prefix), named[1]
 
     def assign(self, parts: set[Part]) -> None:
         if (named := set(map(self.named, parts))) != self.consumer.assignment():

@@ -148,7 +148,10 @@ class Grant(NamedTuple):
 
 
 def grants(settings: KafkaSettings) -> list[Grant]:
-    """The least that each role needs. Create can be left out once the topics exist."""
+    """The least that each role needs. Create can be left out once the topics exist.
+
+    A server is a client too. Only one that forwards to others needs its own grant.
+    """
     prefix = settings.prefix
     read = (*topics.CHAIN, topics.DEAD_LETTER, PROGRESS)
     written = (topics.INBOX, topics.OPERATIONS, topics.DEAD_LETTER)
@@ -160,6 +163,7 @@ def grants(settings: KafkaSettings) -> list[Grant]:
         Grant("client", ("Describe", "DescribeConfigs", "Create"), "topic", prefix, True),
         *(Grant("client", ("Read",), "topic", prefix + topic) for topic in read),
         *(Grant("client", ("Write",), "topic", prefix + topic) for topic in written),
+        Grant("server", ("Write",), "topic", prefix + PROGRESS),
         Grant("worker", ("Read", "Write", "DescribeConfigs", "Create"), "topic", prefix, True),
         *(Grant("worker", ("Delete",), "topic", prefix + topic) for topic in topics.INPUTS),
         Grant("worker", ("Read",), "group", group(settings)),

@@ -24,10 +24,10 @@ from ...topology import STAGES
 from ..contract import Health, Listener, Submission
 from .follower import Follower
 from .progress import Progress
+from .subset import open_journal, open_shared_journal
 from .tracker import Tracker, pipeline_health, stage_problems, without_worker
 from .worker.folders import WorkerFolders
 
-JOURNAL_FILE = "journal.sqlite"
 PATIENCE = 4
 """With no timeout, a wait outlasts a stage that makes no progress by this many Kafka timeouts."""
 _ANSWER_SECONDS = 0.5
@@ -51,14 +51,22 @@ class KafkaPipeline:
             self.log = KafkaLog(settings.kafka, settings.limits.dead_letter_days)
             stack.callback(self.log.close)
             directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.journal = SqliteLog(directory / JOURNAL_FILE, self.log.partitions)
+            count = self.log.partitions
+            self.journal, self.served = open_journal(directory, count, settings.server.partitions)
             stack.callback(self.journal.close)
-            self._progress = Progress(self.log)
-            self._follower = Follower(self.log, self.journal, self._letter_seconds)
+            self.shared_journal: SqliteLog | None = None
+            """The shared tier of the partitions that are not served, if there are any."""
+            if len(self.served) < count:
+                self.shared_journal = open_shared_journal(directory, count)
+                stack.callback(self.shared_journal.close)
+            self.progress = Progress(self.log)
+            self._follower = Follower(
+                self.log, self.journal, self._letter_seconds, self.served, self.shared_journal
+            )
             stack.pop_all()
 
     def start(self, listener: Listener) -> None:
-        self._progress.refresh()
+        self.progress.refresh()
         self._follower.start(listener)
 
     def publish(
@@ -85,7 +93,7 @@ class KafkaPipeline:
         return self._append([Write(topics.OPERATIONS, 0, command.command, value)])[0]
 
     def _append(self, writes: list[Write]) -> list[Position]:
-        read = {write[:2]: self._progress.position(write[:2]) for write in writes}
+        read = {write[:2]: self.progress.position(write[:2]) for write in writes}
         origins = self.log.append(writes)
         if stale := [at for at in origins if at.offset < read[at[:2]]]:
             raise IncompatibleError(
@@ -120,7 +128,7 @@ class KafkaPipeline:
             brief = _ANSWER_SECONDS if timeout is None else min(timeout, _ANSWER_SECONDS)
             if owner != EVERYONE:
                 changed.wait_for(lambda: self._closed or answered() or erasures, brief)
-        self._follow(Tracker(self.log, self._progress, origin), answered, began, timeout)
+        self._follow(Tracker(self.log, self.progress, origin), answered, began, timeout)
         if erasures:
             self._folders.clear_unused(0)
 
@@ -130,8 +138,20 @@ class KafkaPipeline:
         return entry if known else None
 
     def wait(self, timeout: float | None) -> None:
-        tracker = Tracker(self.log, self._progress, None)
+        tracker = Tracker(self.log, self.progress, None)
         self._follow(tracker, lambda: False, time.monotonic(), timeout)
+
+    def catch_up(self) -> None:
+        """Return once the listener knows all that has been decided so far."""
+        follower, ends = self._follower, self.log.ends_of(self._follower.told)
+
+        def level() -> bool:
+            return all(follower.told[part] >= end for part, end in ends.items())
+
+        with follower.changed:
+            follower.changed.wait_for(lambda: self._closed or level(), self._timeout)
+        if not level():
+            raise WaitTimeoutError(f"A server is behind the log. {follower.trouble or ''}".strip())
 
     def _follow(
         self, tracker: Tracker, answered: Callable[[], bool], began: float, timeout: float | None
@@ -164,14 +184,14 @@ class KafkaPipeline:
                     follower.changed.wait(min(0.25, max(0.02, (now - began) / 20)))
 
     def _patience(self, tracker: Tracker, outage: MemweirError | None) -> float:
-        hopeless = outage or (tracker.stage and without_worker(self._progress, [tracker.stage]))
+        hopeless = outage or (tracker.stage and without_worker(self.progress, [tracker.stage]))
         return self._timeout * (1 if hopeless else PATIENCE)
 
     def _causes(self, tracker: Tracker, outage: MemweirError | None) -> str:
         if trouble := outage or self._follower.trouble:
             return f"The input is kept. {trouble}"
         ahead = list(STAGES[STAGES.index(tracker.stage) :]) if tracker.stage else []
-        problems = stage_problems(self._progress, ahead) if ahead else []
+        problems = stage_problems(self.progress, ahead) if ahead else []
         waiting = f"It waits for {tracker.stage or 'the projectors'}."
         return " ".join(["The input is kept.", waiting, *problems])
 
@@ -181,7 +201,7 @@ class KafkaPipeline:
         try:
             with within(5):
                 health = pipeline_health(
-                    self.log, self._progress, time.time() - self._letter_seconds
+                    self.log, self.progress, time.time() - self._letter_seconds
                 )
         except UnavailableError as error:
             health.problems.append(str(error))
@@ -193,7 +213,7 @@ class KafkaPipeline:
         configs, prefix = self.log.configs, self.log.settings.prefix
         permanent = compacted_within(configs[topic] for topic in topics.PERMANENT)
         deadlines = {"the broker's files for the permanent topics": permanent}
-        trims = any(beat.trims for beat in self._progress.heartbeats())
+        trims = any(beat.trims for beat in self.progress.heartbeats())
         for topic in topics.EXPIRING:
             trimmed = trims and topic in topics.INPUTS
             deadlines[f"the Kafka topic {prefix}{topic}"] = deleted_within(configs[topic], trimmed)
@@ -205,6 +225,8 @@ class KafkaPipeline:
         self.log.close()
         self._follower.join()
         self.journal.close()
+        if self.shared_journal:
+            self.shared_journal.close()
 
 
 def _if_notable(entry: Entry) -> Record | None:

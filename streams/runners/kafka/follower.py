@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 
 from ....schemas.errors import IncompatibleError, MemweirError
+from ....schemas.ids import NOBODY
 from ....schemas.record import DeadLetter, Record
 from ....schemas.topics import DEAD_LETTER, DECISIONS, Position
 from ...log.contract import Entry
@@ -14,6 +15,7 @@ from ...log.kafka.pages import Part
 from ...log.sqlite import SqliteLog
 from ..contract import Listener
 from .replica import Marker, Replica, key_of
+from .subset import SharedReplica
 
 _DISMISSED = "dismissed"
 
@@ -58,8 +60,25 @@ class DeadLetterReplica(Replica):
             self._keep(entry)
 
 
+class UnfiledLetterReplica(DeadLetterReplica):
+    """Only the letters that are filed under nobody. Any user's erasure has to search them."""
+
+    def _fold(self, entry: Entry) -> None:
+        if (key := key_of(entry)) and key.owner == NOBODY:
+            super()._fold(entry)
+
+
 class Follower:
-    def __init__(self, log: KafkaLog, journal: SqliteLog, letter_seconds: float) -> None:
+    def __init__(
+        self,
+        log: KafkaLog,
+        journal: SqliteLog,
+        letter_seconds: float,
+        served: frozenset[int],
+        shared: SqliteLog | None,
+    ) -> None:
+        """`shared` takes the shared tier of the partitions that are not `served`."""
+        self._served, self._shared = served, shared
         self._log, self._journal, self._letter_seconds = log, journal, letter_seconds
         self._replicas = self._open()
         self._expired_at = 0.0
@@ -72,8 +91,15 @@ class Follower:
 
     def _open(self) -> dict[Part, Replica]:
         log, journal = self._log, self._journal
-        replicas: list[Replica] = [DecisionsReplica(log, journal, p) for p in log.parts(DECISIONS)]
-        replicas += [DeadLetterReplica(log, journal, part) for part in log.parts(DEAD_LETTER)]
+        replicas: list[Replica] = []
+        for number in range(log.partitions):
+            if self._shared and number not in self._served:
+                replicas.append(SharedReplica(log, self._shared, (DECISIONS, number)))
+            else:
+                replicas.append(DecisionsReplica(log, journal, (DECISIONS, number)))
+                replicas.append(DeadLetterReplica(log, journal, (DEAD_LETTER, number)))
+        if 0 not in self._served:
+            replicas.append(UnfiledLetterReplica(log, journal, (DEAD_LETTER, 0)))
         known = journal.note("partitions")
         if (known and int(known) != log.partitions) or not all(
             replica.matches() for replica in replicas if replica.part[0] == DECISIONS

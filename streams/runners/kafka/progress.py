@@ -1,7 +1,7 @@
-"""The `progress` topic: how far each stage has read, which workers run, and what went wrong.
+"""The `progress` topic: how far each stage has read, who is running, and what went wrong.
 
-A group's offsets would not do. Faust's commits stall on a compacted topic, and a broker forgets
-the offsets of a group that has been empty for a week.
+The group's offsets only repeat these marks for operators' tools. A broker forgets them once the
+group has been empty for a week, and an operator can reset them.
 """
 
 import threading
@@ -9,7 +9,7 @@ import time
 from datetime import UTC, datetime
 from typing import Literal
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from ....schemas import topics
 from ....schemas.base import FORMAT_VERSION
@@ -65,7 +65,18 @@ class Loss(Versioned):
     count: int
 
 
-Note = Mark | Heartbeat | Loss
+class ServerNote(Versioned):
+    """A `memweir serve` process that other servers may forward to."""
+
+    kind: Literal["server"]
+    url: str
+    key: str = Field(repr=False)
+    """Its peers' credential. Whoever may read it here may read every decision too."""
+    partitions: list[int]
+    lasts: float
+
+
+Note = Mark | Heartbeat | Loss | ServerNote
 _NOTE: TypeAdapter[Note] = TypeAdapter(Note)
 
 
@@ -130,6 +141,21 @@ class Progress:
             notes, now = list(self._others.values()), time.time()
         return [n for n, at in notes if isinstance(n, Heartbeat) and now < at + n.lasts]
 
+    def servers(self, now: float) -> dict[str, ServerNote]:
+        """The servers that were running at this time."""
+        with self._lock:
+            notes = list(self._others.items())
+        return {
+            key.removeprefix("server/"): note
+            for key, (note, at) in notes
+            if isinstance(note, ServerNote) and now < at + note.lasts
+        }
+
+    def announce(self, server: str, note: ServerNote | None) -> None:
+        """Say that a server runs, or has stopped."""
+        at = PROGRESS, 0, f"server/{server}"
+        self._log.append([Write(*at, note.encode()) if note else Tombstone(*at)])
+
     def losses(self, since: float) -> list[str]:
         with self._lock:
             notes = list(self._others.values())
@@ -182,7 +208,7 @@ class Progress:
         with self._lock:
             marks = [self._marks[part] for part in parts if part in self._marks]
             others = self._others.items()
-            dead = [k for k, (n, at) in others if isinstance(n, Heartbeat) and at < long_ago]
+            dead = [k for k, (n, at) in others if not isinstance(n, Loss) and at < long_ago]
         writes: list[Write | Tombstone] = [Tombstone(PROGRESS, 0, k) for k in dead]
         writes += map(_write, marks)
         if heartbeat:

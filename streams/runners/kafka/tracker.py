@@ -55,7 +55,9 @@ class Tracker:
         return self._left(marks)
 
     def _left(self, positions: Mapping[Part, int]) -> int:
-        return sum(max(0, end - positions[part]) for part, end in (self._goal or {}).items())
+        """A partition with no position is one that this client does not follow."""
+        goal = self._goal or {}
+        return sum(max(0, end - positions.get(part, end)) for part, end in goal.items())
 
 
 def stage_problems(progress: Progress, stages: list[str]) -> list[str]:
