@@ -72,8 +72,10 @@ SCHEMA = (
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 
-_NAMES = dict(enumerate((topics.EVENTS, topics.DECISIONS, topics.CANDIDATES, topics.MATCHED)))
-_CODES = {name: code for code, name in _NAMES.items()}
+_NAMES = dict[object, str](
+    enumerate((topics.EVENTS, topics.DECISIONS, topics.CANDIDATES, topics.MATCHED))
+)
+_CODES = {name: code for code, name in enumerate(_NAMES.values())}
 
 
 def code_of(topic: str) -> int | str:
@@ -108,5 +110,5 @@ def row_of(entry: Entry) -> tuple[object, ...]:
 
 def entry_of(row: Sequence[Any]) -> Entry:
     topic, partition, offset, owner, origin, event, nonce, value, time = row
-    position = Position(_NAMES.get(topic, topic), partition, offset)
+    position = Position(_NAMES.get(topic) or topic, partition, offset)
     return Entry(position, join_key(owner, origin, event, nonce), value, time)

@@ -1,6 +1,7 @@
 """An event dated far ahead of its arrival must not hide what comes after it."""
 
 from memweir import Memweir
+from memweir.schemas.packing import json_of
 
 
 def test_a_misdated_reading_blocks_no_later_one(tmp_path):
@@ -10,7 +11,7 @@ def test_a_misdated_reading_blocks_no_later_one(tmp_path):
             client.add(user_id="a", role="sensor", signals={"outside_temp": degrees}, time=time)
         client.add(user_id="a", action={"intent": "cool"}, time="2025-07-01T09:30", id="e")
         record = client._backend.engine.journal.last("decisions", 0)
-        assert b'"readings":{"outside_temp":33}' in record.value
+        assert b'"readings":{"outside_temp":33}' in json_of(record.value)
     with Memweir(tmp_path) as client:
         cards = [
             client.recall("Set the AC", user_id="a", now="2025-07-01T10:00", context=context).text
