@@ -34,6 +34,7 @@ class Layout:
         self._repeats: Counter[str] = Counter()
         self._topics: list[str] = []
         self._summary = ""
+        self._readings: list[str] = []
         self.tokens = 0
 
     def has(self, memory_id: str) -> bool:
@@ -85,6 +86,11 @@ class Layout:
             self.recent, self._groups, self._written = later, groups, written
         return fits
 
+    def add_reading(self, line: str, limit: int) -> None:
+        self._readings.append(line)
+        if not self._fits(limit):
+            self._readings.pop()
+
     def add_summary(self, forms: list[str], limit: int) -> None:
         """Add the first form that fits."""
         for form in forms:
@@ -132,8 +138,8 @@ class Layout:
             parts.append(f"{words.topics} {', '.join(self._topics)}")
         if self._summary:
             parts.append(f"{words.summary} {self._summary}")
-        if self._written:
-            parts += [words.relevant, *self._written.values()]
+        if self._written or self._readings:
+            parts += [words.relevant, *self._readings, *self._written.values()]
         if self.recent:
             parts.append(words.recent)
             parts += [f"- {m.speaker or words.roles[m.role]}: {m.text}" for m in self.recent]

@@ -1,7 +1,7 @@
 """Share the budget out among the card's parts."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from ..schemas.memory import Card, Message
@@ -32,6 +32,7 @@ class Material(NamedTuple):
     """The weight of each of the query's terms."""
     overridden: Set[str] = frozenset()
     """The claims whose place a narrower scope takes."""
+    readings: Sequence[str] = ()
 
 
 class Talk(NamedTuple):
@@ -67,6 +68,8 @@ def compose(material: Material, talk: Talk, setting: Setting, budget: int, count
         while unsaid and layout.add_message(unsaid[-1], limit, int(RECENT_SHARE * budget / 2)):
             unsaid.pop()
 
+    for reading in material.readings:
+        layout.add_reading(reading, budget)
     fill(relevant, budget, most=1)
     fill((found for found in relevant[:2] if found.answers), budget)
     fill(material.standing, share(STANDING_SHARE) if relevant else budget)

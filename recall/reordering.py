@@ -1,45 +1,85 @@
-"""What words alone get wrong: a tool that was given up, and one record's field for another's."""
+"""What the scores alone get wrong: other times, other records, and tools that were given up."""
 
-from ..language.skills.tools import is_given_up, programs
+from datetime import timedelta
+
+from ..language.skills.tools import is_given_up, is_taken_up, programs, rivals_of
 from ..language.text.terms import terms
+from ..language.time.words import mentions
 from .index import Mask
 from .question import Question
 from .ranking import Found
 
 _DEMOTED = 0.3
 _MOST_MENTIONS = 200
+_NARROWS = timedelta(days=28)
+"""Of a shorter period people often tell a few days late, so nearness counts instead."""
 
 
 def reordered(finds: list[Found], question: Question, holds: Mask) -> list[Found]:
     """`holds` marks the claims of the finds' view that may be shown."""
     kept: list[Found] = []
-    for found in _of_named_records(finds, question):
-        if switch := _switch(found, holds):
-            kept.append(switch)
-            found = found._replace(score=found.score - _DEMOTED)
-        kept.append(found)
+    for found in _of_named_records(_of_period(finds, question), question):
+        switch = _switch(found, holds)
+        kept += [*switch, found._replace(score=found.score - _DEMOTED) if switch else found]
     return sorted(kept, key=lambda one: -one.score)
 
 
+def _of_period(finds: list[Found], question: Question) -> list[Found]:
+    """Once the best answer lies in the period asked about, episodes from other times are none."""
+    period = question.period
+    if not (finds and period) or question.speakers:
+        return finds
+    if period.grain != "month" and period.end - period.start < _NARROWS:
+        return finds
+
+    def is_within(found: Found) -> bool:
+        times = found.entry.turn.time, found.entry.claim.valid_from
+        return any(time and period.start <= time < period.end for time in times)
+
+    compares = mentions(f"{question.text[: period.span[0]]} {question.text[period.span[1] :]}")
+    if compares or question.seeks_advice or not is_within(finds[0]):
+        return finds
+    return [one for one in finds if one.entry.claim.kind != "episode" or is_within(one)]
+
+
 def _of_named_records(finds: list[Found], question: Question) -> list[Found]:
-    """Asked about order 7001, the status of order 7002 is no answer, however alike they read."""
-    fields = [one.entry for one in finds if one.entry.claim.data]
-    numbers = {word for word in question.words if any(map(str.isdigit, word))}
-    ids = {entry: terms((entry.claim.subject or "").rpartition(" ")[2])[:1] for entry in fields}
-    named = {id for own in ids.values() for id in own if id in numbers}
-    others = {entry for entry in fields if named and named.isdisjoint(terms(entry.claim.text))}
-    return [one for one in finds if one.entry not in others]
+    """Asked about order 7001, the status of order 7002 is no answer, however alike they read.
+
+    A question that names none of a record's fields asks where it stands.
+    """
+    fields = {one.entry: one.entry.claim for one in finds if one.entry.claim.data}
+    ids = (terms((claim.subject or "").rpartition(" ")[2])[:1] for claim in fields.values())
+    if not (named := {id for own in ids for id in own if id in question.words}):
+        return finds
+    own = {entry for entry, claim in fields.items() if named.intersection(terms(claim.text))}
+    asked = any(question.words.keys() & terms(fields[entry].attribute or "") for entry in own)
+    leads = {entry for entry in own if not asked and fields[entry].attribute == "status"}
+    return [
+        one._replace(score=one.score + _DEMOTED) if one.entry in leads else one
+        for one in finds
+        if one.entry in own or one.entry not in fields
+    ]
 
 
-def _switch(found: Found, holds: Mask) -> Found | None:
+def _switch(found: Found, holds: Mask) -> list[Found]:
     """A switch names no task ("We moved from pip to uv"), so it is found by way of pip's skills."""
     claim, view = found.entry.claim, found.view
     tool = claim.tool if claim.kind == "skill" else next(iter(programs(claim.text)), None)
-    if not (tool and (words := terms(tool))):
-        return None
-    for row in view.index.rows_with(words[0])[::-1][:_MOST_MENTIONS].tolist():
+    if not tool:
+        return []
+    rivals = rivals_of(tool)
+    naming = view.index.having(word for name in (tool, *rivals) for word in terms(name)[:1])
+    for row in (naming & holds).nonzero()[0][::-1][:_MOST_MENTIONS].tolist():
         entry = view.entries[row]
-        is_later = holds[row] and entry.turn.time > found.entry.turn.time
-        if is_later and entry.turn.event.role == "user" and is_given_up(tool, entry.claim.text):
-            return Found(found.score, entry, view)
-    return None
+        if entry.turn.time <= found.entry.turn.time or entry.turn.event.role != "user":
+            continue
+        if is_taken_up(tool, entry.claim.text):
+            return []
+        if is_given_up(tool, entry.claim.text) or any(
+            is_taken_up(rival, entry.claim.text) for rival in rivals
+        ):
+            # The sentence beside it may name the new tool.
+            near = [e for e in entry.turn.entries if holds[e.row] and abs(e.row - row) <= 2]
+            near.sort(key=lambda e: (is_given_up(tool, e.claim.text), e is not entry))
+            return [Found(found.score, one, view) for one in near]
+    return []

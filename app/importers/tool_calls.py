@@ -56,10 +56,10 @@ def paired(
         name, action = str(turn.call_id), turn.fields.get("action")
         if action:
             calls[name] = action
-        if name in outcomes and not (action and name in answered):
-            if call := calls.get(name) or _stored_call(turn, earlier):
-                action = call | {"outcome": outcomes[name]}
-                turn = turn._replace(fields=turn.fields | {"action": action})
+        has_outcome = name in outcomes and not (action and name in answered)
+        if has_outcome and (call := calls.get(name) or _stored_call(turn, earlier)):
+            action = call | {"outcome": outcomes[name]}
+            turn = turn._replace(fields=turn.fields | {"action": action})
         found.append(turn)
     return found
 

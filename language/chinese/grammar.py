@@ -38,3 +38,5 @@ WITHIN = r"(?:在|对于|针对|关于|给|对)"
 INSIDE = r"(?:里面?|中|上|下|内)"
 NO_PROJECT = "这那哪每各所本该此新旧我你他她的个些前后其任"
 """Characters that show that the words before 项目 are no name."""
+
+IN_ORDER = "：", "先", "，然后"

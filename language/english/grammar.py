@@ -68,3 +68,6 @@ NO_PROJECT = """
     spring summer autumn fall winter weekdays weekends holidays mornings evenings nights
 """
 """Words that follow "in", "for" or "on" in a time or an idiom, or stand before "project"."""
+
+IN_ORDER = ": ", "first ", ", then "
+"""What follows a procedure's title, and leads up to its first step and to each later one."""

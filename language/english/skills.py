@@ -29,6 +29,16 @@ TOOLS = {
     "accounts": "quickbooks, xero, sap, netsuite",
 }
 """Tools that do the same job, so that a skill with one carries over to another."""
+STACKS = (
+    "pip, poetry, uv, conda, pipenv, pdm",
+    "npm, yarn, pnpm, bun",
+    "maven, mvn, gradle, bazel",
+    "apt, yum, dnf, homebrew",
+    "cargo",
+    "pytest, unittest",
+    "jest, vitest, mocha",
+)
+"""Of those, only these replace each other: a move to pnpm says nothing of pip."""
 
 GOALS = [
     r"^(?:here['’]s |here is |this is )?(?:in order to|how (?:to|i|we|you)|to|if you (?:want|need)"
@@ -68,10 +78,16 @@ REVISION = (
 REPLACED = (
     r"\b(?:instead of|rather than|than|not|replace[sd]?|beats|forget|ditch(?:ed)?"
     r"|stop(?:ped)? using|no need for|no longer use|don['’]t use"
-    r"|(?:switch(?:ed)?|mov(?:ed|ing)|migrat(?:ed|ing)|changed|went)(?: \w+){0,3} (?:from|off(?: of)?)"
-    r"|dropped|retired|abandoned|gave up(?: on)?|no more|do not use|done with) (?:using |running )?`?$"
+    r"|(?:switch(?:ed)?|mov(?:ed|ing)|migrat(?:ed|ing)|changed|went)(?: \w+){0,3}"
+    r" (?:from|off(?: of)?)|dropped|retired|abandoned|gave up(?: on)?|no more|do not use|done with)"
+    r" (?:using |running )?`?$"
 )
 """Before the name of the tool that is given up."""
+ADOPTED = (
+    r"\b(?:(?:switch(?:ed)?|moved|migrated|changed)(?: \w+){0,3} to|now us(?:e|ing)|adopted"
+    r"|replaced \w+ with|in favou?r of) `?$"
+)
+"""Before the name of the one that takes over."""
 FAULTED = (
     r"`? (?:is|was|has been) (?:too \w+|out\b|deprecated|obsolete|outdated|gone|replaced|retired"
     r"|no longer)"
@@ -109,7 +125,8 @@ ONLY_LOOKS = (
 """Commands and functions that are no part of a fix."""
 DEVELOPMENT = (
     r"\b(?:make|bash|shell|terminal|python|node|go|tests?|build|lint|compile|deploy|commit|migrate"
-    r"|migrations?|files?|edit|branch|dependencies)\b"
+    r"|migrations?|files?|edit|branch|dependencies|code|packages?|types|services?|install|cache"
+    r"|database|db|release|repo|server|container)\b|测试|构建|编译|部署|安装|代码|依赖"
 )
 LESSON_TEXT = "{attempt} failed{error}. What worked: {fix}"
 THEN, RETRIED = ", then ", "trying again"

@@ -55,6 +55,16 @@ def is_development(action: Action) -> bool:
     return bool(command_of(action) or family_of(names) or re.search(en.DEVELOPMENT, names, re.I))
 
 
+def parts_of(candidate: Candidate, event: Event) -> list[str]:
+    """Each name and value that went into an action's or a lesson's text."""
+    if not (candidate.observed and event.action):
+        return candidate.text.replace("_", " ").split(": ", 1)
+    action = event.action
+    names = (action.intent, action.tool or "", *(action.params or {}))
+    values = (str(value)[:_LONGEST_TEXT] for value in (action.params or {}).values())
+    return [part.replace("_", " ") for part in (*names, *values)]
+
+
 def task_of(action: Action) -> str:
     task = action.intent.replace("_", " ")
     return f"{task} with {action.tool}" if action.tool else task

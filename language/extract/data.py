@@ -29,8 +29,10 @@ def as_data(key: str, value: str, outer_keys: Iterable[str] = ()) -> Asking[Scor
     return _scored(first, directive, min(instruction, 1 - directive))
 
 
-def as_code(code: str) -> Asking[Scored]:
-    first, *rest = yield from answers([Window(text) for text in (code[:400], *prose_in(code))])
+def as_code(code: str, parts: Iterable[str] = ()) -> Asking[Scored]:
+    """`parts` are what the code was put together from, where joining them made false sentences."""
+    prose = prose_in("\n".join(parts) or code)
+    first, *rest = yield from answers([Window(text) for text in (code[:400], *prose)])
     directive = max((one.score("directive") for one in rest), default=0.0)
     return _scored(first, directive * (directive >= _SURE), 0.0)
 

@@ -19,8 +19,8 @@ from ..skills.procedures import skill_spans
 from ..text import grammar
 from ..text.sentences import Split, fenced
 from ..time import dates
-from . import data, directives, lessons, proposals, standing, tool_results
-from .actions import is_development, observed_candidates
+from . import data, directives, lessons, lists, proposals, standing, tool_results
+from .actions import is_development, observed_candidates, parts_of
 from .contract import Job
 from .passages import Asking, Passage, answers, together
 
@@ -113,7 +113,10 @@ class Reading:
                 for s, one in zip(listings, scored, strict=True)
             ]
         )
-        found = self._sentences = sorted((p for some in parts for p in some), key=lambda p: p.span)
+        found = sorted((one for some in parts for one in some), key=lambda one: one.span)
+        if self.event.role == "user" and may_split:
+            found = yield from lists.with_lists_read(found)
+        self._sentences = found
         for passage in found:
             self._clause(passage.span, passage.scored.scores)
             self._vector(passage.scored.vector)
@@ -303,7 +306,9 @@ class Reading:
         event = self.event
         found = list(lessons.lessons(event, self._tried))
         found += observed_candidates(event) if event.action and is_development(event.action) else []
-        scored = yield from together([data.as_code(one.text) for one in found])
+        scored = yield from together(
+            [data.as_code(one.text, parts_of(one, event)) for one in found]
+        )
         for one, (vector, scores, _) in zip(found, scored, strict=True):
             self._add(one.having(wording=self._clause(None, scores)), [], self._vector(vector))
 

@@ -19,6 +19,7 @@ from .tools import (
     name_pattern,
     other_tools,
     programs,
+    rivals_of,
 )
 
 en, zh = english.skills, chinese.skills
@@ -95,7 +96,10 @@ def transfer(candidate: Candidate | Memory, query: str) -> str | None:
     tool = candidate.tool
     if not tool or name_pattern(tool).search(query):
         return None
-    if not other_tools(query, tool, candidate.text):
+    others = other_tools(query, tool, candidate.text)
+    # A fix is all in its commands, and a pasted error names all kinds of things.
+    is_fix = isinstance(candidate, Candidate) and candidate.lesson and candidate.steps
+    if not others or (is_fix and set(rivals_of(tool)).isdisjoint(map(str.lower, others))):
         return None
     text = candidate.text
     text += "".join(f"; {step}" for step in candidate.steps if step not in text)

@@ -16,6 +16,7 @@ _WITH = any_of(rf"(?:{en.WITH}|{zh.WITH})`?{_NAME}")
 _AT = any_of(rf"(?:{en.AT}|{zh.AT}){_NAME}")
 _PROGRAM = re.compile(rf"`+(?:(?:ba|z)?sh\n|\n)?(?:\$ |sudo )?{_NAME}(?=[ `\n])")
 _REPLACED = any_of(en.REPLACED, zh.REPLACED)
+_ADOPTED = any_of(en.ADOPTED, zh.ADOPTED)
 _FAULTED = any_of(en.FAULTED, zh.FAULTED)
 _USING = any_of(rf"{en.USING}{_NAME}", rf"^(?P<opening>[a-z][a-z0-9]{{2,30}}) ?[{HAN}]")
 _REACH = 45
@@ -73,3 +74,18 @@ def is_given_up(tool: str, text: str) -> bool:
         or _FAULTED.match(text, name.end())
         for name in name_pattern(tool).finditer(text)
     )
+
+
+def is_taken_up(tool: str, text: str) -> bool:
+    """Whether the text names the tool as the one to use from now on."""
+    return any(
+        _ADOPTED.search(text, max(0, name.start() - _REACH), name.start())
+        for name in name_pattern(tool).finditer(text)
+    )
+
+
+def rivals_of(tool: str) -> list[str]:
+    """The tools that could take its place in one project."""
+    groups = (*en.STACKS, en.TOOLS.get(family_of(tool) or "", ""))
+    names = next((g.split(", ") for g in groups if tool.lower() in g.split(", ")), [])
+    return [name for name in names if name != tool.lower()]

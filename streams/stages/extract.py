@@ -46,7 +46,7 @@ class Context:
     """The latest of each. A misdated one is kept apart, so that it blocks no later ones."""
     runs: list[Event] = field(default_factory=list[Event])
     """The latest actions that had an outcome."""
-    tried: dict[str, list[Event]] = field(default_factory=dict[str, list[Event]])
+    tried: Table[str, list[Event]] = field(default_factory=lambda: Table())
     """For each event that taught a lesson, the runs that it was read with."""
     erasures: Erasures = field(default_factory=Erasures)
     stored: StoredTurns = field(default_factory=StoredTurns)

@@ -18,7 +18,15 @@ RUNNABLE = [
     "README.md",
     *(
         f"docs/{name}.md"
-        for name in ("python", "mem0", "understanding", "policies", "operating", "settings")
+        for name in (
+            "python",
+            "mem0",
+            "understanding",
+            "policies",
+            "tools",
+            "operating",
+            "settings",
+        )
     ),
 ]
 

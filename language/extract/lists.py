@@ -1,0 +1,42 @@
+"""A numbered list is read whole. Line by line, the steps of a how-to look like requests."""
+
+import re
+from collections.abc import Sequence
+
+from ..model.window import Window
+from ..text import grammar
+from .passages import Asking, Passage
+
+_NUMBERED = re.compile(r"(?:\(?(\d{1,2})[.)、）](?!\d)|[①-⑳])\s*")
+_POSSIBLE, _LIKELY = 0.05, 0.5
+_MOST_READ = 8
+
+
+def with_lists_read(found: Sequence[Passage]) -> Asking[list[Passage]]:
+    """The heading of each list that teaches a procedure is given the whole list's scores."""
+    passages = list(found)
+    marks = [_NUMBERED.match(one.text) for one in found]
+    firsts = [at for at, mark in enumerate(marks) if mark and mark[0].strip("(.)、） ") in "1①"]
+    for first, end in zip(firsts, [*firsts[1:], len(found)], strict=False):
+        steps = [found[at].text[m.end() :] for at in range(first, end) if (m := marks[at])]
+        head = found[at := max(0, first - 1)]
+        if (
+            len(steps) < 2
+            or head.scored.label in ("skill", "directive")
+            or "data" in head.scored.scores
+        ):
+            continue
+        steps, title = steps[:_MOST_READ], head.text.rstrip(":：") if first else ""
+        colon, lead, then = grammar.language_of(title or steps[0]).IN_ORDER
+        numbered = title + colon + " ".join(f"{n}. {step}" for n, step in enumerate(steps, 1))
+        told = title + colon + lead + then.join(steps)
+        whole, retold = yield [Window(text.lstrip(":： ")[:400]) for text in (numbered, told)]
+        # Told as "first, then", any list sounds like a procedure, so that only settles a doubt.
+        best = retold if _POSSIBLE <= whole.score("skill") < _LIKELY else whole
+        if best.score("skill") >= _LIKELY:
+            # Only words before the heading can make the list a quotation.
+            names = ("directive", "share", "quoted") if at else ("directive", "share")
+            kept = {name: head.scored.score(name) for name in names}
+            scores = best.scores | {n: s for n, s in kept.items() if s > best.score(n)}
+            passages[at] = head._replace(scored=head.scored._replace(scores=scores, tags=[]))
+    return passages
