@@ -38,7 +38,7 @@ COLUMNS = {
         "events": "recorded_at tenant_id user_id event_id time timed bare readings location scope "
         "session_id role speaker body",
         "claims": "event_id claim_id act effect slots kind negated tool terms body",
-        "states": "recorded_at memory_id claim_id kind tier status valid_from body",
+        "states": "recorded_at memory_id claim_id kind tier status valid_from valid_to body",
         "supports": "recorded_at claim_id memory_id live shown",
         "rulings": "recorded_at event_id id claim_id memory_id outcome reason policy_version "
         "reviewer extractor_version note",
@@ -98,7 +98,7 @@ def pack(rows: Rows) -> Packed:
         ],
         "states": [
             (owner, off, at[off], s.id, s.claim_id, s.kind, s.tier, s.status,
-             micros(s.valid_from), _state(s, exclude_defaults=True))
+             micros(s.valid_from), micros(s.valid_to), _state(s, exclude_defaults=True))
             for owner, off, _, s in rows.states
         ],
         "supports": [

@@ -154,7 +154,7 @@ class Rows:
 
     def _add_claim(self, offset: int, record: Record, event: Event, claim: Claim) -> None:
         head, candidate, found = (record.owner, offset), claim.candidate, claim.classification
-        slots = () if found.kind == "episode" else (claim.match.base_slot,)
+        slots = () if found.kind == "episode" else (claim.match.base_slot, *claim.match.rivals)
         self.claims.append(
             ClaimRow(*head, event.id or "", candidate, found.act, found.effect, slots)
         )

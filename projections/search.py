@@ -104,10 +104,11 @@ def candidates(store: TableStore, window: Window, wanted: Filter) -> pa.Table:
         stated AS (
             SELECT memory_id, arg_max(kind, {_ORDER}) AS kind, arg_max(tier, {_ORDER}) AS tier,
                 arg_max(status, {_ORDER}) AS status,
-                arg_max_null(epoch(valid_from), {_ORDER}) AS start
+                arg_max_null(epoch(valid_from), {_ORDER}) AS start,
+                arg_max_null(epoch(valid_to), {_ORDER}) AS stop
             FROM states WHERE {_KNOWN} AND memory_id IN (SELECT memory_id FROM supported)
             GROUP BY memory_id)
-        SELECT claim_id, event_id, slots, negated, tool, terms, kind, start,
+        SELECT claim_id, event_id, slots, negated, tool, terms, kind, start, stop,
             act IN ('instruction', 'temporary') AS instructs,
             status = 'active' AND tier <> 'session' AS active,
             status = 'superseded' AND tier <> 'session' AS superseded

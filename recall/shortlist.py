@@ -58,8 +58,10 @@ class Shortlist:
         self._kind = _numbers(pc.index_in(claims["kind"], pa.array(KINDS)).fill_null(0))
         active, ended = _numbers(claims["active"]), _numbers(claims["superseded"])
         self._begun = self._start <= (clock.as_of.timestamp() if clock.as_of else math.inf)
-        self._holds = (active | ended if clock.as_of else active) & self._begun
-        self._over, self._context = ended & self._begun, ~(active | ended) & self._begun
+        lasts = ~(_numbers(claims["stop"]) <= clock.moment.timestamp())
+        self._holds = (active | ended if clock.as_of else active) & self._begun & lasts
+        self._over = (active | ended) & self._begun & ~self._holds
+        self._context = ~(active | ended) & self._begun
         self._rows = {id: row for row, id in enumerate(claims["claim_id"].to_pylist())}
         self._having: dict[str, Mask] = {}
         self._chosen = np.zeros(len(claims), np.bool_)
@@ -94,7 +96,7 @@ class Shortlist:
         leads = self._keep(self._holds, score, most)
         self.leads += self._claims["claim_id"].take(leads[:_LEADS]).to_pylist()
         self._keep(self._holds, cosine + prior, most // 2)
-        self._keep(self._holds, cosine, most // 4)
+        self._keep(self._holds, cosine, most)
         self._keep(self._over, score, most // 4)
         asked = self._keep(self._context, fit, most // 4)
         for word in words:

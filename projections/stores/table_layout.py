@@ -54,7 +54,7 @@ _TIMELESS = {
     "claims": f"""SELECT claims.* REPLACE (if(timed, body, {_UNDATED}::VARCHAR) AS body)
         FROM claims LEFT JOIN (SELECT owner, event_id, timed FROM events)
         USING (owner, event_id)""",
-    "states": f"""SELECT * EXCLUDE (recorded_at, valid_from) REPLACE (json_merge_patch(
+    "states": f"""SELECT * EXCLUDE (recorded_at, valid_from, valid_to) REPLACE (json_merge_patch(
         if(body ->> 'by_arrival' = 'true', {_UNDATED}::VARCHAR, body),
         '{{"recorded_at": null}}') AS body) FROM states""",
     "supports": "SELECT * EXCLUDE (recorded_at) FROM supports",
