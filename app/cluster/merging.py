@@ -12,7 +12,7 @@ import duckdb
 
 from ...projections.analytics.snapshots import Snapshots
 from ...projections.analytics.views import TABLES
-from ...projections.stores.tables import CONFIG, ROOMY_LIMIT, quoted
+from ...projections.stores.tables import CONFIG, quoted
 from ...replay.reread import notice
 from ...schemas import reports
 from ...schemas.errors import NotFoundError, UnavailableError
@@ -161,7 +161,7 @@ class Merger:
             return part
 
         first, *others = self._servers.every(fetch)
-        with duckdb.connect(first, config=CONFIG | {"memory_limit": ROOMY_LIMIT}) as db:
+        with duckdb.connect(first, config=CONFIG) as db:
             for part in others:
                 db.execute(f"ATTACH {quoted(part)} AS part (READ_ONLY)")
                 for table in TABLES:
