@@ -49,6 +49,7 @@ def ids(projector, **options):
         ({"query": "花盆"}, "6"),
         ({"query": "(100%"}, "6"),
         ({"query": "' OR true --"}, ""),
+        ({"query": "9" * 2_000_000, "kind": "fact"}, ""),
         ({"query": " "}, "12346"),
         ({"query": "bicycle", "status": "rejected"}, "5"),
         ({"scope": {"project": "atlas"}}, "1246"),
