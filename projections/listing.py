@@ -60,7 +60,7 @@ def memories(
     after: str | None,
 ) -> list[Memory]:
     """In order of rank, or else of first recording."""
-    selected, params = _selected(store, selection)
+    selected, params = selected_from(store, selection)
     ranked = (
         f"SELECT *, row_number() OVER (ORDER BY rank, first_off, first_seq) AS place {selected}"
     )
@@ -73,11 +73,11 @@ def memories(
     page = f"""FROM ({ranked}) WHERE place > $start AND kind = coalesce($kind, kind)
         AND status = coalesce($status, status) ORDER BY place LIMIT $limit"""
     params |= {"start": start, "kind": kind, "status": status, "limit": limit}
-    return [memory for memory, _ in _read(store, page, "place", params)]
+    return [memory for memory, _ in read(store, page, "place", params)]
 
 
 def memory_counts(store: TableStore, selection: Selection) -> dict[tuple[str, str], int]:
-    selected, params = _selected(store, selection)
+    selected, params = selected_from(store, selection)
     found = store.fetch(f"SELECT kind, status, count(*) {selected} GROUP BY ALL", **params)
     return {(kind, status): count for kind, status, count in sorted(found)}
 
@@ -95,14 +95,14 @@ def pending(
     page = f"""FROM ({current(_EVER_PENDING)}) WHERE status = 'pending' {later}
         ORDER BY {_ARRIVAL} LIMIT $limit"""
     params = {"tenant": tenant_id, "limit": limit, **dict(zip("abcd", after or (), strict=False))}
-    return _read(store, page, _ARRIVAL.replace("owner", "p.owner"), params)
+    return read(store, page, _ARRIVAL.replace("owner", "p.owner"), params)
 
 
 def find(store: TableStore, tenant_id: str, memory_id: str) -> Memory | None:
     params = {"tenant": tenant_id, "id": memory_id}
     if not store.fetch("SELECT 1 FROM states WHERE memory_id = $id LIMIT 1", **params):
         return None
-    found = _read(store, current(f"memory_id = $id AND {OF_TENANT}"), "p.owner", params)
+    found = read(store, current(f"memory_id = $id AND {OF_TENANT}"), "p.owner", params)
     return found[0][0] if found else None
 
 
@@ -115,7 +115,7 @@ def not_listed(after: str) -> NotFoundError:
     return NotFoundError(f"Cannot list after {after!r:.80}: this list has no such memory.")
 
 
-def _selected(store: TableStore, selection: Selection) -> tuple[str, dict[str, Any]]:
+def selected_from(store: TableStore, selection: Selection) -> tuple[str, dict[str, Any]]:
     """A FROM clause for the selected memories, each with a `rank`, and its parameters."""
     params: dict[str, Any] = {"owner": selection.owner}
     sql = f"FROM (SELECT *, 0 AS rank FROM ({current('owner = $owner')}))"
@@ -153,7 +153,7 @@ def _same(one: object, other: object) -> bool:
     return one == other and isinstance(one, bool) == isinstance(other, bool)
 
 
-def _read(
+def read(
     store: TableStore, page: str, order: str, params: Mapping[str, Any]
 ) -> list[tuple[Memory, Any]]:
     """The memories of a query over `current`, each with the values that it is ordered by."""

@@ -84,7 +84,7 @@ class Projector:
     def in_graph(self, owner: str, work: Callable[[GraphStore], T]) -> T | None:
         return self._lifecycle.using(lambda live: live.graph.read(owner, work))
 
-    def _in_every_shard(self, work: Callable[[TableStore], T], **options: Any) -> list[T]:
+    def in_every_shard(self, work: Callable[[TableStore], T], **options: Any) -> list[T]:
         return self._lifecycle.using(lambda live: list(live.tables.read_all(work, **options)))
 
     @cached_property
@@ -101,7 +101,7 @@ class Projector:
     def load_shared(self, tenant_id: str) -> Rows:
         """The rows of the tenant's memories that have ever been active in the shared tier."""
         rows = Rows()
-        for found in self._in_every_shard(methodcaller("shared_claims", tenant_id), mark="shared"):
+        for found in self.in_every_shard(methodcaller("shared_claims", tenant_id), mark="shared"):
             for owner, claim_ids in found:
                 rows.extend(self._gather(owner, methodcaller("load_claims", owner, claim_ids)))
         return rows
@@ -132,7 +132,7 @@ class Projector:
         `after` is the id of the last memory of the page before.
         """
         _require_unicode(kind, status, after)
-        page = self._selection(owner, query, scope, metadata), kind, status, _checked(limit), after
+        page = self.selection(owner, query, scope, metadata), kind, status, _checked(limit), after
         return self.in_tables(owner, lambda store: listing.memories(store, *page))
 
     def memory_counts(
@@ -144,10 +144,10 @@ class Projector:
         metadata: Mapping[str, Any] | None = None,
     ) -> dict[tuple[str, str], int]:
         """How many memories `memories` would list for each kind and status."""
-        selection = self._selection(owner, query, scope, metadata)
+        selection = self.selection(owner, query, scope, metadata)
         return self.in_tables(owner, lambda store: listing.memory_counts(store, selection))
 
-    def _selection(
+    def selection(
         self,
         owner: str,
         query: str | None,
@@ -169,11 +169,11 @@ class Projector:
         limit, place = _checked(limit), None
         if after is not None:
             find = partial(listing.queue_place, tenant_id=tenant_id, memory_id=after)
-            if not (places := self._in_every_shard(find, mark="pending")):
+            if not (places := self.in_every_shard(find, mark="pending")):
                 raise listing.not_listed(after)
             place = places[0]
         page = partial(listing.pending, tenant_id=tenant_id, limit=limit, after=place)
-        found = (one for each in self._in_every_shard(page, mark="pending") for one in each)
+        found = (one for each in self.in_every_shard(page, mark="pending") for one in each)
         return [memory for memory, _ in sorted(found, key=itemgetter(1))[:limit]]
 
     def find(self, tenant_id: str, memory_id: str) -> Memory | None:
@@ -189,13 +189,13 @@ class Projector:
 
     def counts(self) -> dict[str, int]:
         """`events`, `users` and `memories`, then the memories of each status."""
-        found = sum(self._in_every_shard(counts.totals, remember="totals"), Counter[str]())
+        found = sum(self.in_every_shard(counts.totals, remember="totals"), Counter[str]())
         return dict.fromkeys(("events", "users", "memories", *STATUSES[:5]), 0) | found
 
     def outdated(self, weights: str) -> int:
         """How many events were last read by other weights than these."""
         count = partial(counts.outdated, weights=weights)
-        return sum(self._in_every_shard(count, remember=("outdated", weights)))
+        return sum(self.in_every_shard(count, remember=("outdated", weights)))
 
     def outcomes(
         self, tenant_id: str | None = None, since: datetime | None = None
@@ -207,7 +207,7 @@ class Projector:
         count = partial(
             counts.outcomes, tenant_id=tenant_id, since=since, zone=self._settings.timezone
         )
-        found = sum(self._in_every_shard(count), Counter[Any]())
+        found = sum(self.in_every_shard(count), Counter[Any]())
         names = "day", "outcome", "reason", "count"
         return [dict(zip(names, (*key, found[key]), strict=True)) for key in sorted(found)]
 
@@ -222,7 +222,7 @@ class Projector:
         """In order of id. `query` is any part of the id, in any case."""
         _require_unicode(tenant_id, query, after)
         shards, part = (
-            self._in_every_shard(listing.users, remember="users"),
+            self.in_every_shard(listing.users, remember="users"),
             (query or "").casefold(),
         )
         ids = (user for found in shards for tenant, user in found if tenant == tenant_id)
