@@ -5,15 +5,16 @@ calls, the query or body of the HTTP route. A new call needs a class here, a han
 a method on the client and a route that says which tokens may use it.
 """
 
+import json
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
 
 from ..recall.request import Moment, RecallRequest
 from ..schemas import reports
 from ..schemas.base import DEFAULT_TENANT, Input, Model
-from ..schemas.event import Event, Name, Words
+from ..schemas.event import Event, Name, Words, checked_json
 from ..schemas.ids import owner_of
 from ..schemas.memory import Card, Decision, Memory, Receipt
 from ..schemas.policy import GatePolicy
@@ -27,6 +28,17 @@ ALL_STATUSES = "all"
 
 Limit = Annotated[int, Field(ge=0, le=2**31)]
 Seconds = Annotated[float, Field(ge=0, le=1e9)]
+
+
+def _parsed(value: object) -> object:
+    """In a URL, an object is JSON text."""
+    try:
+        return json.loads(value or "null") if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        raise ValueError('must be a JSON object, such as {"project": "atlas"}') from None
+
+
+_FROM_JSON, _AS_TEXT = BeforeValidator(_parsed), WithJsonSchema({"type": "string"})
 
 
 # Fields that several calls share.
@@ -121,6 +133,19 @@ class Memories(Page, OfUser, Call[list[Memory]]):
     route = "GET memories"
     kind: Name | None = None
     status: Name = Field(default="active", description=f"A status, or `{ALL_STATUSES}`.")
+    query: str | None = Field(default=None, description="Only what matches, best first.")
+    scope: Annotated[Scope, _FROM_JSON, _AS_TEXT] = Field(
+        default=None, description="A JSON object. Leaves out the memories of other scopes."
+    )
+    metadata: Annotated[dict[str, Any] | None, _FROM_JSON, _AS_TEXT] = Field(
+        default=None, description="A JSON object. These keys have these values."
+    )
+
+    @field_validator("metadata")
+    @classmethod
+    def _plain(cls, metadata: dict[str, Any] | None) -> dict[str, Any] | None:
+        checked_json(metadata)
+        return metadata
 
 
 class Find(OfTenant, Call[Memory]):
@@ -137,10 +162,10 @@ class Export(OfUser, Call[reports.Export]):
     route = "GET export"
 
 
-class Users(OfTenant, Call[list[str]]):
+class Users(Page, OfTenant, Call[list[str]]):
     route = "GET users"
-    prefix: str = ""
-    limit: Limit | None = None
+    query: str | None = Field(default=None, description="Any part of the id, in any case.")
+    prefix: str = Field(default="", description="The exact start of the id.")
 
 
 class Conversation(OfUser, Call[list[Event]]):

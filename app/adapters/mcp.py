@@ -25,7 +25,6 @@ INSTRUCTIONS = (
 )
 NOTHING = "Nothing relevant is remembered."
 MAX_QUOTE_CHARS = 8000
-_TOKENS_A_MEMORY = 60
 
 Kind = Literal["episode", "fact", "preference", "policy", "skill"]
 InScope = Annotated[
@@ -142,25 +141,26 @@ class _Tools:
     def list_memories(
         self,
         about: Annotated[
-            str | None, Field(description="Only the best matches for these words, on one page")
+            str | None, Field(description="Only what matches these words, best first")
         ] = None,
         kind: Kind | None = None,
         limit: Annotated[int, Field(ge=1, le=200)] = 50,
         after: Annotated[str | None, Field(description="`next` from the page before")] = None,
+        scope: InScope = None,
+        metadata: Annotated[
+            dict[str, Any] | None, Field(description="Only those whose keys have these values")
+        ] = None,
     ) -> Page:
         """List the user's own active memories with their ids, oldest first."""
-        if about and after:
-            raise ToolError("Give about or after, not both: matches come on one page.")
-        if about:
-            budget = (limit + 5) * _TOKENS_A_MEMORY
-            found = [
-                memory
-                for memory in self._client.recall(about, budget=budget, **self._user).items
-                if (memory.user_id, memory.status) == (self._user["user_id"], "active")
-                if kind in (None, memory.kind)
-            ]
-            return Page(memories=[_listed(memory) for memory in found[:limit]])
-        found = self._client.memories(kind=kind, limit=limit + 1, after=after or None, **self._user)
+        found = self._client.memories(
+            query=about,
+            kind=kind,
+            scope=self._scope(scope),
+            metadata=metadata,
+            limit=limit + 1,
+            after=after or None,
+            **self._user,
+        )
         lasting = [memory for memory in found[:limit] if memory.tier != "session"]
         return Page(
             memories=[_listed(memory) for memory in showable(self._client, lasting)],

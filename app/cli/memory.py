@@ -1,9 +1,19 @@
-"""The commands that concern one user."""
+"""The commands that list users, or concern one of them."""
 
 from typing import Any
 
 from . import show
-from .common import Arguments, Commands, Run, emit, json_object, note, open_client, scope_flag
+from .common import (
+    Arguments,
+    Commands,
+    Run,
+    emit,
+    json_object,
+    note,
+    one_line,
+    open_client,
+    scope_flag,
+)
 
 
 def register(commands: Commands) -> None:
@@ -39,10 +49,18 @@ def register(commands: Commands) -> None:
     flag("--known-at", metavar="TIME", help="what had been recorded by then")
 
     flag = command("memories", "list a user's memories", _memories)
+    flag("--query", metavar="WORDS", help="only what matches, best first")
+    scope_flag(flag, "leave out the memories of other scopes")
+    flag("--metadata", type=json_object, metavar="JSON", help="these keys have these values")
     flag("--kind", help="episode, fact, preference, policy or skill")
     flag("--status", default="active", help="a status (default active), or all")
     flag("--limit", type=int, help="at most this many")
     flag("--after", metavar="ID", help="start after this memory")
+
+    flag = commands.add("users", "list the tenant's users", _users).add_argument
+    flag("--query", metavar="TEXT", help="any part of the id, in any case")
+    flag("--limit", type=int, help="at most this many")
+    flag("--after", metavar="USER", help="start after this user")
 
     flag = command("trace", "show each stage's finding for an event or a memory", _trace)
     flag("id", help="an event or a memory")
@@ -54,6 +72,7 @@ def register(commands: Commands) -> None:
     flag = command("correct", "replace a wrong memory, keeping its history", _correct)
     flag("id", help="the memory")
     flag("value", help="a fact's right value, or another kind's right text")
+    flag("--reviewer", help="your name, kept on the log")
     flag("--reason", help="kept on the log")
 
     flag = command("end-session", "stop recalling a conversation's recent messages", _end_session)
@@ -95,10 +114,18 @@ def _recall(args: Arguments) -> None:
 
 def _memories(args: Arguments) -> None:
     with open_client(args) as client:
-        found = client.memories(**_options(args, "kind status limit after"))
+        found = client.memories(**_options(args, "kind status query scope metadata limit after"))
     if not (found or args.json):
         note("This user has no such memories.")
     emit(args, found, lambda: show.memories(found))
+
+
+def _users(args: Arguments) -> None:
+    with open_client(args) as client:
+        found = client.users(args.query, args.limit, args.after, tenant_id=args.tenant)
+    if not (found or args.json):
+        note("This tenant has no such users.")
+    emit(args, found, lambda: "\n".join(map(one_line, found)))
 
 
 def _trace(args: Arguments) -> None:
@@ -117,7 +144,7 @@ def _retract(args: Arguments) -> None:
 
 def _correct(args: Arguments) -> int:
     with open_client(args) as client:
-        receipt = client.correct(args.id, args.value, reason=args.reason, **_who(args))
+        receipt = client.correct(args.id, args.value, **_options(args, "reason reviewer"))
     emit(args, receipt, lambda: show.decisions(receipt.decisions))
     return int(all(one.outcome == "rejected" for one in receipt.decisions))
 

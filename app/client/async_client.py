@@ -64,6 +64,7 @@ class AsyncMemweir:
     wait = _threaded(Memweir.wait)
     recall = _threaded(Memweir.recall)
     memories = _threaded(Memweir.memories)
+    users = _threaded(Memweir.users)
     trace = _threaded(Memweir.trace)
     pending = _threaded(Memweir.pending)
     approve = _threaded(Memweir.approve)

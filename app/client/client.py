@@ -182,11 +182,29 @@ class Memweir:
         tenant_id: str = DEFAULT_TENANT,
         kind: str | None = None,
         status: str | None = "active",
+        query: str | None = None,
+        scope: Mapping[str, str] | None = None,
+        metadata: Mapping[str, Any] | None = None,
         limit: int | None = None,
         after: str | None = None,
     ) -> list[Memory]:
-        """A user's memories, oldest first. `status=None` gives all; `after` is a memory's id."""
+        """A user's memories, oldest first, or with a `query` those that match it, best first.
+
+        `status=None` gives all. `scope` leaves out other scopes, as in `recall`. `metadata` keeps
+        those whose keys have these values. `after` is the last id of the page before.
+        """
         return self._backend.call(calls.Memories.of(locals(), status=status or calls.ALL_STATUSES))
+
+    def users(
+        self,
+        query: str | None = None,
+        limit: int | None = None,
+        after: str | None = None,
+        *,
+        tenant_id: str = DEFAULT_TENANT,
+    ) -> list[str]:
+        """A tenant's users, in order. `query` is any part of the id, in any case."""
+        return self._backend.call(calls.Users.of(locals()))
 
     def trace(self, id: str, *, user_id: str, tenant_id: str = DEFAULT_TENANT) -> Trace:
         """For an event or a memory: the evidence, each stage's finding, and later changes."""
@@ -237,12 +255,13 @@ class Memweir:
         *,
         user_id: str,
         reason: str | None = None,
+        reviewer: str | None = None,
         tenant_id: str = DEFAULT_TENANT,
     ) -> Receipt:
         """Give a fact its right value, or another kind of memory its right text.
 
         The gate judges the new words. If it accepts them, they replace the memory for its whole
-        period, and its history is kept.
+        period. Its history is kept, with the `reviewer` who corrected it and the `reason`.
         """
         return self._backend.call(calls.Correct.of(locals(), event_id=uuid.uuid4().hex))
 

@@ -2,7 +2,7 @@
 
 import itertools
 
-from ...language.secrets.names import alias
+from ...language.secrets.names import alias, alias_scope
 from ...replay import audit
 from ...schemas.errors import InvalidInputError, NotFoundError
 from ...schemas.event import Event
@@ -26,8 +26,16 @@ def memories(engine: Engine, call: calls.Memories) -> list[Memory]:
     for field, given, known in ("kind", call.kind, KINDS), ("status", status, STATUSES):
         if given and given not in known and (name := meant(given, known)):
             raise InvalidInputError(f"{field}: there is no {given!r}. Did you mean {name!r}?")
+    engine.check_query(call.query or "")
     return engine.projector.memories(
-        call.owner, kind=call.kind, status=status, limit=call.limit, after=call.after
+        call.owner,
+        kind=call.kind,
+        status=status,
+        query=call.query,
+        scope=alias_scope(call.scope),
+        metadata=call.metadata,
+        limit=call.limit,
+        after=call.after,
     )
 
 
@@ -47,7 +55,7 @@ def export(engine: Engine, call: calls.Export) -> Export:
 
 
 def users(engine: Engine, call: calls.Users) -> list[str]:
-    known = engine.projector.users(call.tenant_id)
+    known = engine.projector.users(call.tenant_id, query=call.query, after=call.after)
     return list(itertools.islice((one for one in known if one.startswith(call.prefix)), call.limit))
 
 

@@ -5,6 +5,8 @@ import zipfile
 from pathlib import Path
 from typing import Any, cast
 
+from pydantic_core import to_json
+
 from ...projections.files import keep_private
 from ...schemas import topics
 from ...schemas.errors import ConflictError, InvalidInputError, UnavailableError, WaitTimeoutError
@@ -61,7 +63,8 @@ class Remote:
                 return self._backup(call.path)
         method, path = call.route.split()
         if method == "GET":
-            return link.get(call.result_type(), path, **fields)
+            query = {name: _in_url(value) for name, value in fields.items()}
+            return link.get(call.result_type(), path, **query)
         return link.post(call.result_type(), path, fields, **waiting)
 
     def _snapshot(self, path: str, tenant_id: str | None) -> None:
@@ -99,6 +102,10 @@ class Remote:
                 raise
             raise UnavailableError(f"Cannot write {target}: {error.strerror}.") from error
         return headers
+
+
+def _in_url(value: object) -> object:
+    return to_json(value).decode() if isinstance(value, dict) else value
 
 
 def _only(tenant_id: str | None) -> dict[str, str]:

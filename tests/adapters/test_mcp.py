@@ -78,7 +78,7 @@ def test_there_are_five_tools_and_none_names_a_user(host):
     assert {name: set(tool.input_schema["properties"]) for name, tool in tools.items()} == {
         "remember": {"quote", "scope"},
         "recall": {"query", "budget", "context", "scope"},
-        "list_memories": {"about", "kind", "limit", "after"},
+        "list_memories": {"about", "kind", "limit", "after", "scope", "metadata"},
         "correct": {"id", "value"},
         "forget": {"id"},
     }
@@ -127,6 +127,16 @@ def test_correct(host):
     [right] = host.call("correct", id=wrong["id"], value="Porto")["decisions"]
     assert [one["id"] for one in host.call("list_memories")["memories"]] == [right["id"]]
     assert (right["reason"], "Porto" in right["text"]) == ("correction", True)
+
+
+def test_a_server_with_a_scope_stays_within_it(host, memory, adapters_data):
+    [other] = host.call("remember", quote="I live in Leeds.", scope={"agent": "b"})["decisions"]
+    with connected([*serving(adapters_data), "--scope", "agent=a"]) as kept:
+        kept.call("remember", quote="I am allergic to latex.", scope={"project": "atlas"})
+        assert [one["scope"] for one in kept.listed()] == [{"agent": "a", "project": "atlas"}]
+        assert "Leeds" not in kept.everything("Where do I live?")
+        assert "kept to" in kept.error("recall", query="home", scope={"agent": "b"})
+        assert "no memory" in kept.error("forget", id=other["id"])
 
 
 def forget_half_a_sentence(host, memory, **tenant):
@@ -212,7 +222,7 @@ def test_pages_cover_every_memory_once(host, memory):
         ("list_memories", {"status": "pending"}, "no 'status'"),
         ("list_memories", {"kind": "secret"}, "episode"),
         ("list_memories", {"after": "nothing"}, "nothing"),
-        ("list_memories", {"about": "a", "after": "b"}, "not both"),
+        ("list_memories", {"about": "a", "after": "b"}, "no such memory"),
         ("forget", {"id": ""}, "at least 1 character"),
     ],
 )

@@ -166,3 +166,23 @@ def test_the_demo_says_that_it_has_no_encoder_before_it_starts(tmp_path):
     assert (done.returncode, done.stdout) == (1, "")
     assert "huggingface.co" in done.stderr
     assert "input is kept" not in done.stderr
+
+
+def test_scopes_searching_correcting_and_reopening(run):
+    ana = "--user", "ana", "--json"
+    parsed(run("add", "I live in Leeds.", "--scope", "agent=cook", "--scope", '{"app": "x"}', *ana))
+    [home] = parsed(run("memories", "--query", "Leeds", *ana))
+    assert home["scope"] == {"agent": "cook", "app": "x"}
+    assert parsed(run("memories", "--scope", "agent=coder", *ana)) == []
+    assert parsed(run("recall", "Where do I live?", "--scope", "agent=coder", *ana))["items"] == []
+    assert run("recall", "Hi", "--scope", "cook", *ana)[0] == 2
+    assert parsed(run("users", "--query", "AN", "--json")) == ["ana"]
+    assert (
+        parsed(run("correct", home["id"], "Porto", *ana))["decisions"][0]["reason"] == "correction"
+    )
+
+    held = parsed(run("add", "I own a kayak.", "--share", *ana))["decisions"][0]["memory"]["id"]
+    for verdict, outcome in ("reject", "rejected"), ("reopen", "pending"):
+        assert (
+            parsed(run("review", verdict, held, "--reviewer", "r", "--json"))["outcome"] == outcome
+        )

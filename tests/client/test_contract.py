@@ -301,3 +301,20 @@ def test_correct_and_reopen(client, who):
     assert client.reopen(held.memory.id, **reviewer).outcome == "pending"
     assert values(client.pending(tenant_id=who["tenant_id"])) == ["latex"]
     assert client.approve(held.memory.id, **reviewer).memory.status == "active"
+
+
+def test_memories_and_users_are_searched_and_filtered(client, who):
+    tenant = {"tenant_id": who["tenant_id"]}
+    client.add("I live in Leeds.", metadata={"case": 7}, **who)
+    client.add("I am allergic to latex.", scope={"agent": "医生"}, metadata={"case": "7"}, **who)
+    client.add("I work at Acme.", user_id="BANANA", **tenant)
+    assert values(client.memories(query="latex allergy", limit=1, **who)) == ["latex"]
+    assert values(client.memories(scope={"agent": "cook"}, **who)) == ["Leeds"]
+    assert values(client.memories(scope={"agent": "医生"}, **who)) == ["Leeds", "latex"]
+    assert values(client.memories(metadata={"case": 7}, **who)) == ["Leeds"]
+    assert "latex" not in client.recall("latex allergy", scope={"agent": "cook"}, **who).text
+    assert client.users("aNa", **tenant) == ["BANANA", who["user_id"]]
+    assert client.users("nan", **tenant) == client.users(limit=1, **tenant) == ["BANANA"]
+    assert client.users(after="BANANA", **tenant) == [who["user_id"]]
+    with pytest.raises(InvalidInputError, match="scope: 'a' must be a string, not nested"):
+        client.memories(scope={"a": {"b": "c"}}, **who)

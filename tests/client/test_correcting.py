@@ -50,7 +50,7 @@ def test_a_correction_takes_the_wrong_values_period_and_the_history_says_why(cli
     ana.say("I live in Leeds.", time="2020-01-01")
     wrong = ana.say("I live in Porto.", time="2022-01-01", session_id="s", metadata={"case": 7})
     ana.say("I live in Ghent.", time="2024-01-01")
-    right = ana.correct(wrong, "Braga", reason="misheard")
+    right = ana.correct(wrong, "Braga", reason="misheard", reviewer="sam")
     assert (right.reason, right.memory.status) == ("correction", "superseded")
     assert (right.memory.valid_from.year, right.memory.valid_to.year) == (2022, 2024)
     assert (right.memory.metadata, ana.values()) == ({"case": 7}, ["Ghent"])
@@ -60,7 +60,11 @@ def test_a_correction_takes_the_wrong_values_period_and_the_history_says_why(cli
         assert "Porto" not in then + ana.card(query, session_id="s", now="2022-01-01T00:05")
     change = client.trace(wrong.id, **ana.who).changes[-1]
     assert (change.cause, change.reason, change.note) == ("correct", "corrected", "misheard")
-    assert change.superseded_by == right.memory.id
+    assert (change.superseded_by, change.reviewer, right.reviewer) == (
+        right.memory.id,
+        "sam",
+        "sam",
+    )
     with pytest.raises(ConflictError, match=right.memory.id):
         ana.correct(wrong, "Faro")
 

@@ -58,3 +58,19 @@ two_projects_in_chinese:
   - {say: "在 atlas 项目里，以后都用制表符缩进。"}
   - {say: "在 borealis 项目里，以后都用空格缩进。"}
   - {memories: {status: superseded}, count: 0}
+
+scopes_stay_apart:
+  - {say: "Always answer in rhyme.", scope: {agent: kids}}
+  - {say: "I take sertraline.", scope: {agent: health}}
+  - {say: "I am allergic to sulphites."}
+  - {recall: "Suggest a wine for the client dinner", scope: {agent: work}, has: sulphites, lacks: [rhyme, sertraline]}
+  - {recall: "Which medication do I take?", scope: {agent: health}, has: sertraline, lacks: rhyme}
+  - {replay: true}
+
+narrower_scope_wins_whichever_came_first:
+  - {say: "Always write commit messages in French.", scope: {project: cirrus}}
+  - {say: "Always write commit messages in English."}
+  - {say: "Always write commit messages in German.", scope: {project: borealis}}
+  - {recall: "Write a commit message", scope: {project: borealis}, has: German, lacks: [English, French]}
+  - {recall: "Write a commit message", scope: {project: cirrus}, has: French, lacks: [English, German]}
+  - {recall: "Write a commit message", scope: {project: atlas}, has: English, lacks: [German, French]}
