@@ -81,7 +81,8 @@ class Target:
 
     @cached_property
     def approved(self):
-        return self._operator.approve(self.held, reviewer="r", **self.tenant).memory.id
+        held = hold(self._operator, f"The {WORD} depot opens at six.", **self.session)
+        return self._operator.approve(held.id, reviewer="r", **self.tenant).memory.id
 
     @cached_property
     def letter(self):
@@ -91,7 +92,7 @@ class Target:
 
     def filled(self):
         self._operator.add(f"I had lunch at the {WORD} Inn today.", **self.session)
-        assert self.held and self.letter
+        assert self.held and self.approved and self.letter
         return self
 
     def everything(self):
