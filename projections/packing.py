@@ -26,6 +26,7 @@ _TYPES = {
     "off": pa.int64(),
     **dict.fromkeys(("readings", "slots"), pa.list_(pa.string())),
     "vector": pa.binary(),
+    "guardrail": pa.float64(),
     **dict.fromkeys(("recorded_at", "time", "valid_from", "valid_to"), _TIME),
     **dict.fromkeys(("timed", "bare", "negated", "live", "shown", "by_arrival"), pa.bool_()),
 }
@@ -41,7 +42,7 @@ COLUMNS = {
         "states": "recorded_at memory_id claim_id kind tier status valid_from valid_to body",
         "supports": "recorded_at claim_id memory_id live shown",
         "rulings": "recorded_at event_id id claim_id memory_id outcome reason policy_version "
-        "reviewer extractor_version note",
+        "reviewer extractor_version note guardrail",
         "ends": "recorded_at what id",
         "extractions": "event_id weights",
         "vectors": "claim_id vector encoder",
@@ -107,8 +108,8 @@ def pack(rows: Rows) -> Packed:
         ],
         "rulings": [
             (owner, off, at[off], event_id, r.id, r.claim_id, r.memory_id, r.outcome, r.reason,
-             r.policy_version, r.reviewer, extractor, note)
-            for owner, off, _, event_id, r, extractor, note in rows.rulings
+             r.policy_version, r.reviewer, extractor, note, guardrail)
+            for owner, off, _, event_id, r, extractor, note, guardrail in rows.rulings
         ],
         "ends": [(owner, off, at[off], what, id) for owner, off, _, what, id in rows.ends],
         "extractions": list(map(tuple, rows.extractions)),

@@ -62,6 +62,8 @@ class RulingRow(NamedTuple):
     ruling: Ruling
     extractor_version: str
     note: str | None
+    guardrail: float | None = None
+    """The score that the claim, or a clause that it leans on, grants authority."""
 
 
 class EndRow(NamedTuple):
@@ -138,9 +140,11 @@ class Rows:
         self.states.extend(StateRow(*head, state) for state in record.states)
         self.supports.extend(SupportRow(*head, support) for support in record.supports)
         if record.event and extraction:
-            note = record.note
+            found = zip(extraction.candidates, record.classifications, strict=True)
+            scores = {claim.id: max(its.authority, its.leans_on) for claim, its in found}
+            read = extraction.extractor, record.note
             self.rulings.extend(
-                RulingRow(*head, record.event.id or "", ruling, extraction.extractor, note)
+                RulingRow(*head, record.event_id, ruling, *read, scores.get(ruling.claim_id))
                 for ruling in record.rulings
             )
         if command and command.command == "end_session" and command.session_id:

@@ -61,11 +61,14 @@ def trace(journal: SqliteLog, owner: str, target: str) -> Trace:
         own = {candidate.id for record in delivered for candidate, *_ in record.claims()}
         later = _naming(journal, owner, own)
         touched = {s.memory_id for record in later for s in record.supports if s.claim_id in own}
+        made = set(touched)
         touched |= {state.id for record in delivered for state in record.states}
+        history = _naming(journal, owner, touched)
         return Trace(
             id=target,
+            replaced=_replaced(journal, owner, history, made),
             events=_event_traces(delivered, None),
-            changes=_changes(_naming(journal, owner, touched), touched),
+            changes=_changes(history, touched),
             dead_letters=letters,
         )
     history = _naming(journal, owner, {target})
@@ -79,9 +82,21 @@ def trace(journal: SqliteLog, owner: str, target: str) -> Trace:
     return Trace(
         id=target,
         memory=memory,
+        replaced=_replaced(journal, owner, history, {target}),
         events=_event_traces(evidence, own),
         changes=_changes(history, {target}),
     )
+
+
+def _replaced(journal: SqliteLog, owner: str, history: list[Record], by: set[str]) -> list[Memory]:
+    """The memories that those in `by` now supersede. `history` is the records that name those."""
+    ever = {s.id for record in history for s in record.states if s.superseded_by in by}
+    if not ever:
+        return []
+    theirs = _naming(journal, owner, ever)
+    latest = {s.id: s for record in theirs for s in record.states if s.id in ever}
+    worded = _memories([*_naming(journal, owner, {s.claim_id for s in latest.values()}), *theirs])
+    return [worded[s.id] for s in latest.values() if s.superseded_by in by and s.id in worded]
 
 
 def _event_traces(readings: list[Record], only: set[str] | None) -> list[EventTrace]:

@@ -13,6 +13,8 @@ class Reason(NamedTuple):
 
 
 VERDICT_REASONS = ("approved", "rejected_by_reviewer")
+WITHDRAWALS = ("retracted", "misread")
+"""They take back what the gate had let in, so analysts do not count them as its rejections."""
 
 REASONS: dict[str, Reason] = {
     "new": Reason("accepted", "It is new and has the evidence its kind needs."),

@@ -60,6 +60,8 @@ class Trace(Model):
     id: str
     memory: Memory | None = None
     """Its present state, when the id is a memory's."""
+    replaced: list[Memory] = []
+    """The memories that it, or the event's memories, superseded or corrected."""
     events: list[EventTrace] = []
     changes: list[Change] = []
     dead_letters: list[DeadLetter] = []

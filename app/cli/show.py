@@ -79,6 +79,7 @@ def trace(traced: "Trace") -> str:
     lines: list[str] = []
     if memory := traced.memory:
         lines += [f"memory {memory.id}: {memory.status} {memory.kind}: {gist(memory)}", ""]
+    lines += [f"replaced {old.id}: {gist(old)}" for old in traced.replaced]
     for step in traced.events:
         event = step.event
         lines.append(f"event {event.id}, from {event.role} at {event.time}")

@@ -9,7 +9,7 @@ import duckdb
 import pyarrow as pa
 
 from ...schemas.conditions import to_json
-from ...schemas.reasons import REASONS
+from ...schemas.reasons import REASONS, WITHDRAWALS
 from ...schemas.record import DeadLetter
 from ..listing import current
 from ..stores.duckdb_files import attach
@@ -33,13 +33,13 @@ _CHOSEN = "tenant_id = coalesce($tenant, tenant_id)"
 
 # Every `->` parses its JSON anew, at many times its size, so an event's body is parsed once.
 _SENT = """'{"session_id": "VARCHAR", "role": "VARCHAR", "speaker": "VARCHAR", "text": "VARCHAR",
-    "location": "VARCHAR", "signals": "JSON", "action": "JSON", "share": "BOOLEAN",
-    "metadata": "JSON"}'"""
+    "location": "VARCHAR", "scope": "JSON", "signals": "JSON", "action": "JSON",
+    "share": "BOOLEAN", "metadata": "JSON"}'"""
 _EVENTS = f"""
     SELECT event_id AS id, tenant_id, user_id, sent.session_id,
         coalesce(sent.role, 'user') AS role, sent.speaker, sent.text, time, timed, recorded_at,
         sent.location, sent.signals, sent.action, coalesce(sent.share, false) AS share,
-        sent.metadata,
+        sent.scope, sent.metadata,
         (owner, event_id) IN (SELECT owner, id FROM ends WHERE what = 'event') AS retracted
     FROM (SELECT * EXCLUDE (body), from_json(body, {_SENT}) AS sent FROM events
         WHERE {_CHOSEN})"""
@@ -53,6 +53,8 @@ _MEMORIES = f"""
         coalesce((s.body ->> 'observations')::INTEGER, 1) AS observations,
         coalesce((s.body ->> 'confidence')::DOUBLE, 1) AS confidence,
         e.location, coalesce(e.metadata, '{{}}'::JSON) AS metadata,
+        coalesce(e.scope, '{{}}'::JSON) AS scope,
+        e.session_id, e.role, e.speaker, e.time AS said_at,
         (s.body ->> 'recorded_at')::TIMESTAMPTZ AS recorded_at,
         (s.body ->> 'valid_from')::TIMESTAMPTZ AS valid_from,
         (s.body ->> 'valid_to')::TIMESTAMPTZ AS valid_to,
@@ -74,18 +76,22 @@ _MEMORIES = f"""
         ON e.tenant_id = keys.tenant_id AND e.user_id = keys.user_id AND e.id = keys.id"""
 
 _POLICIES = """
-    SELECT id, tenant_id, user_id, status, tier, intent, condition,
+    SELECT id, tenant_id, user_id, status, tier, scope, intent, condition,
         parsed::JSON AS condition_json, action, text, observations, confidence,
         recorded_at, valid_from, valid_to
     FROM chosen_memories LEFT JOIN conditions ON coalesce(condition, '') = written
     WHERE kind = 'policy'"""
 
 _DECISIONS = f"""
-    SELECT r.id, e.tenant_id, e.user_id, r.event_id, r.memory_id, r.outcome, r.reason, w.detail,
-        s.kind, c.text, r.policy_version, r.extractor_version, r.reviewer, r.note, r.recorded_at
+    SELECT r.id, e.tenant_id, e.user_id, r.event_id, r.memory_id,
+        if(r.reason IN {WITHDRAWALS}, 'retracted', r.outcome) AS outcome, r.reason, w.detail,
+        s.kind, c.text, said.session_id, said.role, said.speaker, said.scope, said.time AS said_at,
+        r.guardrail, r.policy_version, r.extractor_version, r.reviewer, r.note, r.recorded_at
     FROM rulings r
     JOIN (SELECT DISTINCT owner, tenant_id, user_id FROM events WHERE {_CHOSEN}) e
         ON e.owner = r.owner
+    LEFT JOIN chosen_events said
+        ON said.tenant_id = e.tenant_id AND said.user_id = e.user_id AND said.id = r.event_id
     LEFT JOIN (SELECT owner, claim_id, body ->> 'text' AS text FROM claims) c
         ON c.owner = r.owner AND c.claim_id = r.claim_id
     LEFT JOIN (SELECT owner, off, memory_id, arg_max(kind, seq) AS kind FROM states GROUP BY ALL) s

@@ -58,7 +58,7 @@ _TIMELESS = {
         if(body ->> 'by_arrival' = 'true', {_UNDATED}::VARCHAR, body),
         '{{"recorded_at": null}}') AS body) FROM states""",
     "supports": "SELECT * EXCLUDE (recorded_at) FROM supports",
-    "rulings": "SELECT * EXCLUDE (recorded_at, id) FROM rulings",
+    "rulings": "SELECT * EXCLUDE (recorded_at, id, guardrail) FROM rulings",
     "ends": "SELECT * EXCLUDE (recorded_at) FROM ends",
     "extractions": "SELECT * FROM extractions",
 }

@@ -87,7 +87,8 @@ def test_every_documented_query_finds_something(bench):
 def test_the_memories_table_agrees_with_the_api(bench):
     rows = bench.projector.sql("SELECT * FROM memories WHERE user_id = ? ORDER BY id", ["ana"])
     for row in rows:
-        row.update({name: row[name] and json.loads(row[name]) for name in ("metadata", "action")})
+        as_json = "metadata", "action", "scope"
+        row.update({name: row[name] and json.loads(row[name]) for name in as_json})
     listed = bench.projector.memories(owner("ana"), status=None)
     assert [Memory(**row) for row in rows] == sorted(listed, key=lambda memory: memory.id)
     assert bench.projector.sql(
