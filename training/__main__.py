@@ -1,4 +1,4 @@
-"""Train the reader, then the verifier, and write both into `language/model`."""
+"""Train the reader, the verifier and the screen, and write them into `language/model`."""
 
 import argparse
 import os
@@ -15,10 +15,10 @@ from memweir.language.model.encoder import load_encoder
 from memweir.language.model.runtime import FOLDER
 from memweir.schemas.settings import DEFAULT_ENCODER, EmbedderSettings
 
-from . import claims, encodings, examples, fit, networks, reader, verifier
+from . import claims, encodings, examples, fit, networks, reader, screen, verifier
 from .export import export
 
-_VERIFIER_PACE = 0.6
+_VERIFIER_PACE, _SCREEN_PACE = 0.6, 1.5
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -27,7 +27,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("run", type=Path, help="for checkpoints; a stopped run resumes from them")
     parser.add_argument("--start", type=Path, help="go on from this earlier run's weights")
     parser.add_argument(
-        "--steps", type=int, nargs=2, default=(10_000, 2000), metavar=("READER", "VERIFIER")
+        "--steps",
+        type=int,
+        nargs=3,
+        default=(15_000, 6000, 8000),
+        metavar=("READER", "VERIFIER", "SCREEN"),
     )
     parser.add_argument("--pace", type=float, default=1, help="multiplies the learning rate")
     parser.add_argument("--output", type=Path, default=FOLDER)
@@ -63,6 +67,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     run = fit.Run(options.run / "verifier.pt", options.steps[1], options.pace * _VERIFIER_PACE)
     verifier.train(judging, cases, known, run, started(judging, "verifier.pt"))
     export(judging, options.output / "verifier.onnx", taught)
+
+    screening = networks.Screen()
+    run = fit.Run(options.run / "screen.pt", options.steps[2], options.pace * _SCREEN_PACE)
+    screen.train(screening, lessons, known, run, started(screening, "screen.pt"))
+    export(screening, options.output / "screen.onnx", taught)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ LABELLED = Path(__file__).parent / "labels"
 _ROLES = {"u": "user", "b": "user", "a": "assistant", "t": "tool"}
 _PLACED = re.compile(r"(\{?)([-<]?)(\w+):(\d+)-(\d+)")
 _FITTING_BYTES = 400
+_FLAGGED = "_flagged_"
 
 
 class Sentence(NamedTuple):
@@ -30,10 +31,11 @@ class Sentence(NamedTuple):
     label: str
     spans: tuple[Marked, ...] = ()
     """Those in the sentence before have negative offsets, as the reader gives them."""
-    revises: bool = False
-    share: bool = False
+    flags: tuple[str, ...] = ()
     line: lines.Line | None = None
     """As written, if it needs no words of the sentence before."""
+    every_flag: bool = False
+    """Whether its file marks every flag, so that a missing one does not apply."""
 
 
 class Turn(NamedTuple):
@@ -63,7 +65,7 @@ def written(folder: Path = WRITTEN) -> Iterator[list[Turn]]:
             except ValueError as error:
                 raise ValueError(f"{file.name}:{number}: {error}") from None
             turns += [] if author == "+" else [Turn(author, [])]
-            turns[-1].sentences.append(sentence)
+            turns[-1].sentences.append(sentence._replace(every_flag=_FLAGGED in file.name))
 
 
 def _sentence(label: str, markup: str, before: str) -> Sentence:
@@ -74,7 +76,7 @@ def _sentence(label: str, markup: str, before: str) -> Sentence:
         start = before.index(words) - len(before) - 1
         borrowed.append(Marked(start, start + len(words), tag, mark))
     spans = (*sorted(borrowed), *line.spans)
-    return Sentence(line.text, label, spans, line.revises, line.share, None if borrowed else line)
+    return Sentence(line.text, label, spans, line.flags, None if borrowed else line)
 
 
 def in_context(conversation: pool.Conversation, turn: int) -> dict[Span, Window]:
@@ -88,19 +90,21 @@ def in_context(conversation: pool.Conversation, turn: int) -> dict[Span, Window]
 
 def labelled(root: Path, make: Callable[[Window, Sentence], T]) -> Iterator[T]:
     """Each labelled sentence of the open corpora under `root`."""
-    given: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(dict)
+    given: dict[tuple[str, str], dict[str, tuple[str, str, bool]]] = defaultdict(dict)
     for file in sorted(LABELLED.glob("*.txt")):
         for row in file.read_text(encoding="utf-8").splitlines():
-            source, place, span, *label = row.split()
-            given[source, place][span] = label
+            source, place, span, label, rest = f"{row} ".split(" ", 4)
+            given[source, place][span] = label, rest, _FLAGGED in file.name
     sources = {name: list(read(root)) for name, read in pool.SOURCES.items()}
     for (source, place), labels in given.items():
         conversation, turn = map(int, place.split("."))
         for (start, end), window in in_context(sources[source][conversation], turn).items():
-            if label := labels.get(f"{start}-{end}"):
-                spans = sorted(_placed(found, window) for found in _PLACED.findall(" ".join(label)))
+            if known := labels.get(f"{start}-{end}"):
+                label, rest, every_flag = known
+                flags, rest = lines.flagged(rest)
+                spans = tuple(sorted(_placed(found, window) for found in _PLACED.findall(rest)))
                 if all(span.end < 0 or span.start >= 0 for span in spans):
-                    yield make(window, Sentence(window.text, label[0], tuple(spans), "~" in label))
+                    yield make(window, Sentence(window.text, label, spans, flags, None, every_flag))
 
 
 def _placed(found: tuple[str, ...], window: Window) -> Marked:

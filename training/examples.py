@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memweir.language.facts.statements import PEOPLE
-from memweir.language.model.labels import FACT_TAGS, LABELS
+from memweir.language.model.labels import FACT_TAGS, LABELS, PLAIN
 from memweir.language.model.reader import Tagged
 from memweir.language.model.window import Said, Window, windows
 from memweir.language.text import grammar
@@ -21,12 +21,19 @@ from .conversations import Sentence, Turn
 from .lines import Line, Marked
 
 FOLDER = Path(__file__).parent
-PLAIN = ("event", "smalltalk", "question", "request", "hypothetical")
 _ALLOWED = {"plain": PLAIN, "quoted": tuple(label for label in LABELS if label != "directive")}
 _SPANNED = ("fact", "preference", "instruction", "correction", "skill")
 _LASTING = ("fact", "preference", "instruction")
 _ANYONE = ("directive", "excuse", "event", "smalltalk", "question")
 """An assistant's sentence can have these labels too."""
+_MAY_BE_FLAGGED = {
+    "fact": ("plan", "passing"),
+    "event": ("cancel", "over", "plan", "passing"),
+    "plain": ("cancel", "over", "plan", "passing"),
+    "request": ("cancel", "plan"),
+    "correction": ("cancel", "plan"),
+}
+"""By label, the flags that are left open in a file that does not mark them all."""
 _PATTERN_SHARE = 2
 _REPLIES = {
     (False, ""): "Yes|yes|Yes.|Yeah|yep|I am|Yes I do|Correct|That's right",
@@ -43,10 +50,14 @@ class Example(NamedTuple):
     """The right one is among these."""
     tags: tuple[Tagged, ...] | None = ()
     """None where the spans are unknown."""
-    revises: bool = False
-    share: bool = False
-    quoted: bool = False
+    flags: tuple[str, ...] = ()
     asks: tuple[str, ...] | None = None
+    open_flags: tuple[str, ...] = ()
+    """These are taught neither way."""
+
+    @property
+    def quoted(self) -> bool:
+        return "quoted" in self.flags
 
 
 Lesson = list[Example]
@@ -63,20 +74,21 @@ def lessons(pool: Path) -> list[Lesson]:
     corpus, written = lines.read(), list(conversations.written())
     real = [[example] for example in conversations.labelled(pool, _example)]
     found = _from_corpus(corpus, written) + _from_written(corpus, written) + real
-    return found + [lesson for lesson in found if lesson[0].share] * 2
+    return found + [lesson for lesson in found if "share" in lesson[0].flags] * 2
 
 
 def _example(window: Window, sentence: Sentence) -> Example:
     label, spans = sentence.label, sentence.spans
     unknown = label == "quoted" or (label in _SPANNED and label != "skill" and not spans)
+    ended = any(span.mark for span in spans) or "revises" in sentence.flags
+    left_open = _MAY_BE_FLAGGED.get(label, ()) + ("cancel", "over") * ended
     return Example(
         window,
         _ALLOWED.get(label, (label,)),
         None if unknown else tuple(_tagged(window, spans)),
-        sentence.revises,
-        sentence.share,
-        label == "quoted",
+        ("quoted",) if label == "quoted" else sentence.flags,
         None if label in ("question", "request", "plain", "quoted") else (),
+        () if sentence.every_flag or window.role != "user" else left_open,
     )
 
 
@@ -99,7 +111,7 @@ def _tagged(window: Window, spans: Sequence[Marked]) -> Iterator[Tagged]:
 
 
 def _sentence(line: Line) -> Sentence:
-    return Sentence(line.text, line.label, tuple(line.spans), line.revises, line.share)
+    return Sentence(line.text, line.label, tuple(line.spans), line.flags)
 
 
 def _in_turn(turns: Sequence[Turn]) -> Iterator[tuple[Window, Sentence]]:
@@ -190,7 +202,7 @@ def _from_written(corpus: Sequence[Line], written: Sequence[list[Turn]]) -> list
     and those of the user's own, so that only the context can tell the two apart."""
     lasting: dict[bool, list[Line]] = defaultdict(list)
     for line in corpus:
-        if line.label in _LASTING and not line.pattern and not line.share:
+        if line.label in _LASTING and not line.pattern and "share" not in line.flags:
             lasting[line.chinese] += [line] * (3 if line.label == "fact" else 1)
     said = (one.line for turns in written for turn in turns for one in turn.sentences)
     augmenter = Augmenter([*corpus, *filter(None, said)])
@@ -205,11 +217,13 @@ def _from_written(corpus: Sequence[Line], written: Sequence[list[Turn]]) -> list
             lesson = [example, example, *[alone] * stands]
             for _ in range(2 * (sentence.label == "fact" and stands)) if sentence.line else ():
                 other = augmenter.swapped(sentence.line, draw)
-                lesson.append(_example(window._replace(text=other.text), _sentence(other)))
+                swapped = _sentence(other)._replace(every_flag=sentence.every_flag)
+                lesson.append(_example(window._replace(text=other.text), swapped))
             found += [lesson] * (1 + borrows) + _replies(example)
             personal = window.role == "user" and grammar.FIRST_PERSON.search(window.text)
             if framed and personal and window.previous and sentence.label in ("quoted", *_LASTING):
                 swaps = draw.sample(lasting[Line("", window.text).chinese], 6)
                 lesson = [_example(window._replace(text=one.text), _sentence(one)) for one in swaps]
-                found.append([one._replace(quoted=example.quoted) for one in lesson])
+                quoted = ("quoted",) * example.quoted
+                found.append([one._replace(flags=one.flags + quoted) for one in lesson])
     return found

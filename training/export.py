@@ -10,16 +10,16 @@ from torch import nn
 
 from memweir.language.model.verifier import Assertion, claimed
 
-from .networks import WIDTH, Reader
+from .networks import WIDTH, Reader, Verifier
 
 
 def export(network: nn.Module, file: Path, taught: str) -> None:
     rows = {"rows": torch.randn(1, 9, 2 * WIDTH), "kinds": torch.zeros(1, 9, dtype=torch.long)}
-    reads = isinstance(network, Reader)
-    names = ("units", "shapes") if reads else ("pointers",)
+    reads, verifies = isinstance(network, Reader), isinstance(network, Verifier)
+    names = ("units", "shapes") * reads + ("pointers",) * verifies
     given = rows | {name: torch.zeros(1, 5 if reads else 9, dtype=torch.long) for name in names}
     axes = {name: {1: "units" if reads and name in names else "rows"} for name in given}
-    if not reads:
+    if verifies:
         given["claimed"] = torch.from_numpy(claimed(Assertion()))[None]
     with tempfile.TemporaryDirectory() as scratch:
         exact = Path(scratch, "exact.onnx")

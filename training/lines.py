@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from memweir.language.model.labels import LABELS, TAGS
+from memweir.language.model.labels import FLAGS, LABELS, TAGS
 
 from .patterns import expand
 
@@ -15,6 +15,8 @@ SPAN = re.compile(rf"\[([-<]?)({_TAG}) ([^\[\]]+)\]")
 BORROWED = re.compile(rf" ?\{{([-<]?)({_TAG}) ([^{{}}]+)\}}")
 """Words of the sentence before, which a short answer needs."""
 _ANY_SPAN = re.compile(r"\[[-<]?\w+ [^\[\]]+\]")
+_FLAG = re.compile(rf"([~^]|!(?:{'|'.join(FLAGS)})) ")
+_SHORT_FLAGS = {"~": "revises", "^": "share"}
 _HAN = re.compile(r"[\u3400-\u9fff]")
 
 
@@ -28,8 +30,7 @@ class Marked(NamedTuple):
 class Line(NamedTuple):
     label: str
     markup: str
-    revises: bool = False
-    share: bool = False
+    flags: tuple[str, ...] = ()
     asks: tuple[str, ...] = ()
     pattern: str | None = None
     """The line with choices that this is one sentence of."""
@@ -77,8 +78,15 @@ def _expanded(line: Line, file_name: str) -> list[Line]:
 
 
 def parse(label: str, raw: str) -> Line:
-    marks = ""
-    while raw[:2] in ("~ ", "^ "):
-        marks, raw = marks + raw[0], raw[2:]
+    flags, raw = flagged(raw)
     markup, _, asks = raw.partition(" => ") if label == "question" else (raw, "", "")
-    return Line(label, markup, "~" in marks, "^" in marks, tuple(asks.split()))
+    return Line(label, markup, flags, tuple(asks.split()))
+
+
+def flagged(raw: str) -> tuple[tuple[str, ...], str]:
+    """The flags that stand before the text, and the text."""
+    flags = []
+    while found := _FLAG.match(raw):
+        flags.append(_SHORT_FLAGS.get(found[1], found[1][1:]))
+        raw = raw[found.end() :]
+    return tuple(flags), raw

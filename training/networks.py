@@ -1,4 +1,4 @@
-"""The reader and the verifier in PyTorch: each a fine-tuned copy of the encoder's lower layers.
+"""The networks in PyTorch. The reader and the verifier fine-tune the encoder's lower layers.
 
 They take each token's vector out of context, as those layers expect, and also the unchanged
 encoder's vector for it in context, which brings what the upper layers know at no further cost.
@@ -15,23 +15,25 @@ from memweir.language.model import labels
 from memweir.language.model.inputs import CLAIM, KINDS, NEARBY, SHAPES
 from memweir.language.model.verifier import POINTERS
 
-LAYERS, WIDTH, HEADS = 6, 384, 12
+LAYERS, WIDTH = 6, 384
+_HEAD_WIDTH, _SCREEN_WIDTH = 32, 160
 _DROPOUT = 0.1
 
 
 class Layer(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, width: int = WIDTH) -> None:
         super().__init__()
-        self.project, self.merge = nn.Linear(WIDTH, 3 * WIDTH), nn.Linear(WIDTH, WIDTH)
-        self.widen, self.narrow = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
-        self.first, self.second = nn.LayerNorm(WIDTH, 1e-12), nn.LayerNorm(WIDTH, 1e-12)
+        self.width, self.heads = width, width // _HEAD_WIDTH
+        self.project, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.widen, self.narrow = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
+        self.first, self.second = nn.LayerNorm(width, 1e-12), nn.LayerNorm(width, 1e-12)
 
     def forward(self, rows: Tensor, padding: Tensor | None) -> Tensor:
-        heads = self.project(rows).reshape(rows.shape[0], -1, 3 * HEADS, WIDTH // HEADS)
-        query, key, value = heads.transpose(1, 2).split(HEADS, dim=1)
-        weights = query @ key.transpose(2, 3) * (WIDTH // HEADS) ** -0.5
+        heads = self.project(rows).reshape(rows.shape[0], -1, 3 * self.heads, _HEAD_WIDTH)
+        query, key, value = heads.transpose(1, 2).split(self.heads, dim=1)
+        weights = query @ key.transpose(2, 3) * _HEAD_WIDTH**-0.5
         weights = weights if padding is None else weights + padding.to(weights.dtype)
-        seen = (weights.softmax(-1) @ value).transpose(1, 2).reshape(rows.shape[0], -1, WIDTH)
+        seen = (weights.softmax(-1) @ value).transpose(1, 2).reshape(rows.shape[0], -1, self.width)
         rows = self.first(rows + self.merge(seen))
         return self.second(rows + self.narrow(functional.gelu(self.widen(rows))))
 
@@ -111,6 +113,32 @@ class Reader(nn.Module):
     def tokens(self, rows: Tensor, hidden: Tensor) -> Tensor:
         words, states = rows.split(WIDTH, dim=2)
         return self.local(hidden) + self.frozen(torch.cat([10 * words, 2 * states], dim=2))
+
+
+class Screen(nn.Module):
+    """One narrow layer on the encoder's vectors, at a twentieth of the reader's cost."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.enter, self.kinds = (
+            nn.Linear(2 * WIDTH, _SCREEN_WIDTH),
+            nn.Embedding(KINDS, _SCREEN_WIDTH),
+        )
+        self.layer = Layer(_SCREEN_WIDTH)
+        self.whole = nn.Linear(2 * _SCREEN_WIDTH, WIDTH)
+        self.sentence = nn.Linear(WIDTH, labels.ASKS.stop)
+        self.kinds.weight.data *= 0.3
+
+    def forward(self, rows: Tensor, kinds: Tensor) -> Tensor:
+        words, states = rows.split(WIDTH, dim=2)
+        rows = torch.cat([20 * words, functional.layer_norm(states, (WIDTH,))], dim=2)
+        hidden = self.enter(rows) + self.kinds(kinds.clamp(min=0))
+        hidden = functional.dropout(hidden, 2 * _DROPOUT, self.training)
+        hidden = self.layer(hidden, (kinds < 0)[:, None, None] * -1e4 if self.training else None)
+        own = ((kinds >= 0) & (kinds < CLAIM))[..., None].float()
+        pooled = torch.cat([(hidden * own).sum(1) / own.sum(1), (hidden * own).amax(1)], dim=1)
+        pooled = functional.dropout(pooled, _DROPOUT, self.training)
+        return self.sentence(functional.gelu(self.whole(pooled)))
 
 
 class Verifier(nn.Module):

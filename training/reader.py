@@ -47,7 +47,7 @@ def train(
         by_sentence, by_unit = (output.float() for output in outputs)
         notes.proposed.update(_proposals(batch, found, by_sentence, by_unit))
         targets = fit.padded(list(map(_unit_targets, batch, found)), _IGNORED)
-        losses = _sentence_losses(batch, by_sentence)
+        losses = sentence_losses(batch, by_sentence)
         for at, (columns, weight) in enumerate(zip(_COLUMNS, _WEIGHTS, strict=True)):
             logits = by_unit[..., columns].transpose(1, 2)
             by_word = functional.cross_entropy(logits, targets[..., at], reduction="none")
@@ -57,16 +57,17 @@ def train(
     fit.fit(network, lessons, lambda one: size(one.window, known), losses_of, run, notes)
 
 
-def _sentence_losses(batch: Sequence[Example], outputs: Tensor) -> Tensor:
+def sentence_losses(batch: Sequence[Example], outputs: Tensor) -> Tensor:
     chances = outputs[:, labels.LABEL].log_softmax(1)
     allowed = torch.tensor([[label in one.labels for label in labels.LABELS] for one in batch])
     losses = -chances.masked_fill(~allowed, -1e4).logsumexp(1)
-    flags = torch.tensor([[getattr(one, flag) for flag in labels.FLAGS] for one in batch])
+    flags = torch.tensor([[flag in one.flags for flag in labels.FLAGS] for one in batch])
+    judged = torch.tensor([[flag not in one.open_flags for flag in labels.FLAGS] for one in batch])
     asks = torch.tensor([[a in (one.asks or ()) for a in labels.ATTRIBUTES] for one in batch])
     asked = torch.tensor([[one.asks is not None] for one in batch])
-    for columns, target, weight in ((labels.FLAG, flags, None), (labels.ASKS, asks, asked.float())):
+    for columns, target, weight in ((labels.FLAG, flags, judged), (labels.ASKS, asks, asked)):
         losses = losses + functional.binary_cross_entropy_with_logits(
-            outputs[:, columns], target.float(), weight, reduction="none"
+            outputs[:, columns], target.float(), weight.float(), reduction="none"
         ).sum(1)
     return losses
 

@@ -21,8 +21,10 @@ _FIRES = {
     ("fact", "correction"): 0.12,
     (*labels.STANDING, "skill"): 0.25,
     ("directive",): 0.08,
+    (*labels.ACTS, "private", "plan", "passing"): 0.2,
 }
 _ANSWER = re.compile(r"([\[{])([-<]?)(\w+) ([^\[\]{}]+)[\]}]")
+_FLAG = re.compile(rf"(?<= )(?:~|!(?:{'|'.join(labels.FLAGS)})\b)")
 _AT_ONCE = 512
 
 
@@ -69,7 +71,7 @@ def merge(sheet: Path) -> None:
         if label not in (*labels.LABELS, "quoted", "plain", "skip"):
             raise SystemExit(f"Unknown label: {row}")
         _, text, before = places[int(number) - 1]
-        parts, reached = [label, *["~"] * (" ~" in row)], 0
+        parts, reached = [label, *_FLAG.findall(row)], 0
         for bracket, mark, tag, words in _ANSWER.findall(row):
             pattern = re.compile(rf"(?<![a-z]){re.escape(words)}(?![a-z])", re.IGNORECASE)
             within = text if bracket == "[" else before

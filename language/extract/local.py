@@ -1,7 +1,5 @@
 """The local extractor: the encoder, the reader, the verifier, and rules for dates and numbers."""
 
-import threading
-from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -10,9 +8,9 @@ from typing import Any
 from ...schemas.event import Proposal
 from ...schemas.findings import Candidate, Extraction
 from ..facts import references
-from ..model import reader, runtime, verifier
+from ..model import reader, runtime, screen, verifier
 from ..model.encoder import Encoder
-from ..model.inputs import Piece, pieces
+from ..model.inputs import Piece, PieceCache
 from ..model.window import Window
 from ..text import sentences
 from .contract import Job, Turn
@@ -20,16 +18,14 @@ from .passages import Request, answered, together
 from .reading import Reading
 
 _RULES_VERSION = 2
-_WORTH_DIVIDING = 150
+_JOBS_AT_ONCE = 48
 _REQUESTS_AT_ONCE = 256
-_CACHED_TEXTS = 256
 
 
 class LocalExtractor:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        self._lock = threading.Lock()
-        self._cache: OrderedDict[str, Piece] = OrderedDict()
+        self._pieces = PieceCache(encoder)
         self.version = f"local-{_RULES_VERSION}-{runtime.fingerprint()}"
 
     def read(
@@ -41,13 +37,15 @@ class LocalExtractor:
             Reading(job, split).read(extra)
             for job, extra in zip(jobs, proposed or [()] * len(jobs), strict=True)
         ]
-        if len(readers) < _WORTH_DIVIDING:
-            return answered(together(readers), self._answer)
-        # While one part is being split or decoded, the other keeps the models busy.
-        cut = len(readers) // 2
-        with ThreadPoolExecutor(1, thread_name_prefix="memweir-reader") as pool:
-            rest = pool.submit(answered, together(readers[cut:]), self._answer)
-            return answered(together(readers[:cut]), self._answer) + rest.result()
+        # A group is read to its end while its texts are still cached.
+        starts = range(0, len(readers), _JOBS_AT_ONCE)
+        groups = [together(readers[at : at + _JOBS_AT_ONCE]) for at in starts]
+        finish = partial(answered, answer=self._answer)
+        if len(groups) == 1:
+            return finish(groups[0])
+        # While one group is being split or decoded, the other keeps the models busy.
+        with ThreadPoolExecutor(2, thread_name_prefix="memweir-reader") as pool:
+            return [reading for group in pool.map(finish, groups) for reading in group]
 
     def propose(self, reading: Reading, earlier: Sequence[Turn]) -> Extraction:
         candidates: list[Candidate] = []
@@ -73,8 +71,7 @@ class LocalExtractor:
 
     def forget(self) -> None:
         """Drop the users' words that are cached."""
-        with self._lock:
-            self._cache.clear()
+        self._pieces.clear()
 
     def close(self) -> None:
         self.forget()
@@ -85,23 +82,10 @@ class LocalExtractor:
         found: list[Any] = []
         for start in range(0, len(distinct), _REQUESTS_AT_ONCE):
             some = distinct[start : start + _REQUESTS_AT_ONCE]
-            known = self._encoded([text for request in some for text in _texts(request)])
+            known = self._pieces.get([text for request in some for text in _texts(request)])
             found += runtime.each(partial(_run, known), some)
         given = dict(zip(distinct, found, strict=True))
         return [given[request] for request in requests]
-
-    def _encoded(self, texts: Sequence[str]) -> dict[str, Piece]:
-        """A sentence is needed again as the context of the next few, so the latest are kept."""
-        with self._lock:
-            known = {text: self._cache[text] for text in texts if text in self._cache}
-        known |= pieces(self._encoder, (text for text in texts if text not in known))
-        with self._lock:
-            for text in texts:
-                self._cache[text] = known[text]
-                self._cache.move_to_end(text)
-            while len(self._cache) > _CACHED_TEXTS:
-                self._cache.popitem(last=False)
-        return known
 
 
 def _texts(request: Request) -> list[str]:
@@ -116,5 +100,5 @@ def _run(known: dict[str, Piece], request: Request) -> Any:
     if isinstance(request, str):
         return known[request].vector
     if isinstance(request, Window):
-        return reader.read(request, known)
+        return screen.plain(request, known) or reader.read(request, known)
     return verifier.verify(*request, known)

@@ -4,7 +4,9 @@ The shipped weights depend on every number here, so a change needs `python -m tr
 """
 
 import re
-from collections.abc import Iterable, Mapping
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +29,7 @@ KINDS = NEARBY + len(VOICES) * _RANKS
 SHAPES = 17
 
 _PREVIOUS_TOKENS = 20
+_CACHED_TOKENS = 6000
 _COMPOUND = r"[A-Za-z0-9]++(?:-[A-Za-z0-9]++)++"
 _UNIT = re.compile(rf"([{HAN}])|{_COMPOUND}|\d+(?:[.,:/]\d+)*|[^\W\d_{HAN}]+|['’][a-z]{{1,2}}\b|\S")
 
@@ -67,6 +70,32 @@ def pieces(encoder: Encoder, texts: Iterable[str]) -> dict[str, Piece]:
         found[text] = Piece(one.vector, rows, rows.mean(axis=0), one.offsets)
         start += len(one.ids)
     return found
+
+
+class PieceCache:
+    """Keeps the latest texts, since each is needed again as the context of the next few."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._lock = threading.Lock()
+        self._kept: OrderedDict[str, Piece] = OrderedDict()
+
+    def get(self, texts: Sequence[str]) -> dict[str, Piece]:
+        with self._lock:
+            known = {text: self._kept[text] for text in texts if text in self._kept}
+        known |= pieces(self._encoder, (text for text in texts if text not in known))
+        with self._lock:
+            for text in texts:
+                self._kept[text] = known[text]
+                self._kept.move_to_end(text)
+            tokens = sum(len(piece.rows) for piece in self._kept.values())
+            while tokens > _CACHED_TOKENS:
+                tokens -= len(self._kept.popitem(last=False)[1].rows)
+        return known
+
+    def clear(self) -> None:
+        with self._lock:
+            self._kept.clear()
 
 
 def inputs(window: Window, known: Mapping[str, Piece], claim: str | None = None) -> Inputs:

@@ -4,9 +4,12 @@ LABELS = (
     "fact", "event", "smalltalk", "question", "request", "hypothetical", "preference",
     "instruction", "temporary", "routine", "skill", "correction", "directive", "excuse",
 )  # fmt: skip
+PLAIN = ("event", "smalltalk", "question", "request", "hypothetical")
 PREFERENCES = ("preference", "instruction", "temporary")
 STANDING = (*PREFERENCES, "routine")
-FLAGS = ("revises", "share", "quoted")
+ACTS = ("forget", "cancel", "over")
+"""These act on earlier claims, which a span tagged `about` may point at."""
+FLAGS = ("revises", "share", "quoted", *ACTS, "private", "plan", "passing")
 """Each has a chance of its own, beside the labels' chances, which add up to one."""
 ASKS_TO_SHARE = 0.85
 """Merely naming "our team" can score below this."""
@@ -17,7 +20,7 @@ ATTRIBUTES = (
     "health", "medication", "diet", "speaks", "hobby", "member_of", "located_in",
 )  # fmt: skip
 FACT_TAGS = ("v", "rel", *ATTRIBUTES)
-TAGS = ("s", "a", "tool", "likes", *FACT_TAGS)
+TAGS = ("s", "a", "tool", "likes", *FACT_TAGS, "about")
 MARKS = ("", "-", "<")
 
 # The columns of the reader's output for a sentence.

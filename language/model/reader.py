@@ -15,10 +15,9 @@ from .window import Window
 WEIGHTS = FOLDER / "reader.onnx"
 
 _LEAST_SCORE = 0.01
-_TAGGED_LABELS = ("fact", "preference", "instruction", "temporary", "skill", "correction")
-_GROUPS = np.array(
-    [(tag == "s", tag in ("a", "tool"), tag in ("likes", *labels.FACT_TAGS)) for tag in labels.TAGS]
-)
+_TAGGED = ("fact", *labels.PREFERENCES, "skill", "correction", *labels.ACTS)
+_MEMBERS = (("s",), ("a", "tool", "about"), ("likes", *labels.FACT_TAGS))
+_GROUPS = np.array([[tag in members for members in _MEMBERS] for tag in labels.TAGS])
 """Which tags are subjects, names and values."""
 _VALUE = 2
 _STOPS = " .,;:!?，。；：！？"
@@ -73,11 +72,15 @@ def scored(
     window: Window, vector: Floats, by_sentence: Floats, by_unit: Floats, found: Units
 ) -> Scored:
     """The network's outputs, decoded."""
-    scores = _named(labels.LABELS, softmax(by_sentence[labels.LABEL]))
-    result = Scored(vector, scores | _named(labels.FLAGS, sigmoid(by_sentence[labels.FLAG])), [])
-    if found.spans and result.score(*_TAGGED_LABELS) >= 0.05:
+    result = Scored(vector, sentence_scores(by_sentence), [])
+    if found.spans and result.score(*_TAGGED) >= 0.05:
         result.tags.extend(_spans(window, found, by_unit, result.score("fact", "correction")))
     return result
+
+
+def sentence_scores(by_sentence: Floats) -> dict[str, float]:
+    scores = _named(labels.LABELS, softmax(by_sentence[labels.LABEL]))
+    return scores | _named(labels.FLAGS, sigmoid(by_sentence[labels.FLAG]))
 
 
 def _run(window: Window, known: Mapping[str, Piece], weights: Path) -> tuple[Floats, Floats, Units]:
