@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..language.skills.tools import programs
+from ..language.skills.tools import programs, rivals_of
 from ..language.text.terms import terms
 from ..projections import search
 from ..projections.contract import END
@@ -120,6 +120,7 @@ class Excerpts:
         names = sorted(names - counts.keys())[:_MOST_WORDS]
         tools = {one.tool for one in claims if one.kind == "skill"}
         tools |= {tool for one in claims if one.id in leads for tool in programs(one.text)}
+        tools |= {rival for tool in tools for rival in rivals_of(tool or "")}
         tools = {word for tool in tools for word in terms(tool or "")[:1]}
         if not (names or tools):
             return

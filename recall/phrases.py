@@ -167,9 +167,7 @@ VAGUE = """thing stuff way lot bit time day week month year today tonight yester
 VAGUE_CHINESE = """今天 明天 昨天 现在 最近 时候 时间 早上 上午 中午 下午 晚上 可以 一下 一些 一般
     东西 事情 觉得 知道 告诉 谢谢 附近 然后 已经 非常 特别 比较 可能 应该"""
 """Words that make no topic."""
-ASKS_FOR_READING = (
-    r"\A(?!.*(?:\b(?:like|prefer|want|usually|should|set)\b|喜欢|习惯|调到|设))"
-    r".*(?:[?？吗呢]|\b(?:how|what|tell me|show|check|current|latest)\b"
-    r"|多少|几度|怎[么样]|如何|(.)不\1)"
-)
-"""A question, and not one about the level that someone wants."""
+ASKS = r"[?？吗呢]|\b(?:how|what|tell me|show|check|current|latest)\b|多少|几度|怎[么样]|如何|.不."
+WANTS = r"\b(?:like|prefer|want|usually|should|set)\b|喜欢|习惯|调|设"
+"""With these, a question is about the level that someone wants, and not about a reading."""
+DEGREES = r"(?:几|多少)度"

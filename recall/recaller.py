@@ -16,6 +16,7 @@ from .card import Count
 from .compose import Material, Talk, compose
 from .eligibility import Clock
 from .excerpt import Excerpts
+from .measurements import readings_asked
 from .question import Question, in_context, parts_of, phrases_for, read_question
 from .ranking import Ranking, merged
 from .readings import Readings
@@ -103,7 +104,11 @@ class Recaller:
         messages = live.messages(max(request.recent, _TOPIC_MESSAGES))
         said = [message.text for message in messages[-_TOPIC_MESSAGES:]]
         found = _search(request, user, shared, encoder, clock, said[-_CONTEXT_MESSAGES:])
-        material = found._replace(standing=live.instructions() + found.standing)
+        latest = user.readings.latest(request.scope)
+        material = found._replace(
+            standing=live.instructions() + found.standing,
+            readings=readings_asked(request.query, latest, clock.moment, words),
+        )
         talk = Talk(
             messages=messages[max(0, len(messages) - request.recent) :],
             said=said,

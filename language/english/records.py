@@ -22,6 +22,6 @@ IS_STATUS = (
     r"(?! (?:for|about|an?|the|due|worth|from|in the name"
     r"|(?:assigned|owned|handled|managed|placed|raised|filed|created|linked|related|priced|valued"
     r"|secured|expected|missing)\b)\b| [\d$£€])"
-    r"| (?!need|exceed)\w+ed\b)"
+    r"| (?!need|exceed)\w+ed\b| (?:now|went|left|came|awaits|needs|requires)\b)"
 )
 """What follows a case's number when the sentence says where the case stands."""

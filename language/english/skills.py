@@ -61,6 +61,7 @@ SEQUENCE = (
 )
 CONTINUES = rf"{SEQUENCE}|(?:next|after|once|when done|now|otherwise|if (?:it|that)|make sure)\b"
 """How a sentence that carries a procedure on may begin."""
+HOW_TO = r"\b(?:how to|steps|procedure)\b"
 LESSON_LABEL = r"(?:lessons?(?: learn(?:ed|t))?|note|tip|gotcha|warning|caution|pitfall)\s?[:-]"
 LESSON = (
     r"\b(?:learn(?:ed|t)|unless|otherwise|or else|beware|careful|watch out|turns out|fails?|breaks"
@@ -109,7 +110,7 @@ ERROR = r"err(?:or|!)|exception|fatal|fail|denied|refused|not found|no such|cann
 EXIT_CODE = r"\b(?:exit(?:ed with)?|return)[ _]?(?:code|status)\W{1,4}(\d{1,3})\b"
 REPORTS_FAILURE = (
     r"^\W{0,3}(?:(?:\w+:? ){0,2}(?:[\w.]*(?:error|exception)(?:\[\w+\])?(?::| TS| code)|err!"
-    r"|fatal:)|traceback \(|failed\b|failure\b|an error occurred|npm error|e: |make: \*\*\*)"
+    r"|fatal:)|traceback \(|error\b|fail(?:ed|ure)\b|an error occurred|npm error|e: |make: \*{3})"
     r"|\"errors?\": ?(?:true|\"\w|\{\s*\"|\[\s*[^\s\]])|\"(?:ok|success)\": ?false"
     r"|\"(?:status\": ?\"error|is_?error\": ?true)|\b[1-9]\d* (?:failed|failing)\b|build failed"
     r"|command not found|no such file|permission denied|connection refused|timed out"

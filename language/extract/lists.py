@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from ..languages import chinese, english
 from ..model.window import Window
 from ..text import grammar
+from ..text.lexicon import any_of
 from .passages import Asking, Passage
 
 _NUMBERED = re.compile(r"(?:\(?(\d{1,2})[.)、）](?!\d)|[①-⑳])\s*")
+_HOW_TO = any_of(english.skills.HOW_TO, chinese.skills.HOW_TO)
 _POSSIBLE, _LIKELY = 0.05, 0.5
 _MOST_READ = 8
 
@@ -32,7 +35,8 @@ def with_lists_read(found: Sequence[Passage]) -> Asking[list[Passage]]:
         told = title + colon + lead + then.join(steps)
         whole, retold = yield [Window(text.lstrip(":： ")[:400]) for text in (numbered, told)]
         # Told as "first, then", any list sounds like a procedure, so that only settles a doubt.
-        best = retold if _POSSIBLE <= whole.score("skill") < _LIKELY else whole
+        in_doubt = whole.score("skill") >= _POSSIBLE or _HOW_TO.search(numbered)
+        best = retold if in_doubt and whole.score("skill") < _LIKELY else whole
         if best.score("skill") >= _LIKELY:
             # Only words before the heading can make the list a quotation.
             names = ("directive", "share", "quoted") if at else ("directive", "share")
