@@ -2,6 +2,7 @@
 
 from .event import Event
 from .findings import Candidate
+from .ids import derive
 from .memory import Decision, Memory
 from .reasons import REASONS
 from .record import Record
@@ -59,6 +60,16 @@ def decisions_of(record: Record) -> list[Decision]:
             policy_version=ruling.policy_version,
             extractor_version=extraction.extractor,
             reviewer=ruling.reviewer,
+            targets=states[ruling.memory_id].targets,
         )
         for ruling in record.rulings
     ]
+
+
+def withdrawal(act: Decision, target: Memory) -> Decision:
+    """What an act's decision means for one of its targets."""
+    reason = {"forgets": "forgotten", "cancels": "cancelled"}.get(act.reason, "ended")
+    id = derive("decision", act.id, target.id)
+    return act.having(
+        id=id, reason=reason, detail=REASONS[reason].detail, memory=target, targets=[]
+    )

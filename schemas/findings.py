@@ -65,6 +65,13 @@ class Candidate(Model):
     """It held at `valid_from` and is over by the time of the event."""
     data: bool = False
     """It is a field of a record that a tool gave, and so holds one value at a time."""
+    lapses: str | None = None
+    """`plan` or `passing`: it holds until `valid_to`, or until it is said to be over."""
+
+    acts: str | None = None
+    """`forget`, `private`, `cancel` or `over`: it acts on other claims, and is no memory itself."""
+    about: str | None = None
+    """The words with which it points at them."""
 
     intent: str | None = None
     condition: str | None = None
@@ -120,6 +127,16 @@ class Classification(Model):
     """The `authority` of a neighbouring clause that this one explains or qualifies."""
 
 
+class Target(Model):
+    """Claims that an act may mean."""
+
+    slot: str
+    value: str
+    fit: float
+    along: list[tuple[str, str]] = []
+    """The (slot, value) pairs that would go on saying the same, such as the assistant's echo."""
+
+
 class Match(Model):
     """Identities only, as hashes. Memories in one slot compete; an equal value is a repeat."""
 
@@ -135,6 +152,10 @@ class Match(Model):
     """Earlier claims of the same value in the slot, whatever became of them."""
     rivals: list[str] = []
     """The base slots of claims in other scopes that it would repeat or end in its own."""
+    targets: list[Target] = []
+    """For an act, best first."""
+    under: list[str] = []
+    """The slots of earlier acts that ask for this claim's event not to be remembered."""
 
     @property
     def base_slot(self) -> str:

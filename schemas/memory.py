@@ -49,6 +49,8 @@ class Decision(Model):
     policy_version: str
     extractor_version: str
     reviewer: str | None = None
+    targets: list[str] = []
+    """The memories that its words forgot or ended. A receipt has a decision for each."""
 
 
 class Receipt(Model):

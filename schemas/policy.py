@@ -50,6 +50,20 @@ class Evidence(Input):
     min_successful_runs: Count = 2
 
 
+class Acts(Input):
+    """When the user's own words forget, cancel or end a memory."""
+
+    forget: Share = 0.6
+    """This and the next three are the least scores at which the words are taken to do so."""
+    private: Share = 0.5
+    cancel: Share = 0.6
+    over: Share = 0.6
+    min_fit: Share = 0.6
+    """How well the words must fit a memory."""
+    margin: Share = 0.1
+    """A second rule or plan that fits within this of the best makes the target unclear."""
+
+
 class Trust(Input):
     """The rank of each source. A claim that contradicts one from a higher rank is held."""
 
@@ -66,4 +80,5 @@ class GatePolicy(Input):
     guardrail: Guardrail = Guardrail()
     confidence: Confidence = Confidence()
     evidence: Evidence = Evidence()
+    acts: Acts = Acts()
     trust: Trust = Trust()

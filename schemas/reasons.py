@@ -40,6 +40,20 @@ REASONS: dict[str, Reason] = {
     "rejected_by_reviewer": Reason("rejected", "A reviewer rejected it.", True),
     "retracted": Reason("rejected", "It was retracted.", True),
     "corrected": Reason("rejected", "It was wrong, and a correction took its place.", True),
+    "forgets": Reason("rejected", "It asks to forget, and what it points at is withdrawn.", True),
+    "nothing_forgotten": Reason(
+        "rejected", "It asks to forget, but its target is unclear, so nothing is withdrawn.", True
+    ),
+    "forgotten": Reason("rejected", "The user asked for it to be forgotten.", True),
+    "off_the_record": Reason("rejected", "The user asked for it not to be remembered.", True),
+    "cancels": Reason("rejected", "It calls off a rule or a plan, which no longer holds."),
+    "nothing_cancelled": Reason(
+        "rejected", "It calls something off, but its target is unclear, so nothing is withdrawn."
+    ),
+    "cancelled": Reason("rejected", "The user called it off."),
+    "called_off": Reason("rejected", "Its own message calls it off."),
+    "ends": Reason("rejected", "It says that something is over or done, which no longer holds."),
+    "ended": Reason("rejected", "The user said that it is over or done."),
     "misread": Reason("rejected", "The event was read again, and does not say this."),
     "credential": Reason("rejected", "It gives a credential, which was masked."),
     "small_talk": Reason("rejected", "It has nothing to remember."),

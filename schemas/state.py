@@ -54,4 +54,10 @@ class MemoryState(Model):
     strength: float | None = None
     superseded_by: str | None = None
     conflicts_with: list[str] = []
+    targets: list[str] = []
+    """For an act, the memories that it forgot or ended."""
+    ended_by: list[str] = []
+    """The claims of the acts that forgot or ended it."""
+    was: tuple[str, str] | None = None
+    """Its status and reason before those."""
     reviewer: str | None = None

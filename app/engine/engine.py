@@ -15,7 +15,7 @@ from ...replay.projector import Projector
 from ...replay.register import Registrar
 from ...replay.rejudge import distinctly_named, logged_policies
 from ...schemas import topics
-from ...schemas.assemble import decisions_of
+from ...schemas.assemble import decisions_of, withdrawal
 from ...schemas.command import Command
 from ...schemas.errors import ConflictError, InvalidInputError, MemweirError, NotFoundError
 from ...schemas.ids import EVERYONE, event_tag, owner_of
@@ -135,7 +135,14 @@ class Engine:
         if refusal := answer.refusal if isinstance(answer, Record) else answer:
             detail = f"{refusal.detail[:1].upper()}{refusal.detail[1:]}."
             raise _ERRORS.get(refusal.reason, InvalidInputError)(detail)
-        return decisions_of(answer) if isinstance(answer, Record) else []
+        decisions = decisions_of(answer) if isinstance(answer, Record) else []
+        return [one for decision in decisions for one in (decision, *self._withdrawn(decision))]
+
+    def _withdrawn(self, act: Decision) -> list[Decision]:
+        """A record holds one event's words, so what an act withdrew is named from the stores."""
+        targets = act.targets if act.memory.status == "rejected" else []
+        memories = (self.projector.find(act.memory.tenant_id, id) for id in targets)
+        return [withdrawal(act, memory) for memory in memories if memory]
 
     def recall(
         self, request: RecallRequest, count_tokens: Callable[[str], int] | None = None

@@ -71,3 +71,23 @@ NO_PROJECT = """
 
 IN_ORDER = ": ", "first ", ", then "
 """What follows a procedure's title, and leads up to its first step and to each later one."""
+
+UNTIL = r"\b(?:until|till?|through|back)\b"
+POINTS_BACK = r"\b(?:that|this|it|those|last|just|previous|above)\b"
+LONG_AGO = r"\b(?:yesterday|ago|other day|while back|earlier|last (?:time|week|month|year))\b"
+OPENS_WITH_PERSON = r"(?:he|she|his|her)\b"
+WHOLE_TALK = r"\b(?:this|our|whole|entire|today's) (?:conversation|chat|session)\b"
+ALL_OF_THEM = r"\b(?:all|both|rules|reminders|routines|automations)\b"
+A_PLAN = r"\b(?:reminders?|plans?)\b"
+A_MEMORY = (
+    r"\b(?:rules?|automations?|routines?|instructions?|settings?|preferences?|things?|stuff|bit|"
+    r"(?:every|any)thing|details?|info|information|said|told|mentioned|last|earlier|one)\b"
+)
+"""Words that say what sort of memory is meant, and not which."""
+DIED = r"\b(?:died|dead|death|passed|funeral|put (?:\w+ ){0,3}(?:down|to sleep)|(?:we|i) lost)\b"
+PARTED = r"\b(?:(?:broke|broken|split) up|divorc\w+|separated|dumped|moved out|left me|over)\b"
+GIVEN_UP = (
+    r"\b(?:sold|quit|stopped|(?:gave|given)(?: \w+)? (?:up|away)|rid of|rehomed|ran away|stolen|"
+    r"scrapped|left|no|any ?more|dropped|packed in|retired|done with)\b"
+)
+"""The reader says that something is over. These three tell a loss from a chore that is done."""

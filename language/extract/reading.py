@@ -19,7 +19,7 @@ from ..skills.procedures import skill_spans
 from ..text import grammar
 from ..text.sentences import Split, fenced
 from ..time import dates
-from . import data, directives, lessons, lists, proposals, standing, tool_results
+from . import acts, data, directives, lessons, lists, proposals, standing, tool_results
 from .actions import is_development, observed_candidates, parts_of
 from .contract import Job
 from .passages import Asking, Passage, answers, together
@@ -123,6 +123,8 @@ class Reading:
         taught = self._skills(found)
         others = [at for at in range(len(found)) if at not in taught]
         yield from together([self._sentence(found[at], [at], at, may_split) for at in others])
+        if self.event.role == "user" and not self.event.corrects:
+            yield from together([self._flags(one, at) for at, one in enumerate(found)])
         for at in sorted(taught):
             self._episode(found[at].span, [at], at)
         for fields in (yield from together([tool_results.read(b, self.event) for b in blocks])):
@@ -135,6 +137,17 @@ class Reading:
             self._unread(overflow, "unread")
         self._drop_asks_to_share(found)
         self.drafts.sort(key=lambda draft: (draft.candidate.span or (0, 0))[0])
+
+    def _flags(self, passage: Passage, at: int) -> Asking[None]:
+        """Date the sentence's claims if they will lapse, and propose what it does to others."""
+        if not passage.scored.score(*acts.ACTS, "plan", "passing"):
+            return
+        own = [n for n, one in enumerate(self.drafts) if at in one.candidate.clauses]
+        dated = yield from acts.lapsing(passage, [self.drafts[n].candidate for n in own], self._now)
+        for n, candidate in zip(own, dated, strict=True):
+            self.drafts[n] = self.drafts[n]._replace(candidate=candidate)
+        for act in acts.proposed(passage):
+            self._add(act, [at], self._vector((yield [act.about])[0]) if act.about else at)
 
     def _drop_asks_to_share(self, found: Sequence[Passage]) -> None:
         """Others are shown the content, without the "tell the team:" that led up to it."""

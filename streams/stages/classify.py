@@ -92,6 +92,10 @@ class _Message:
         )
         if act == "temporary" and kind != "fact":
             tier = "session"
+        if candidate.acts:
+            tier, borne = "long_term", 1.0
+        elif candidate.lapses == "plan" and act != "question":
+            borne = 1.0  # A reminder is a request, and is kept all the same.
         if fix := self._event.corrects:
             # A person has said what it is. The scores still say what it would do.
             fitting = BEARS_OUT.get(kind, ("event",))

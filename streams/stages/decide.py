@@ -34,8 +34,11 @@ class Decide(Stage[Ledger]):
             return record
         draft = Draft(state, record)
         reasons = judge_together(draft, claims)
-        # A run is counted after the skill that the same event states.
-        judged = sorted(zip(claims, reasons, strict=True), key=lambda pair: pair[0].slot.observed)
+        # A run is counted after the skill that the same event states, and an act comes last.
+        judged = sorted(
+            zip(claims, reasons, strict=True),
+            key=lambda pair: (bool(pair[0].claim.candidate.acts), pair[0].slot.observed),
+        )
         for filed, objection in judged:
             if not withdraw_again(draft, filed, withdrawn) and objection != "promoted":
                 draft.rule(filed, *admit(draft, filed, objection))

@@ -6,19 +6,23 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...language.facts import attributes
+from ...language.model.vectors import unpack
 from ...language.text import grammar, projects
 from ...language.text.terms import terms
 from ...schemas.findings import USER, Candidate, Classification, Match
 from ...schemas.ids import derive
 from ...schemas.record import Record
 from .contract import Stage
+from .match_acts import Act
 from .match_facts import Entities
 from .match_preferences import COMPARED, match_preference, tastes_ended_by
 from .match_routines import Earlier, match_policy, match_skill
+from .match_said import Transcript, spoken
 from .match_scopes import area_for, area_of, of_same_project, placed, with_own_topic, with_rivals
 from .table import Table
 
 _SCOPED = "*"
+_FIRST_FEW = 3
 
 
 class Lesson(NamedTuple):
@@ -76,12 +80,16 @@ class History:
     def __init__(self) -> None:
         self._places: Table[str, int] = Table()
         self._lessons: Table[int, list[Lesson]] = Table()
+        self.transcript = Transcript()
         self._size = 0
         self._known, self._reached = Known(), 0
         """A cache: all that was learned from the events before that place."""
 
     def __len__(self) -> int:
         return self._size
+
+    def place(self, event_id: str) -> int:
+        return self._places.get(event_id, len(self._lessons))
 
     def put(self, event_id: str, lessons: list[Lesson]) -> None:
         place = self._places.setdefault(event_id, len(self._lessons))
@@ -97,7 +105,7 @@ class History:
         return self._lessons.get(self._places.get(event_id, -1), [])
 
     def before(self, event_id: str) -> Known:
-        self._reach(self._places.get(event_id, len(self._lessons)))
+        self._reach(self.place(event_id))
         return self._known
 
     def _reach(self, place: int) -> None:
@@ -119,6 +127,11 @@ class MatchStage(Stage[History]):
             parts = output.extraction.candidates, output.classifications, output.matches
             lessons = [_lesson(output, *claim) for claim in zip(*parts, strict=True)]
             state.put(output.event_id, lessons)
+            event = spoken(output, output.matches)
+            # A habit's first few sightings stand for the rest.
+            lasts = any(one.kind != "episode" for one in event.claims)
+            lasts = lasts and any(one.earlier < _FIRST_FEW for one in output.matches)
+            state.transcript.put(state.place(output.event_id), event, lasts)
 
     def step(self, state: History, record: Record) -> Record:
         if not record.extraction:
@@ -137,7 +150,25 @@ class MatchStage(Stage[History]):
                 match = match.model_copy(update={"earlier": seen})
             matches.append(match)
             known.learn(_lesson(record, candidate, found, match))
-        return record.having(matches=matches)
+        return record.having(matches=_with_acts(record, matches, state))
+
+
+def _with_acts(record: Record, matches: list[Match], state: History) -> list[Match]:
+    """Name each act's targets, and the earlier acts that keep this event off the record."""
+    assert record.extraction
+    place, past = state.place(record.event_id), state.transcript
+    candidates = record.extraction.candidates
+    event = spoken(record, matches if any(one.acts for one in candidates) else [])
+    under = past.covering(place, event)
+
+    def completed(claim: Candidate, match: Match) -> Match:
+        if not claim.acts:
+            return match.having(under=under) if under else match
+        vector = _vector(record, claim)
+        act = Act(claim, unpack(vector) if vector else None, event, place, past)
+        return match.having(targets=act.targets())
+
+    return [completed(*pair) for pair in zip(candidates, matches, strict=True)]
 
 
 def _lesson(record: Record, candidate: Candidate, found: Classification, match: Match) -> Lesson:
@@ -189,6 +220,9 @@ def _match_in_area(record: Record, claim: Candidate, found: Classification, know
 def _match(record: Record, candidate: Candidate, found: Classification, known: Known) -> Match:
     event, kind = record.event, found.kind
     speaker = event.speaker if event and event.speaker else USER
+    if candidate.acts:
+        act = record.event_id, candidate.span, candidate.acts, candidate.about
+        return Match(slot=derive("act", *act), value="")
     earlier = known.claims.get(kind, ())
     if kind == "policy":
         return match_policy(candidate, _vector(record, candidate), earlier)

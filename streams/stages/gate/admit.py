@@ -1,7 +1,7 @@
 """Turn a judged claim into a memory, or into more evidence for one."""
 
 from ....schemas.reasons import REASONS
-from . import corrections, sightings, timeline
+from . import acts, corrections, sightings, timeline
 from .draft import CORRECTION, Draft
 from .ledger import Filed
 
@@ -10,6 +10,10 @@ def admit(draft: Draft, filed: Filed, objection: str | None) -> tuple[str, str]:
     """Returns the claim's memory and the reason for its outcome."""
     if objection and REASONS[objection].outcome == "rejected":
         return draft.create(filed, objection), objection
+    if filed.claim.candidate.acts:
+        ruling = acts.file(draft, filed)
+        resettle(draft, filed)
+        return ruling
     if filed.claim.candidate.observed:
         return sightings.place(draft, filed)
     if objection:
@@ -58,8 +62,8 @@ def conflicts(draft: Draft, held: Filed) -> list[str]:
 
 def resettle(draft: Draft, filed: Filed) -> None:
     """Bring the slots of a claim up to date, after it or its memory came or went."""
-    for wrong in corrections.apply(draft, filed):
-        resettle(draft, wrong)
+    for target in (*corrections.apply(draft, filed), *acts.apply(draft, filed)):
+        resettle(draft, target)
     sightings.settle(draft, filed.slot._replace(observed=True))
     if not filed.slot.observed:
         timeline.settle_around(draft, filed)

@@ -8,6 +8,7 @@ from ....schemas.ids import event_tag
 from ....schemas.reasons import REASONS, VERDICT_REASONS
 from ....schemas.record import Record, Refusal
 from ....schemas.state import MemoryState
+from . import acts
 from .admit import admit, conflicts, detach, resettle
 from .draft import ADMITTED, REOPENED, Draft, is_settled
 from .ledger import Filed
@@ -139,6 +140,10 @@ def _is_final(draft: Draft, filed: Filed) -> bool:
 def _rejudge_claim(draft: Draft, filed: Filed, objection: str | None) -> None:
     support = draft.support(filed.id)
     before = draft.state(support.memory_id) if support else None
+    if filed.claim.candidate.acts:
+        return _rejudge_act(draft, filed, objection)
+    if before and before.ended_by:
+        return  # It would come back as an episode, or as if it had never ended.
     was = _outcome(before)
     wanted = REASONS[objection].outcome if objection else "accepted"
     counted = before and (was != "rejected" or before.reason == "too_few_observations")
@@ -156,6 +161,19 @@ def _rejudge_claim(draft: Draft, filed: Filed, objection: str | None) -> None:
     memory_id, reason = admit(draft, filed, objection)
     if REASONS[reason].outcome != was or newly_hidden:
         draft.rule(filed, memory_id, reason)
+
+
+def _rejudge_act(draft: Draft, act: Filed, objection: str | None) -> None:
+    """Its targets are chosen again only under another policy, since its rivals come and go."""
+    ruling, support = draft.ledger.rulings.get(act.id), draft.support(act.id)
+    state = draft.state(support.memory_id) if support and support.live else None
+    applied = state is not None and state.reason != "low_confidence"
+    if (ruling and ruling.policy_version == draft.policy.version) or not (applied or not objection):
+        return
+    if state and applied and not objection and state.targets == acts.chosen(draft, act):
+        return
+    detach(draft, act, shown=True)
+    draft.rule(act, *admit(draft, act, objection and "low_confidence"))
 
 
 def _outcome(state: MemoryState | None) -> str:

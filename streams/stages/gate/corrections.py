@@ -4,7 +4,7 @@ Like every status, this is derived from the live claims. So retracting, rejectin
 correction brings the memory back.
 """
 
-from .draft import ADMITTED, CORRECTED, Draft
+from .draft import ADMITTED, CORRECTED, FORGOTTEN, Draft
 from .ledger import Filed
 
 
@@ -43,6 +43,7 @@ def _successor(draft: Draft, memory_id: str) -> str | None:
         support = draft.support(filed.id)
         if not support or support.memory_id == memory_id:
             continue
-        if support.live and draft.state(support.memory_id).status in ADMITTED:
+        state = draft.state(support.memory_id)
+        if support.live and (state.status in ADMITTED or state.reason == FORGOTTEN):
             return support.memory_id
     return None

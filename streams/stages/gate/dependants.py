@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ....schemas.base import overlap
 from ....schemas.ids import event_tag
 from ....schemas.record import Dependant, Erasure, Withdrawal
-from .draft import CORRECTED, Draft
+from .draft import CORRECTED, OFF_THE_RECORD, Draft
 from .ledger import Filed, Ledger
 
 
@@ -29,9 +29,9 @@ def _withdrawal(ledger: Ledger, filed: Filed) -> Withdrawal | None:
     span, state = filed.claim.candidate.span, ledger.states[support.memory_id]
     if not support.live:
         return None if support.shown else Withdrawal(span=span)
-    if state.status == "retracted" or state.reason == CORRECTED:
+    if state.status == "retracted" or state.reason in (CORRECTED, OFF_THE_RECORD):
         return Withdrawal(span=span)
-    if state.status == "expired":
+    if state.status == "expired" or state.ended_by:
         return Withdrawal(span=span, status="expired", reason="historical")
     if state.status == "rejected" and state.reviewer:
         return Withdrawal(span=span, status="rejected", reason=state.reason, by=state.reviewer)

@@ -14,6 +14,8 @@ from .ledger import Filed, Ledger, Slot
 
 ADMITTED = ("active", "superseded")
 CORRECTED, CORRECTION, REOPENED = "corrected", "correction", "reopened"
+FORGOTTEN, OFF_THE_RECORD = "forgotten", "off_the_record"
+_FINAL = (CORRECTED, REOPENED, OFF_THE_RECORD, "forgets", "nothing_forgotten")
 STATUS_OF = {"accepted": "active", "rejected": "rejected", "pending": "pending"}
 
 
@@ -22,7 +24,7 @@ def is_settled(state: MemoryState | None) -> bool:
     return state is not None and bool(
         state.reviewer
         or state.status in ("retracted", "expired")
-        or state.reason in (CORRECTED, REOPENED)
+        or state.reason in _FINAL
     )
 
 

@@ -6,7 +6,7 @@ from ....schemas.base import overlap
 from ....schemas.findings import Claim
 from ....schemas.policy import GatePolicy
 from ....schemas.reasons import REASONS
-from . import timeline
+from . import acts, timeline
 from .draft import Draft
 from .ledger import Filed
 
@@ -51,6 +51,7 @@ def objections(draft: Draft, event: Sequence[Filed]) -> list[str | None]:
     """
     claims = [filed.claim for filed in event]
     reasons = [objection(one.claim, draft.policy, _supersedes(draft, one)) for one in event]
+    reasons = acts.with_acts(draft, event, reasons)
     taken = [
         claim.candidate.span
         for claim, reason in zip(claims, reasons, strict=True)
@@ -60,6 +61,7 @@ def objections(draft: Draft, event: Sequence[Filed]) -> list[str | None]:
         "promoted"
         if claim.classification.kind == "episode"
         and reason != "ungrounded"
+        and not claim.candidate.acts
         and any(overlap(claim.candidate.span, span) for span in taken)
         else reason
         for claim, reason in zip(claims, reasons, strict=True)

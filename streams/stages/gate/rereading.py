@@ -25,7 +25,7 @@ from .twins import with_twins_set_aside
 _CONTENT = (
     "kind", "proposer", "text", "span", "valid_from", "valid_to", "revises", "draws_on", "subject",
     "subject_of", "attribute", "value", "negated", "past", "intent", "condition", "action", "tool",
-    "steps", "lesson", "observed", "outcome", "data",
+    "steps", "lesson", "observed", "outcome", "data", "lapses", "acts", "about",
 )  # fmt: skip
 """What a candidate says, as against how it was scored."""
 
@@ -213,6 +213,8 @@ def _exchange(
 
 def _stands(new: Filed, old: Filed, state: MemoryState, reason: str | None) -> bool:
     """Whether the new claim comes to the outcome that the old one's memory has."""
+    if new.claim.candidate.acts:
+        return new.id == old.id and reason is None
     refused = reason is not None and REASONS[reason].outcome == "rejected"
     if new.slot.observed and (state.status != "rejected" or state.reason == TOO_FEW):
         return not refused

@@ -21,6 +21,7 @@ def _open(draft: Draft, slot: Slot) -> list[MemoryState]:
         state
         for state in draft.around(slot, ("active", "superseded", "pending", "rejected"))
         if draft.claim(state.claim_id).slot == slot
+        and not state.ended_by
         and (state.status != "rejected" or state.reason == TOO_FEW)
     ]
 

@@ -6,9 +6,12 @@ So a late report cannot undo a newer state, and a retraction brings back what it
 
 from typing import NamedTuple
 
+from ....language.facts import attributes
 from ....schemas.state import MemoryState
 from .draft import ADMITTED, Draft
 from .ledger import Filed, Moment, Slot
+
+_MARRIAGE = {"spouse", "marital_status"}
 
 
 class Period(NamedTuple):
@@ -41,6 +44,17 @@ def same(one: Filed, other: Filed) -> bool:
         one.slot == other.slot
         and a.match.value == b.match.value
         and (a.candidate.negated, a.candidate.past) == (b.candidate.negated, b.candidate.past)
+    )
+
+
+def one_marriage(filed: Filed, other: Filed) -> bool:
+    """A spouse and a marital status from one sentence report one wedding, or one divorce."""
+    a, b = filed.claim, other.claim
+    families = {attributes.family(one.candidate.attribute or "") for one in (a, b)}
+    return (
+        families == _MARRIAGE
+        and a.match.subject_id == b.match.subject_id
+        and not set(a.candidate.clauses).isdisjoint(b.candidate.clauses)
     )
 
 
@@ -111,6 +125,8 @@ def place(draft: Draft, filed: Filed) -> tuple[str, str]:
     timeline = periods(draft, filed.slot)
     for period in timeline:
         if same(filed, period.claims[0]) and _unbroken(period, filed, timeline):
+            if _is_new_spell(period, filed):
+                continue
             draft.link(filed, period.state.id)
             draft.refresh(period.state.id)
             settle_around(draft, filed)
@@ -126,6 +142,13 @@ def place(draft: Draft, filed: Filed) -> tuple[str, str]:
         reason = "supersedes"
     draft.change(memory_id, reason=reason)
     return memory_id, reason
+
+
+def _is_new_spell(period: Period, filed: Filed) -> bool:
+    """Whether the memory had lapsed, or been called off, before this claim."""
+    state = period.state
+    ran_out = state.ended_by or all(one.claim.candidate.lapses for one in period.claims)
+    return bool(ran_out and state.valid_to and state.valid_to <= filed.case.time)
 
 
 def _unbroken(period: Period, filed: Filed, timeline: list[Period]) -> bool:
@@ -210,7 +233,9 @@ def _close(
 ) -> None:
     latest = period.claims[-1]
     over = latest.claim.candidate.past
-    limits = [latest.claim.candidate.valid_to, latest.case.time if over else None]
+    # "My asthma is bad this week" does not make the asthma pass.
+    lasting = [one for one in period.claims if not one.claim.candidate.lapses] or [latest]
+    limits = [lasting[-1].claim.candidate.valid_to, latest.case.time if over else None]
     over = over or bool(latest.event.corrects and latest.event.corrects.superseded)
     timed = all(filed.case.timed for filed in draft.members(period.state.id))
     if successor:
@@ -221,10 +246,14 @@ def _close(
             timed = timed and one.case.timed
         # A change announced for the future leaves the present state active until its `valid_to`.
         over = over or ender.since <= ender.case.time
+    replaced_by = successor[0] if successor else None
+    if acts := [draft.claim(id) for id in period.state.ended_by]:
+        over, replaced_by = True, period.state.superseded_by
+        limits += [act.case.time for act in acts]
     draft.change(
         period.state.id,
         status="superseded" if over else "active",
         valid_to=min(filter(None, limits), default=None),
-        superseded_by=successor[0] if successor else None,
+        superseded_by=replaced_by,
         by_arrival=not timed,
     )

@@ -13,12 +13,11 @@ from .draft import Draft
 from .judge import objections
 from .ledger import Filed
 
-_MARRIAGE = {"spouse", "marital_status"}
 
 
 def go_together(filed: Filed, other: Filed) -> bool:
     """Whether `other`, of the same event, would go on saying what `filed` says."""
-    return other.id != filed.id and (repeats(filed, other) or _one_marriage(filed, other))
+    return other.id != filed.id and (repeats(filed, other) or timeline.one_marriage(filed, other))
 
 
 def repeats(filed: Filed, other: Filed) -> bool:
@@ -36,17 +35,6 @@ def repeats(filed: Filed, other: Filed) -> bool:
         keys = attributes.entity_key(a.value), attributes.entity_key(b.value)
         return keys[0] == keys[1] or (a.proposer != b.proposer and attributes.alike(*keys))
     return kinds[0] == kinds[1] and (a.proposer != b.proposer or a.text == b.text)
-
-
-def _one_marriage(filed: Filed, other: Filed) -> bool:
-    """A spouse and a marital status from one sentence report one wedding, or one divorce."""
-    a, b = filed.claim, other.claim
-    families = {attributes.family(one.candidate.attribute or "") for one in (a, b)}
-    return (
-        families == _MARRIAGE
-        and a.match.subject_id == b.match.subject_id
-        and not set(a.candidate.clauses).isdisjoint(b.candidate.clauses)
-    )
 
 
 def _quotes(filed: Filed, other: Filed) -> bool:
@@ -121,4 +109,4 @@ def admitted_with(draft: Draft, approved: Filed) -> list[Filed]:
 
 
 def _waits_for(held: Filed, other: Filed) -> bool:
-    return not repeats(held, other) and (_one_marriage(held, other) or _quotes(held, other))
+    return not repeats(held, other) and (timeline.one_marriage(held, other) or _quotes(held, other))

@@ -8,6 +8,9 @@ from .draft import ADMITTED, CORRECTED, Draft
 from .ledger import Filed
 from .twins import go_together, repeats
 
+_ENDS = ("cancels", "ends")
+"""What a sentence ended comes back when the sentence is withdrawn."""
+
 
 def withdraw_copies_of_corrected(draft: Draft) -> None:
     """Take away what repeats the wrong value of each memory that this record has corrected."""
@@ -33,7 +36,7 @@ def withdraw_twins(
         if other.id != filed.id
         and alike(filed, other)
         and (support := draft.support(other.id))
-        and draft.state(support.memory_id).status in statuses
+        and ((state := draft.state(support.memory_id)).status in statuses or state.reason in _ENDS)
     ]
     for other in twins:
         detach(draft, other, shown=False)

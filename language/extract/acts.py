@@ -1,0 +1,82 @@
+"""What the reader's flags add to a sentence: an act on earlier claims, or an end to its own."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from ...schemas.findings import Candidate
+from ..facts import attributes
+from ..model.window import Window
+from ..text import grammar
+from ..time import dates
+from .passages import Asking, Passage, answers
+
+ACTS = ("forget", "private", "cancel", "over")
+PASSES_WITHIN = timedelta(days=14)
+"""How long a passing state is taken to last when its words give no end."""
+
+_SUGGESTED, _FLAGGED = 0.2, 0.5
+_MAY_LAPSE = ("health", "medication", "located_in", "deadline")
+
+
+def proposed(passage: Passage) -> list[Candidate]:
+    """One act for each thing that the sentence points at, or one that points at nothing."""
+    chances = {act: passage.own(act) for act in ACTS}
+    found: list[Candidate] = []
+    for rivals in (ACTS[:2], ACTS[2:]):
+        act = max(rivals, key=chances.__getitem__)
+        if chances[act] < _SUGGESTED:
+            continue
+        tags = [tag for tag in passage.scored.tags if tag.start >= 0 and act != "private"]
+        named = [tag.words for tag in tags if tag.tag == "about"]
+        named = named or [tag.words for tag in tags if tag.mark == "-" and tag.tag != "lives_in"]
+        # The two of a pair are near in meaning, so the reader may split its belief between them.
+        chance = round(passage.own(*rivals) if act in ACTS[:2] else chances[act], 3)
+        base = Candidate(kind="episode", text=passage.text, span=passage.span, confidence=chance)
+        found += [base.having(acts=act, about=about) for about in dict.fromkeys(named or [None])]
+    return found
+
+
+def lapsing(passage: Passage, claims: Sequence[Candidate], now: datetime) -> Asking[list[Candidate]]:
+    """The sentence's claims, each with its end if it is a plan or a passing state."""
+    flag = max(("plan", "passing"), key=passage.own)
+    if passage.own(flag) < _FLAGGED:
+        return list(claims)
+    # In "I have asthma and a cold" the flag is one part's, so each part is asked.
+    texts = list(dict.fromkeys(one.text for one in claims if one.kind == "fact"))
+    texts = texts if len(texts) > 1 else []
+    scored = yield from answers([Window(text) for text in texts])
+    lasting = {text for text, one in zip(texts, scored, strict=True) if one.score(flag) < _FLAGGED}
+    words = passage.text
+    for tag in passage.scored.tags if passage.own("cancel") >= _FLAGGED else ():
+        words = words.replace(tag.words, " ") if tag.tag == "about" else words  # The old date.
+    dated = span_of(flag, words, now)
+    return [
+        one.having(**dated if one.kind == "episode" else dated | {"valid_from": None})
+        if _may_lapse(one, flag) and one.text not in lasting
+        else one
+        for one in claims
+    ]
+
+
+def span_of(flag: str, words: str, now: datetime) -> dict[str, object]:
+    """A plan begins at the time that it names, and lasts to the end of that day at least."""
+    period = dates.resolve(words, now, prefer="future" if flag == "plan" else None)
+    if flag == "passing" and period and period.end <= now and grammar.UNTIL.search(words):
+        period = dates.resolve(words, now, prefer="future")
+    if period is None or period.end.date() < now.date():
+        return {"lapses": flag, "valid_to": now + PASSES_WITHIN if flag == "passing" else None}
+    midnight = period.start.replace(hour=0, minute=0, second=0, microsecond=0)
+    end = max(period.end, midnight + timedelta(days=1))
+    if flag == "plan":
+        return {"lapses": flag, "valid_from": max(period.start, now), "valid_to": end}
+    # "I have a cold today" says when it holds, and not when it will be over.
+    ends_then = grammar.UNTIL.search(words) or end - now > timedelta(days=1)
+    return {"lapses": flag, "valid_to": end if ends_then else now + PASSES_WITHIN / 2}
+
+
+def _may_lapse(claim: Candidate, flag: str) -> bool:
+    if claim.kind != "fact":
+        return claim.kind == "episode" and not claim.acts
+    name = claim.attribute or ""
+    own_kind = attributes.family(name) in (_MAY_LAPSE[:3] if flag == "passing" else _MAY_LAPSE[3:])
+    return not (claim.negated or claim.past) and (own_kind or not attributes.is_known(name))
