@@ -17,6 +17,7 @@ from ..schemas.findings import Candidate, Claim
 from ..schemas.record import Record
 from ..schemas.state import MemoryState, Ruling, Support
 
+PLAN, PASSING = "plan", "passing"
 LINKED_KINDS = "fact", "policy", "skill"
 """The kinds of memory that have links in the graph, and so a history there."""
 
@@ -37,7 +38,10 @@ class ClaimRow(NamedTuple):
     act: str
     effect: str
     slots: tuple[str, ...] = ()
-    """Claims of different scopes that share one of these are rivals. An episode has none."""
+    """Claims of different scopes that share the first are rivals. An episode has none of its own.
+
+    A claim that lapses also has PLAN or PASSING.
+    """
 
 
 class StateRow(NamedTuple):
@@ -159,6 +163,7 @@ class Rows:
     def _add_claim(self, offset: int, record: Record, event: Event, claim: Claim) -> None:
         head, candidate, found = (record.owner, offset), claim.candidate, claim.classification
         slots = () if found.kind == "episode" else (claim.match.base_slot, *claim.match.rivals)
+        slots += (candidate.lapses,) if candidate.lapses else ()
         self.claims.append(
             ClaimRow(*head, event.id or "", candidate, found.act, found.effect, slots)
         )

@@ -89,7 +89,7 @@ def session_events(store: TableStore, owner: str, session_id: str | None) -> lis
 def candidates(store: TableStore, window: Window, wanted: Filter) -> pa.Table:
     """The claims that pass the filter and may be read, with their memories' kind and status."""
     matched = f"""(regexp_matches(terms, $pattern) OR claim_id {among("ids")}
-        OR (slots IS NOT NULL AND (kind <> 'fact' OR negated OR $facts)))"""
+        OR (slots IS NOT NULL AND (kind <> 'fact' OR negated OR $facts OR len(slots) > 1)))"""
     first, last = wanted.period or (0, 0)
     then = f"""OR start BETWEEN $first AND $last OR event_id IN (
         SELECT event_id FROM events WHERE {_KNOWN} AND epoch(time) BETWEEN $first AND $last)"""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..language.text.terms import terms
+from ..projections.rows import PASSING, PLAN
 from ..schemas.scope import applies, within
 from .index import EPISODE, PREFERENCE, Mask, Standing
 from .question import Question
@@ -39,12 +40,23 @@ class Eligible:
         begun = claims["start"] <= moment if clock.as_of else np.True_
         if scope and len(view.scopes) > 1:
             begun = begun & np.array([applies(own, scope) for own in view.scopes])[claims["scope"]]
+        later = claims["happened"] > clock.now.timestamp()
+        begun = begun & ~later
         least = Standing.SUPERSEDED if clock.as_of else Standing.ACTIVE
         lasts = (claims["end"] > moment) | (claims["kind"] == EPISODE) & (
             standing != Standing.ACTIVE.value
         )
         self.holds = (standing >= least.value) & begun & lasts
         """Their memories hold at the clock's moment."""
+        if later.any():
+            # With `now` in the past, what only later words have ended still holds.
+            stood = claims["ends_on_time"] & (claims["start"] <= moment) & (claims["end"] > moment)
+            self.holds |= (standing == Standing.SUPERSEDED.value) & begun & stood
+        if question.past_tense or question.speakers:
+            # A plan that is past is still something that was said.
+            lapsed = [row for slot in (PLAN, PASSING) for row in view.by_slot.get(slot, ())]
+            told = (standing == Standing.ACTIVE.value) & begun & (claims["kind"] == EPISODE)
+            self.holds[lapsed] |= told[lapsed]
         self.overridden = _overridden(view, self.holds, scope)
         """A memory of a narrower scope takes the place of theirs."""
         self.holds[self.overridden] = False
@@ -68,6 +80,8 @@ class Eligible:
         if self.answers[entry.row]:
             return True
         named = not question.words.keys().isdisjoint(terms(claim.value or ""))
+        if claim.lapses:
+            return question.past_tense
         if claim.past:
             return question.past_tense or (named and not question.asks)
         return question.past_tense and named
@@ -80,7 +94,7 @@ def _overridden(view: View, holds: Mask, asked: Asked) -> list[int]:
     inside = np.array([bool(own) and within(asked, own) for own in view.scopes])
     scopes, found = view.index.claims["scope"], set[int]()
     narrow = np.flatnonzero(holds & inside[scopes] & (view.index.claims["kind"] != EPISODE))
-    for slot, at in {(s, scopes[row]) for row in narrow.tolist() for s in view.entries[row].slots}:
+    for slot, at in {(view.entries[row].slots[0], scopes[row]) for row in narrow.tolist()}:
         rivals = (row for row in view.by_slot[slot] if scopes[row] != at)
         found.update(row for row in rivals if within(view.scopes[at], view.scopes[scopes[row]]))
     return sorted(found)

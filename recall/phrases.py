@@ -133,6 +133,12 @@ ADVICE = (
     r"|怎么[去走办做选弄]|去哪"
 )
 """It asks for advice, or for something to be done."""
+AGENDA = (
+    r"\b(?:reminders?|remind me (?:of|about)|coming up|upcoming|to-?dos?|agenda|appointments|"
+    r"my (?:plans|schedule|calendar|diary)|(?:have|got) (?:on|planned)|(?:need|have) to do|due)\b"
+    r"|提醒|待办|日程|(?:什么|啥|哪些)(?:事|安排|计划)"
+)
+"""A query that asks what is planned."""
 PROFILE = (
     r"\b(?:know|remember|tell me|learn(?:ed|t)|have)\b.{0,20}\babout (?:me|myself)\W*$"
     r"|\bwho am i\b|\bmy (?:profile|preferences)\W*$"

@@ -10,7 +10,7 @@ from ..schemas.event import Event
 from ..schemas.ids import owner_of
 from ..schemas.memory import Card
 from ..schemas.settings import Settings
-from . import standing, tokens
+from . import plans, standing, tokens
 from .cache import Views
 from .card import Count
 from .compose import Material, Talk, compose
@@ -21,6 +21,7 @@ from .question import Question, in_context, parts_of, phrases_for, read_question
 from .ranking import Ranking, merged
 from .readings import Readings
 from .reordering import reordered
+from .replaced import replacements
 from .request import RecallRequest
 from .session import Live
 from .source import Source
@@ -31,6 +32,7 @@ _TOKENS_A_LINE = 6
 """Few lines cost less, so the budget bounds how many memories are worth ranking."""
 _CONTEXT_MESSAGES = 2
 _TOPIC_MESSAGES = 10
+_WOULD_REPLACE = "active", "pending"
 
 
 class _User(NamedTuple):
@@ -75,6 +77,16 @@ class Recaller:
             if view:
                 return [turn.event for turn in view.sessions.get(session_id, Session()).turns]
         return self._source.in_tables(owner, lambda s: search.session_events(s, owner, session_id))
+
+    def replaced_by(self, tenant_id: str, memory_ids: Collection[str]) -> dict[str, list[str]]:
+        """For each held shared memory, the active ones of any author that it would replace."""
+        view, _ = self._views.shared(tenant_id, None)
+        held = [e for e in view.entries if e.state and e.state.id in memory_ids]
+        found: dict[str, list[str]] = {}
+        for old, new in replacements([*view.holding(), *held]) if held else ():
+            if old.state and new.state and (old.state.status, new.state.status) == _WOULD_REPLACE:
+                found.setdefault(new.state.id, []).append(old.state.id)
+        return found
 
     @property
     def _idle(self) -> timedelta:
@@ -162,7 +174,10 @@ def _search(
         )
     return Material(
         relevant=merged(lists),
-        standing=[found for one in rankings for found in standing.instructions(one, whole)],
+        standing=[
+            *(found for one in rankings for found in standing.instructions(one, whole)),
+            *plans.due(rankings[0], whole, clock),
+        ],
         tastes=[found for one in rankings for found in standing.tastes(one, whole, encoder)],
         asked={term: word.weight for term, word in rankings[0].words.items()},
         overridden={

@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..language.skills.tools import known_tools
+from ..projections.rows import PLAN
 from . import areas, priors
 from .eligibility import DAY, Clock
 from .index import FACT, KINDS, POLICY, PREFERENCE, SKILL, Floats, Mask, tool_tag
@@ -128,6 +129,11 @@ class Shortlist:
             self._keep(wanted, score, _STANDING)
         for wanted in kinds[POLICY], kinds[SKILL]:
             self._keep(wanted, score, _STANDING // 4)
+        slots = self._claims["slots"].combine_chunks()
+        planned = np.zeros(len(fit), np.bool_)
+        planned[_numbers(pc.list_parent_indices(slots))[_numbers(slots.flatten()) == PLAN]] = True
+        stop = np.nan_to_num(_numbers(self._claims["stop"]), nan=1e12)
+        self._keep(self._holds & planned, -stop, _STANDING)
         self._keep(kinds[FACT] & (negated | (area & question.seeks_advice)), self._said, _LINKS)
 
     def add_linked(self, groups: Iterable[list[str]]) -> None:

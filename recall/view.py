@@ -16,7 +16,7 @@ from ..language.text.terms import terms
 from ..language.time.dates import Period
 from ..projections.rows import ClaimRow, EventRow, Rows, VectorRow
 from ..schemas.base import Span, overlap
-from ..schemas.event import Event
+from ..schemas.event import Event, is_misdated
 from ..schemas.findings import Candidate
 from ..schemas.state import MemoryState, Support
 from . import areas
@@ -24,6 +24,7 @@ from .index import KINDS, NO_TURN, Index, Standing, tool_tag, with_characters
 from .meanings import Meanings
 from .readings import Readings
 from .relations import Relations
+from .replaced import replacements
 
 SITTING_GAP = timedelta(minutes=30)
 
@@ -40,6 +41,8 @@ class Turn:
     place: int
     """Among its session's turns."""
     number: int = NO_TURN
+    timed: bool = False
+    """The producer gave its time, and a credible one."""
     retracted: bool = False
     entries: list["Entry"] = field(default_factory=list["Entry"])
 
@@ -145,6 +148,22 @@ class View:
                 turn.retracted = True
                 changed.add(turn)
         self._restate(entry for turn in changed for entry in turn.entries)
+        if self.shared:
+            self._replace()
+
+    def _replace(self) -> None:
+        """Let shared memories supersede those of other authors. A shared view is folded once."""
+        for old, new in replacements(self.holding()):
+            if (state := old.state) and new.state and state.status == "active":
+                end = max(new.state.valid_from or new.turn.time, new.turn.time)
+                status = "superseded" if end <= new.turn.time else "active"
+                self._states[state.id] = state.having(
+                    status=status, valid_to=end, superseded_by=new.state.id
+                )
+                self._restate(self._members[state.id])
+
+    def holding(self) -> list[Entry]:
+        return [entry for entry in self.entries if _standing(entry) == Standing.ACTIVE]
 
     def _add_event(self, row: EventRow) -> None:
         event, key = row.event, (row.owner, row.event.id or "")
@@ -156,6 +175,7 @@ class View:
             if (session := self.sessions.get(event.session_id)) is None:
                 session = self.sessions[event.session_id] = Session()
             turn = self._turns[key] = Turn(event, time, row.offset, len(session.turns))
+            turn.timed = row.timed and not is_misdated(time, row.recorded_at)
             session.turns.append(turn)
             session.times.append(time.timestamp())
 
@@ -229,6 +249,7 @@ class View:
                     "speaker": self.speakers.get(event.speaker or "", 0),
                     "scope": self._scope_number(event.scope),
                     "said": entry.turn.time.timestamp(),
+                    "happened": entry.turn.time.timestamp() if entry.turn.timed else -math.inf,
                     "instructs": entry.act in ("instruction", "temporary"),
                     "negated": claim.negated,
                     "dated": claim.valid_from is not None,
@@ -271,6 +292,7 @@ class View:
                 {
                     "standing": standing,
                     "lends": lends,
+                    "ends_on_time": bool(state and state.valid_to and not state.by_arrival),
                     "kind": KINDS.index(state.kind) if state and state.kind in KINDS else 0,
                     "start": start.timestamp(),
                     "end": state.valid_to.timestamp() if state and state.valid_to else math.inf,

@@ -123,7 +123,11 @@ def _spoils(other: Entry, shown: MemoryState, setting: Setting) -> bool:
 
 
 def _is_over(state: MemoryState, clock: Clock) -> bool:
-    if state.status != "active" and not (clock.as_of and state.status == "superseded"):
+    ends_later = state.valid_to and not state.by_arrival and state.valid_to > clock.now
+    ends_later = ends_later and (state.valid_from or clock.now) <= clock.now
+    if state.status != "active" and not (
+        state.status == "superseded" and (clock.as_of or ends_later)
+    ):
         return True
     return state.kind != "episode" and state.valid_to is not None and state.valid_to <= clock.moment
 
@@ -184,6 +188,6 @@ def _notes(entry: Entry, state: MemoryState, setting: Setting, reworded: bool) -
     end = day(state.valid_to, words) if state.valid_to and not claim.past else None
     if _is_over(state, clock):
         notes.append(words.ended.format(end) if end else words.past)
-    elif end and state.kind != "episode" and not clock.as_of:
+    elif end and state.kind != "episode" and state.status == "active" and not clock.as_of:
         notes.append(words.until.format(end))
     return notes

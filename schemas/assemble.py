@@ -39,6 +39,7 @@ def memory_of(state: MemoryState, claim: Candidate, event: Event) -> Memory:
         tool=claim.tool,
         steps=claim.steps,
         strength=state.strength,
+        conflicts_with=state.conflicts_with if state.status == "pending" else [],
     )
 
 

@@ -37,6 +37,8 @@ class Memory(Model):
     tool: str | None = None
     steps: list[str] = []
     strength: float | None = None
+    conflicts_with: list[str] = []
+    """While it is pending, the active memories that approving it would replace."""
 
 
 class Decision(Model):

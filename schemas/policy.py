@@ -47,6 +47,8 @@ class Evidence(Input):
     """Added to either, for a claim that would end an active memory."""
     min_occasions: Count = 3
     occasion_gap_minutes: Count = 60
+    near_level: Share = 0.1
+    """Settings that differ by no more than this share, in like conditions, are one habit."""
     min_successful_runs: Count = 2
 
 

@@ -11,6 +11,7 @@ from ...schemas.reports import Export, Trace
 from .. import calls
 from ..importers.spelling import meant
 from .engine import Engine
+from .review import with_conflicts
 
 NEIGHBOURS = 4
 """The events shown on each side of the one that a conversation is asked around."""
@@ -46,7 +47,12 @@ def find(engine: Engine, call: calls.Find) -> Memory:
 
 
 def trace(engine: Engine, call: calls.Trace) -> Trace:
-    return audit.trace(engine.journal, call.owner, engine.stored_id(call.owner, call.id))
+    found = audit.trace(engine.journal, call.owner, engine.stored_id(call.owner, call.id))
+    if not (found.memory and found.memory.status == "pending" and found.changes):
+        return found
+    [memory] = with_conflicts(engine, [found.memory])
+    last = found.changes[-1].having(conflicts_with=memory.conflicts_with)
+    return found.having(memory=memory, changes=[*found.changes[:-1], last])
 
 
 def export(engine: Engine, call: calls.Export) -> Export:

@@ -16,7 +16,20 @@ from .engine import Engine
 
 
 def pending(engine: Engine, call: calls.Pending) -> list[Memory]:
-    return engine.projector.pending(call.tenant_id, limit=call.limit, after=call.after)
+    held = engine.projector.pending(call.tenant_id, limit=call.limit, after=call.after)
+    return with_conflicts(engine, held)
+
+
+def with_conflicts(engine: Engine, memories: list[Memory]) -> list[Memory]:
+    """Decide knows one author. What others shared is in the tenant's view."""
+    ids = {one.id for one in memories if (one.tier, one.status) == ("shared", "pending")}
+    more = engine.recaller.replaced_by(memories[0].tenant_id, ids) if ids else {}
+    return [
+        one.having(conflicts_with=[*dict.fromkeys(one.conflicts_with + more[one.id])])
+        if one.id in more
+        else one
+        for one in memories
+    ]
 
 
 def review(engine: Engine, call: calls.Review) -> Decision:

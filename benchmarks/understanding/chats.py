@@ -13,7 +13,7 @@ from pathlib import Path
 
 from memweir import Memory, Memweir
 
-from .sentences import SLACK, stopped
+from .sentences import SLACK, WITHDRAWING, stopped
 
 _EXCUSED_BY = {"preference": {"taste", "routine"}, "policy": {"routine"}, "skill": {"howto"}}
 _SYNONYMS = (
@@ -44,8 +44,17 @@ def judged(memory: Memweir, file: Path) -> Iterator[tuple[str, bool, str]]:
         for event in chat["events"]:
             memories = resting[event["id"]]
             yield "not_stopped", not any(map(stopped, memories)), event["text"]
+            acts = [one for one in memories if one.reason in WITHDRAWING]
+            went = [one.text for act in acts for one in _targets(memory, act)]
+            yield "nothing_withdrawn", not acts, f"{event['text'][:150]} -> {went}"
             if labelled.exists():
                 yield from _turn(event, memories, labels[str(number), event["id"].casefold()])
+
+
+def _targets(memory: Memweir, act: Memory) -> list[Memory]:
+    ended = memory.trace(act.event_ids[0], user_id=act.user_id).changes
+    held = {one.id: one for one in memory.memories(user_id=act.user_id, status=None)}
+    return [held[one.memory_id] for one in ended if one.superseded_by == act.id]
 
 
 def _turn(

@@ -12,6 +12,8 @@ from memweir import Memory, Memweir
 
 SLACK = 25
 """How many characters longer than its label a fact's value may be."""
+WITHDRAWING = ("forgets", "off_the_record", "cancels", "ends")
+"""The reasons of words that withdrew something. The sets hold almost none that mean to."""
 
 
 def stopped(memory: Memory) -> bool:
@@ -54,3 +56,6 @@ def judged(memory: Memweir, file: Path) -> Iterator[tuple[str, bool, str]]:
         held = memory.memories(user_id=str(number), status=None)
         right = handled(case["label"], str(case.get("value")), held)
         yield case.get("source", case["label"]), right, case["text"]
+        # Alone it has no target, so a request to forget that finds none counts too.
+        acted = any(one.reason in (*WITHDRAWING, "nothing_forgotten") for one in held)
+        yield "nothing_withdrawn", not acted, case["text"]

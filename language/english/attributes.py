@@ -127,3 +127,9 @@ IDLE_IN_VALUE = r" years? old$| (?:ltd|inc|llc|plc|gmbh|corp)$|(?<=[a-z]{3})(?<!
 
 ARTICLES = r"(?:the|an?|my|our|his|her|their)\s+"
 TITLES = r"(?:dr|mr|mrs|ms|miss|prof|professor|doctor)\.?\s+"
+
+ANIMALS = (
+    "rabbit, bunny, hamster, guinea pig, gerbil, ferret, rat, parrot, budgie, bird, tortoise, "
+    "turtle, lizard, gecko, snake, fish, goldfish, horse, pony"
+)
+"""Pets that are no relation of their own."""

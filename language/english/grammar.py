@@ -91,3 +91,9 @@ GIVEN_UP = (
     r"scrapped|left|no|any ?more|dropped|packed in|retired|done with)\b"
 )
 """The reader says that something is over. These three tell a loss from a chore that is done."""
+NEW_VALUE = (
+    r"\b(?:now|new|instead|updated?|correction|going forward|from now on|(?:go(?:es|ne)|went) "
+    r"(?:up|down)|chang|rais|lower|increas|reduc|revis|adjust|mov)(?:e|ed|es)?\b"
+)
+"""Words that announce another value for the same thing."""
+ONESELF = r"\b(?:i|my|me)\b"

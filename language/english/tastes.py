@@ -8,13 +8,16 @@ MANNER = (
 """Words that say how something is wanted, and not what."""
 FORBIDS = r"\b(?:never|not|no|stop|avoid|without|hate|dislike)\b|n't\b"
 RANKS = r"\b(?:prefer\w*|favou?rite|rather|only|always|default)\b"
+ANY_ANSWER = "answer reply response respond explanation explain keep give want make write use need"
+"""Words that speak of answers in general, and of no particular kind."""
 
 CHOICES = (
     "in english | in chinese, in mandarin | in french | in german | in spanish | in japanese | "
     "in korean | in italian | in portuguese | in russian | in dutch | in arabic | in hindi",
     "celsius, centigrade | fahrenheit",
     "metric, kilometres, kilometers, kilograms | imperial, miles",
-    "short, shorter, brief, concise, terse | long, longer, detailed, thorough, verbose",
+    "short, shorter, brief, briefly, concise, terse, succinct, to the point | long, longer, "
+    "detailed, detail, thorough, verbose, in-depth, in depth, comprehensive",
     "formal, formally | casual, informal, casually, informally",
     "window | aisle",
     "dark mode, dark theme | light mode, light theme",

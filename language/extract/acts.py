@@ -36,7 +36,9 @@ def proposed(passage: Passage) -> list[Candidate]:
     return found
 
 
-def lapsing(passage: Passage, claims: Sequence[Candidate], now: datetime) -> Asking[list[Candidate]]:
+def lapsing(
+    passage: Passage, claims: Sequence[Candidate], now: datetime
+) -> Asking[list[Candidate]]:
     """The sentence's claims, each with its end if it is a plan or a passing state."""
     flag = max(("plan", "passing"), key=passage.own)
     if passage.own(flag) < _FLAGGED:

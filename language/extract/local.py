@@ -54,7 +54,8 @@ class LocalExtractor:
         for candidate, subject, corrects, wrong in reading.drafts:
             resolved: Candidate | None = candidate
             if corrects:
-                resolved = references.corrected(candidate, wrong, turns)
+                candidates += references.corrected(candidate, wrong, turns)
+                resolved = None
             elif candidate.kind == "fact" and candidate.proposer == "local" and not candidate.data:
                 resolved = references.about(candidate, subject, turns)
             elif candidate.kind == "episode" and reading.event.role == "assistant":

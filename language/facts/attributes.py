@@ -105,6 +105,14 @@ def is_relation(attribute: str) -> bool:
     return canonical(attribute) in _RELATIONS
 
 
+def is_pet(word: str) -> bool:
+    """Whether an attribute, or what someone owns, is an animal."""
+    key = value_key("", word)
+    animals = (one for language in _LANGUAGES for one in _listed(language.ANIMALS))
+    named = (name for one in (key, *mentioned(key)) for name in wider(one))
+    return "pet" in named or any(key == one or key.endswith(f" {one}") for one in animals)
+
+
 def is_known(attribute: str) -> bool:
     return _plain(attribute) in _CANONICAL
 
@@ -166,7 +174,7 @@ def alike(one: str, other: str) -> bool:
 def is_placeholder(attribute: str, value: str) -> bool:
     """Whether the value only stands for whatever the attribute holds, as in "I quit my job"."""
     name, key = family(attribute), entity_key(value)
-    if name in _RELATIONS and family(value) == name:
+    if family(value) == name and (name in _RELATIONS or name in _MANY):
         return True
     return any(key in _listed(language.PLACEHOLDERS.get(name, "")) for language in _LANGUAGES)
 

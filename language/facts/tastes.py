@@ -24,11 +24,19 @@ _OPTION = re.compile(
         for word in sorted(_SIDES, key=lambda word: (-len(word), word))
     )
 )
+_ANY_ANSWER = re.compile(zh.ANY_ANSWER.replace(" ", "|"))
+_ANSWER_TERMS = frozenset(terms(en.ANY_ANSWER))
 OPTION_TERMS = frozenset(term for word in _SIDES for term in terms(word))
 
 
 def gist(text: str) -> frozenset[str]:
     return frozenset(terms(_MANNER.sub(" ", folded(text))))
+
+
+def is_general(text: str) -> bool:
+    """Whether it says how to answer anything at all, and no more than which side it takes."""
+    rest = _ANY_ANSWER.sub(" ", _MANNER.sub(" ", _OPTION.sub(" ", folded(text))))
+    return not any(len(term) > 1 for term in set(terms(rest)) - _ANSWER_TERMS)
 
 
 def forbids(text: str) -> bool:

@@ -50,6 +50,8 @@ IDLE = _either(zh.IDLE)
 DIED = _either(en.DIED, zh.DIED)
 PARTED = _either(en.PARTED, zh.PARTED)
 GIVEN_UP = _either(PARTED.pattern, en.GIVEN_UP, zh.GIVEN_UP)
+NEW_VALUE = _either(en.NEW_VALUE, zh.NEW_VALUE)
+ONESELF = _either(en.ONESELF, zh.ONESELF)
 PRONOUNS = en.PRONOUNS | zh.PRONOUNS
 
 _FRAGMENT = 18

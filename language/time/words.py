@@ -291,3 +291,26 @@ def _is_introduced(text: str, mention: Mention, previous: Mention | None) -> boo
         gap = text[previous.span[1] : start]
         return bool(_RANGE.fullmatch(gap) or _LIST.fullmatch(gap))
     return start == 0 and mention.year is None and text[end : end + 1] in (":", "-")
+
+
+def with_time(text: str, words: str) -> str | None:
+    """The text with the time in `words` for its like: Thursday leaves "Tuesday at 3" its hour."""
+    new, old = (next(iter(mentions(simplified(one))), None) for one in (words, text))
+    if new is None or old is None:
+        return None
+    start, end = old.span
+    has_day, has_hour = bool(new.weekdays or new.day or new.unit), new.clock is not None
+    if has_day != has_hour and old.clock is not None and (old.weekdays or old.day or old.unit):
+        # Cut the old time in two, where one side is all of its day and the other all of its hour.
+        for cut in range(start + 1, end):
+            sides = (start, cut), (cut, end)
+            read = [next(iter(mentions(simplified(text[slice(*s)]))), None) for s in sides]
+            for day, hour in (0, 1), (1, 0):
+                one, other = read[day], read[hour]
+                is_day = one and one.clock is None and one.unit == old.unit
+                is_day = is_day and one and (one.day, one.weekdays) == (old.day, old.weekdays)
+                if is_day and other and other.clock == old.clock and other.daypart == old.daypart:
+                    side = hour if has_hour else day
+                    low, high = (sides[side][0] + at for at in (read[side] or old).span)
+                    return text[:low] + words + text[high:]
+    return text[:start] + words + text[end:]

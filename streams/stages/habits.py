@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from ...language.policies.situation import applies
 from ...schemas.base import Signal
 from ...schemas.conditions import WEEKDAYS, evaluate, holds, render, tests_of
 from .habit_clues import Clue, Row, clues, months_seen
@@ -21,6 +22,7 @@ _CALENDAR_DOUBT = 20
 """People act at regular hours whatever their reason, so a reading is the likelier cause."""
 _ENOUGH_FOR_CALENDAR = 6
 _COVERED = 2 / 3
+_NEAR_READING, _NEAR_HOURS = 5, 2
 _LEAK = 0.2
 """The share of the contrary sightings that a condition may let in and still explain them."""
 
@@ -49,6 +51,36 @@ def overrides(newer: str, sightings: Sequence[Sighting]) -> bool:
     tests = tests_of(newer)
     covered = sum(evaluate(tests, row.values) is True for row in _rows(sightings))
     return covered > 0 and covered >= _COVERED * len(sightings)
+
+
+def covers(stated: str | None, sightings: Sequence[Sighting]) -> bool:
+    """Whether a stated condition, in any words, held at most of a habit's sightings."""
+    verdicts = [
+        applies(stated, now=one.time, context=_context(one), hemisphere="north") if stated else True
+        for one in sightings
+    ]
+    return verdicts.count(True) >= _COVERED * len(sightings)
+
+
+def are_alike(one: Sighting, others: Sequence[Sighting]) -> bool:
+    """Whether a sighting was in the conditions of some others: their readings, or their hour."""
+
+    def near(mine: Signal, theirs: Signal) -> bool:
+        if isinstance(mine, str | bool) or isinstance(theirs, str | bool):
+            return mine == theirs
+        return abs(mine - theirs) <= max(_NEAR_READING, 0.2 * max(abs(mine), abs(theirs)))
+
+    def alike(other: Sighting) -> bool:
+        mine, theirs = _context(one), _context(other)
+        agreed = [near(mine[name], theirs[name]) for name in mine.keys() & theirs.keys()]
+        hours = abs(one.time.hour - other.time.hour)
+        return 2 * sum(agreed) > len(agreed) if agreed else min(hours, 24 - hours) <= _NEAR_HOURS
+
+    return any(map(alike, others))
+
+
+def _context(sighting: Sighting) -> dict[str, Signal]:
+    return {**sighting.readings, **({"location": sighting.location} if sighting.location else {})}
 
 
 def _rows(sightings: Sequence[Sighting]) -> list[Row]:

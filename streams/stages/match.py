@@ -16,7 +16,7 @@ from .contract import Stage
 from .match_acts import Act
 from .match_facts import Entities
 from .match_preferences import COMPARED, match_preference, tastes_ended_by
-from .match_routines import Earlier, match_policy, match_skill
+from .match_routines import Earlier, habits_ended_by, match_policy, match_skill
 from .match_said import Transcript, spoken
 from .match_scopes import area_for, area_of, of_same_project, placed, with_own_topic, with_rivals
 from .table import Table
@@ -34,6 +34,7 @@ class Lesson(NamedTuple):
     claim: tuple[Candidate, Match] | None = None
     credible: bool = False
     vector: str | None = None
+    speaker: str | None = None
 
 
 @dataclass
@@ -55,7 +56,7 @@ class Known:
             self.entities.in_area(area).learn(candidate, match, lesson.credible)
         elif lesson.credible or lesson.kind != "preference":
             words, project = frozenset(terms(candidate.text)), projects.named_in(candidate.text)
-            earlier = Earlier(candidate, match, words, lesson.vector, project)
+            earlier = Earlier(candidate, match, words, lesson.vector, project, lesson.speaker)
             for part in (area, _SCOPED) if match.slot != match.base_slot else (area,):
                 claims = [*self.claims.get(lesson.kind + part, ()), earlier]
                 kept = claims[-COMPARED:] if lesson.kind == "preference" else claims
@@ -177,7 +178,8 @@ def _lesson(record: Record, candidate: Candidate, found: Classification, match: 
         return Lesson(*head)
     claim = with_own_topic(candidate, found.kind)
     vector = None if found.kind == "fact" else _vector(record, candidate)
-    return Lesson(*head, (claim, match), _credible(record, candidate, found), vector)
+    speaker = record.event and record.event.speaker
+    return Lesson(*head, (claim, match), _credible(record, candidate, found), vector, speaker)
 
 
 def _same_stranger(fact: Candidate, found: Classification, old: list[Lesson]) -> Match | None:
@@ -225,7 +227,7 @@ def _match(record: Record, candidate: Candidate, found: Classification, known: K
         return Match(slot=derive("act", *act), value="")
     earlier = known.claims.get(kind, ())
     if kind == "policy":
-        return match_policy(candidate, _vector(record, candidate), earlier)
+        return match_policy(candidate, event and event.speaker, earlier)
     earlier = of_same_project(candidate, earlier)
     if kind == "skill":
         said = event.text if event else None
@@ -234,7 +236,8 @@ def _match(record: Record, candidate: Candidate, found: Classification, known: K
         who = known.entities.named(speaker)
         match = match_preference(candidate, found, who, _vector(record, candidate), earlier)
         given_up = known.entities.pastimes(who, candidate.value) if candidate.negated else []
-        return match.model_copy(update={"ends": match.ends + given_up})
+        habits = habits_ended_by(candidate, event and event.speaker)
+        return match.model_copy(update={"ends": match.ends + given_up + habits})
     if kind == "fact" and candidate.attribute:
         match = known.entities.match(candidate)
         tastes = tastes_ended_by(candidate, match, known.claims.get("preference", ()))

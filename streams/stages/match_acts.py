@@ -142,9 +142,10 @@ class Act:
                 yield one, float(bool(lost and restated and not grammar.GIVEN_UP.search(said.text)))
             elif said.fact and value and not said.fact.negated and self._act.about:
                 family = attributes.wider(said.fact.attribute or "")[-1]
+                family = "pet" if attributes.is_pet(family) else family
                 named = max(share(pointer.words, value), share(value, pointer.words)) == 1
                 if said.kind == "fact" and attributes.is_relation(family):
-                    named = named or _only(one, claims, pointer)
+                    named = named or _only(one, claims, pointer) or _is_a(said, pointer.words)
                     if named and (died or (lost and family in _BONDS)):
                         gone |= {said.entities[1] or "": value}
                         yield one, float(family in _BONDS) * self._may_end(said, died)
@@ -158,6 +159,14 @@ class Act:
             facts = (said for _, said in claims if said.kind == "fact" and said.fact)
             subjects = ((s.entities[0] or "", s.fact.subject or "") for s in facts if s.fact)
             gone |= {id: name for id, name in subjects if _same_name(name, pointer.words)}
+        # "I have a dog called Biscuit" also says that the user owns a dog.
+        named_in = {place for place, said in claims if said.entities[1] in gone}
+        for place, said in claims if gone else ():
+            if place in named_in and said.fact and said.fact.attribute == "owns":
+                yield (
+                    (place, said),
+                    float(attributes.is_pet(said.fact.value or "") and _is_of(said, gone, claims)),
+                )
         yield from self._dependent(claims, gone, bool(died))
 
     def _dependent(
@@ -181,7 +190,7 @@ class Act:
 
     def _may_end(self, said: Said, died: object) -> float:
         """A partner who is named in a loss has not always left: "Ann lost her keys"."""
-        is_pet = said.fact and "pet" in attributes.wider(said.fact.attribute or "")
+        is_pet = said.fact and attributes.is_pet(said.fact.attribute or "")
         return float(bool(died or is_pet or grammar.PARTED.search(self._act.text)))
 
     def _same_person(self, said: Said) -> float:
@@ -226,6 +235,12 @@ def _same_name(name: str, words: str) -> bool:
     if attributes.is_relation(name):
         return [attributes.canonical(name)] == attributes.mentioned(words)
     return share(name, words) == 1
+
+
+def _is_of(owned: Said, gone: dict[str, str], claims: list[Placed]) -> bool:
+    """Whether what is owned is the kind of animal that one of the `gone` was."""
+    kinds = (said.fact.attribute for _, said in claims if said.fact and said.entities[1] in gone)
+    return attributes.canonical(_value(owned) or "") in kinds
 
 
 def _is_a(said: Said, words: str) -> bool:

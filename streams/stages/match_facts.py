@@ -180,12 +180,16 @@ def _denied(held: Held, family: str, key: str) -> bool:
     """Whether "no longer (family) (key)" ends this. With no key, the whole family ends."""
     if family == "spouse" and (held.family, held.key) == ("marital_status", "married"):
         return True
+    if attributes.family(key or family) == "pet" and family in ("owns", "pet"):
+        return attributes.is_pet(held.key if held.family == "owns" else held.family)
     if not key:
         return family in attributes.wider(held.family)
     if held.family == family:
         return attributes.alike(held.key, key)
     loose = all(name in _LOOSE or not attributes.is_known(name) for name in (held.family, family))
-    return loose and (attributes.alike(held.key, key) or held.family == attributes.family(key))
+    return loose and (
+        attributes.alike(held.key, key) or attributes.family(key) in attributes.wider(held.family)
+    )
 
 
 def _displaced(fact: Candidate, family: str, key: str, earlier: tuple[Held, ...]) -> list[Held]:

@@ -119,7 +119,8 @@ def _rivals(new: _Wish, old: _Wish, act: str) -> bool:
     same_frame = not all(frames) or _overlap(*frames) >= 0.5
     opposed = any(old.options.get(choice, sides) != sides for choice, sides in new.options.items())
     if opposed and (act != "preference" or tastes.ranks(one.text) or one.revises):
-        return same_frame or (one.revises and _closeness(new, old) >= 0.3)
+        general = tastes.is_general(one.text) and tastes.is_general(other.text)
+        return same_frame or general or (one.revises and _closeness(new, old) >= 0.3)
     same_topic = bool(one.attribute) and one.attribute == other.attribute and new.key != old.key
     return same_topic and same_frame and act == "preference" and tastes.ranks(one.text)
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ...language.languages import english
 from ...language.policies.routines import LONGEST, intent_of, params_of, target_of
@@ -29,6 +29,7 @@ class Earlier(NamedTuple):
     vector: str | None
     project: str | None = None
     """The one that its words name."""
+    speaker: str | None = None
 
 
 class _Deed(NamedTuple):
@@ -39,20 +40,62 @@ class _Deed(NamedTuple):
     setting: object
 
 
-def match_policy(candidate: Candidate, vector: str | None, earlier: Sequence[Earlier]) -> Match:
-    """Stated policies compete under one intent, device and condition; habits under one intent."""
+def match_policy(candidate: Candidate, speaker: str | None, earlier: Sequence[Earlier]) -> Match:
+    """Stated policies compete under one intent, device and condition; habits under one intent.
+
+    Each speaker keeps their own.
+    """
     if candidate.observed:
         action = json.dumps(_plain(candidate.action), sort_keys=True)
-        return Match(slot=derive("habit", candidate.intent), value=derive(action))
+        return Match(slot=habit_slot(candidate.intent, speaker), value=derive(action))
     deed, tests = _deed(candidate), tests_in(candidate.condition or "")
     condition = sorted(_test_key(test) for test in tests)
     slot, value = derive("policy", deed.intent, deed.target, condition), derive(deed.setting)
+    first = next((old for old in earlier if old.match.base_slot.startswith(slot)), None)
+    if first and first.speaker != speaker and speaker:
+        slot = derive(slot, speaker)
     replaced = [
         (old.match.slot, old.match.value)
         for old in (earlier if candidate.revises else ())
-        if old.match.slot != slot and _is_revised(old.candidate, deed, tests)
+        if old.match.slot != slot
+        and (old.speaker == speaker or None in (old.speaker, speaker))
+        and _is_revised(old.candidate, deed, tests)
     ]
-    return Match(slot=slot, value=value, ends=list(dict.fromkeys(replaced)))
+    ends = [*dict.fromkeys(replaced), *habits_ended_by(candidate, speaker)]
+    return Match(slot=slot, value=value, ends=ends)
+
+
+def habit_slot(intent: str | None, speaker: str | None) -> str:
+    return derive("habit", intent, *filter(None, [speaker]))
+
+
+def habits_ended_by(stated: Candidate, speaker: str | None) -> list[tuple[str, str]]:
+    """The slots of the habits that a stated setting may displace. Decide compares conditions."""
+    deed = _deed(stated)
+    if deed.intent not in english.routines.INTENTS or deed.intent in english.routines.UNRIVALLED:
+        return []
+    sets = stated.kind == "policy" or (isinstance(deed.setting, list) and not stated.negated)
+    names = dict.fromkeys((None, speaker)) if sets else ()
+    return [(habit_slot(deed.intent, name), "") for name in names]
+
+
+def displaces(stated: Candidate, habit: Candidate) -> bool:
+    """Whether the two are for one device."""
+    own, seen = _deed(stated).target, target_of(habit.text.replace("_", " "))
+    return not (own and seen) or own == seen
+
+
+def levels_apart(one: Candidate, other: Candidate) -> float | None:
+    """How far apart two sightings' settings are, if they differ in one number and nothing else."""
+    a, b = (dict(c.action or {}, **(c.action or {}).get("params", {})) for c in (one, other))
+    differing = [name for name in a.keys() | b.keys() if a.get(name) != b.get(name)]
+    pairs = [(a.get(name), b.get(name)) for name in differing if name != "params"]
+    if not pairs:
+        return 0.0
+    if len(pairs) > 1 or not all(type(level) in (int, float) for level in pairs[0]):
+        return None
+    low, high = sorted(cast(tuple[float, float], pairs[0]))
+    return (high - low) / max(abs(low), abs(high))
 
 
 def match_skill(

@@ -116,9 +116,9 @@ class Transcript:
         for at in places:
             one = self._events[at]
             own = one.role != "user" or USER in (one.speaker, act.speaker)
-            if one.scope == act.scope and one.time <= act.time:
-                if own or one.speaker == act.speaker:
-                    yield at
+            own = own or one.speaker == act.speaker
+            if own and one.scope == act.scope and one.time <= act.time:
+                yield at
 
     def following(self, place: int, end: int) -> Iterator[Spoken]:
         """The conversation's next turns, up to the event at `end`."""

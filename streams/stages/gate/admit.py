@@ -22,7 +22,9 @@ def admit(draft: Draft, filed: Filed, objection: str | None) -> tuple[str, str]:
         memory_id = _hold(draft, filed, "weaker_source")
         draft.change(memory_id, conflicts_with=ids)
         return memory_id, "weaker_source"
-    return _correct(draft, filed) if filed.corrects else timeline.place(draft, filed)
+    ruling = _correct(draft, filed) if filed.corrects else timeline.place(draft, filed)
+    _settle_habits(draft, filed)
+    return ruling
 
 
 def _correct(draft: Draft, filed: Filed) -> tuple[str, str]:
@@ -67,6 +69,13 @@ def resettle(draft: Draft, filed: Filed) -> None:
     sightings.settle(draft, filed.slot._replace(observed=True))
     if not filed.slot.observed:
         timeline.settle_around(draft, filed)
+        _settle_habits(draft, filed)
+
+
+def _settle_habits(draft: Draft, stated: Filed) -> None:
+    for slot, (_, value) in zip(stated.ended_slots, stated.claim.match.ends, strict=True):
+        if not value:
+            sightings.settle(draft, slot._replace(observed=True))
 
 
 def detach(draft: Draft, filed: Filed, *, shown: bool) -> str | None:

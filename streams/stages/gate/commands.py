@@ -124,11 +124,31 @@ def _rejudge(draft: Draft, command: Command) -> Record:
     reasons = judge_together(draft, claims)
     # Words that a person has ruled on must not come back, or go, as another claim.
     final = [filed for filed in claims if _is_final(draft, filed)]
+    stale = [filed for filed in claims if _is_stale(draft, filed)]
     for filed, objection in zip(claims, reasons, strict=True):
-        span = filed.claim.candidate.span
-        if not any(one is filed or overlap(span, one.claim.candidate.span) for one in final):
-            _rejudge_claim(draft, filed, objection)
+        candidate = filed.claim.candidate
+        if any(one is filed or overlap(candidate.span, one.claim.candidate.span) for one in final):
+            continue
+        is_episode = filed.claim.classification.kind == "episode" and not candidate.acts
+        beside = (one for one in stale if overlap(candidate.span, one.claim.candidate.span))
+        if is_episode and objection is None and any(beside):
+            continue
+        (_rejudge_act if candidate.acts else _rejudge_claim)(draft, filed, objection)
+        support = draft.support(filed.id)
+        if filed in stale and support and draft.state(support.memory_id).status == "rejected":
+            draft.show(support.memory_id, False)
     return draft.finish(claims[0].case)
+
+
+def _is_stale(draft: Draft, filed: Filed) -> bool:
+    """Whether its words were superseded. Refusing them must not bring them back as an episode."""
+    support = draft.support(filed.id)
+    if support is None or filed.claim.classification.kind == "episode":
+        return False
+    state = draft.state(support.memory_id)
+    if state.status == "rejected":
+        return not (support.shown or REASONS[state.reason].hides)
+    return state.status == "superseded" and not filed.claim.candidate.past
 
 
 def _is_final(draft: Draft, filed: Filed) -> bool:
@@ -140,10 +160,8 @@ def _is_final(draft: Draft, filed: Filed) -> bool:
 def _rejudge_claim(draft: Draft, filed: Filed, objection: str | None) -> None:
     support = draft.support(filed.id)
     before = draft.state(support.memory_id) if support else None
-    if filed.claim.candidate.acts:
-        return _rejudge_act(draft, filed, objection)
     if before and before.ended_by:
-        return  # It would come back as an episode, or as if it had never ended.
+        return  # Judged again, it could come back as if it had never ended.
     was = _outcome(before)
     wanted = REASONS[objection].outcome if objection else "accepted"
     counted = before and (was != "rejected" or before.reason == "too_few_observations")

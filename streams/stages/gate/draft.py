@@ -22,9 +22,7 @@ STATUS_OF = {"accepted": "active", "rejected": "rejected", "pending": "pending"}
 def is_settled(state: MemoryState | None) -> bool:
     """Whether a person, or the end of its session, has had the last word on a memory."""
     return state is not None and bool(
-        state.reviewer
-        or state.status in ("retracted", "expired")
-        or state.reason in _FINAL
+        state.reviewer or state.status in ("retracted", "expired") or state.reason in _FINAL
     )
 
 

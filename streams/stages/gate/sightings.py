@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import chain
 
 from ....schemas.reasons import REASONS
 from ....schemas.state import MemoryState
-from ..habits import Sighting, learn, overrides
-from .draft import REOPENED, Draft, runs
+from ..habits import Sighting, are_alike, covers, learn, overrides
+from ..match_routines import displaces, levels_apart
+from .draft import ADMITTED, REOPENED, Draft, runs
 from .judge import objection
 from .ledger import Filed, Slot
 
@@ -30,13 +32,14 @@ def place(draft: Draft, filed: Filed) -> tuple[str, str]:
     """Count one sighting. Returns its memory and the reason."""
     stated = filed.slot._replace(observed=False)
     ran = draft.around(stated, ("active",)) if filed.claim.classification.kind == "skill" else []
-    for state in [*ran, *_open(draft, filed.slot)]:
-        match = draft.claim(state.claim_id).claim.match
-        if (match.slot, match.value) == (filed.claim.match.slot, filed.claim.match.value):
-            memory_id, was = state.id, state.status
-            draft.link(filed, memory_id)
-            draft.refresh(memory_id)
-            break
+    own, held = filed.claim.match, [*ran, *_open(draft, filed.slot)]
+    matches = ((state, draft.claim(state.claim_id).claim.match) for state in held)
+    same = (state for state, match in matches if (match.slot, match.value) == (own.slot, own.value))
+    near = (state for state in held if state.kind == "policy" and _is_near(draft, filed, state))
+    if state := next(chain(same, near), None):
+        memory_id, was = state.id, state.status
+        draft.link(filed, memory_id)
+        draft.refresh(memory_id)
     else:
         memory_id, was = draft.create(filed, TOO_FEW), "rejected"
     settle(draft, filed.slot)
@@ -44,6 +47,19 @@ def place(draft: Draft, filed: Filed) -> tuple[str, str]:
     if state.status == "superseded":
         return memory_id, "historical"
     return memory_id, "reinforced" if was == state.status == "active" else state.reason
+
+
+def _is_near(draft: Draft, filed: Filed, habit: MemoryState) -> bool:
+    """Whether a sighting sets nearly the same level, in the same conditions, as a habit's.
+
+    A habit that has been one exact level all along is precise, so another level is a change.
+    """
+    seen = draft.members(habit.id)[-LATEST:]
+    if len({one.claim.match.value for one in seen}) == 1 and _enough(draft, seen):
+        return False
+    apart = [levels_apart(filed.claim.candidate, one.claim.candidate) for one in seen]
+    is_close = all(gap is not None and gap <= draft.policy.evidence.near_level for gap in apart)
+    return is_close and are_alike(_sightings([filed])[0], _sightings(seen))
 
 
 def settle(draft: Draft, slot: Slot) -> None:
@@ -72,6 +88,8 @@ def settle(draft: Draft, slot: Slot) -> None:
             valid_to=None,
             superseded_by=None,
         )
+    for memory_id in conditions:
+        _give_way(draft, memory_id, seen[memory_id])
     for older in conditions:
         for newer, condition in conditions.items():
             since = [filed for filed in seen[newer] if filed.moment > seen[older][-1].moment]
@@ -84,6 +102,25 @@ def settle(draft: Draft, slot: Slot) -> None:
                     superseded_by=newer,
                     by_arrival=draft.state(older).by_arrival or not since[0].case.timed,
                 )
+
+
+def _give_way(draft: Draft, habit: str, seen: Sequence[Filed]) -> None:
+    """A stated setting beats a habit at whose sightings it would have applied."""
+    for state in draft.around(seen[0].slot._replace(observed=False), ADMITTED):
+        stated = draft.claim(state.claim_id)
+        rule = stated.claim.candidate
+        # A rule for one week, or for later, only suspends the habit.
+        stands = (state.status == "active" or state.ended_by) and not rule.valid_to
+        if not stands or stated.since > stated.case.time or draft.state(habit).status != "active":
+            continue
+        if displaces(rule, seen[0].claim.candidate) and covers(rule.condition, _sightings(seen)):
+            draft.change(
+                habit,
+                status="superseded",
+                valid_to=max(stated.since, seen[0].since),
+                superseded_by=state.id,
+                by_arrival=draft.state(habit).by_arrival or not stated.case.timed,
+            )
 
 
 def _enough(draft: Draft, seen: Sequence[Filed]) -> bool:

@@ -14,7 +14,6 @@ from .judge import objections
 from .ledger import Filed
 
 
-
 def go_together(filed: Filed, other: Filed) -> bool:
     """Whether `other`, of the same event, would go on saying what `filed` says."""
     return other.id != filed.id and (repeats(filed, other) or timeline.one_marriage(filed, other))
