@@ -1,5 +1,6 @@
 """The arm of status and validity: which memories may be shown at all, at the time asked about."""
 
+import math
 from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
@@ -23,6 +24,8 @@ class Clock(NamedTuple):
     now: datetime
     as_of: datetime | None
     half_life_days: float
+    horizon: float = math.inf
+    """With `now` in the past, its timestamp: what happened later is not known yet."""
 
     @property
     def moment(self) -> datetime:
@@ -40,7 +43,7 @@ class Eligible:
         begun = claims["start"] <= moment if clock.as_of else np.True_
         if scope and len(view.scopes) > 1:
             begun = begun & np.array([applies(own, scope) for own in view.scopes])[claims["scope"]]
-        later = claims["happened"] > clock.now.timestamp()
+        later = claims["happened"] > clock.horizon
         begun = begun & ~later
         least = Standing.SUPERSEDED if clock.as_of else Standing.ACTIVE
         lasts = (claims["end"] > moment) | (claims["kind"] == EPISODE) & (
@@ -48,7 +51,7 @@ class Eligible:
         )
         self.holds = (standing >= least.value) & begun & lasts
         """Their memories hold at the clock's moment."""
-        if later.any():
+        if clock.horizon < math.inf:
             # With `now` in the past, what only later words have ended still holds.
             stood = claims["ends_on_time"] & (claims["start"] <= moment) & (claims["end"] > moment)
             self.holds |= (standing == Standing.SUPERSEDED.value) & begun & stood

@@ -1,6 +1,6 @@
 """Answer a recall request with a card."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from ..language.model.encoder import Encoder, load_encoder
 from ..projections import search
 from ..schemas.event import Event
 from ..schemas.ids import owner_of
-from ..schemas.memory import Card
+from ..schemas.memory import Card, Memory
 from ..schemas.settings import Settings
 from . import plans, standing, tokens
 from .cache import Views
@@ -32,7 +32,7 @@ _TOKENS_A_LINE = 6
 """Few lines cost less, so the budget bounds how many memories are worth ranking."""
 _CONTEXT_MESSAGES = 2
 _TOPIC_MESSAGES = 10
-_WOULD_REPLACE = "active", "pending"
+_A_WHILE = timedelta(minutes=1)
 
 
 class _User(NamedTuple):
@@ -57,6 +57,8 @@ class Recaller:
         request = request.model_copy(update={"known_at": self._zoned(request.known_at)})
         now = self._zoned(request.now) or datetime.now(self._settings.zone)
         clock = Clock(now, self._zoned(request.as_of), self._settings.recall.episode_half_life_days)
+        if now < datetime.now(self._settings.zone) - _A_WHILE:
+            clock = clock._replace(horizon=now.timestamp())
         owner = owner_of(request.tenant_id, request.user_id)
         while True:
             shared, theirs = self._views.shared(request.tenant_id, request.known_at)
@@ -78,14 +80,13 @@ class Recaller:
                 return [turn.event for turn in view.sessions.get(session_id, Session()).turns]
         return self._source.in_tables(owner, lambda s: search.session_events(s, owner, session_id))
 
-    def replaced_by(self, tenant_id: str, memory_ids: Collection[str]) -> dict[str, list[str]]:
-        """For each held shared memory, the active ones of any author that it would replace."""
-        view, _ = self._views.shared(tenant_id, None)
-        held = [e for e in view.entries if e.state and e.state.id in memory_ids]
+    def replaced_by(self, held: Sequence[Memory]) -> dict[str, list[str]]:
+        """For each of a tenant's held shared memories, the active ones that it would replace."""
+        view, _ = self._views.shared(held[0].tenant_id, None)
         found: dict[str, list[str]] = {}
-        for old, new in replacements([*view.holding(), *held]) if held else ():
-            if old.state and new.state and (old.state.status, new.state.status) == _WOULD_REPLACE:
-                found.setdefault(new.state.id, []).append(old.state.id)
+        for old, new in replacements([*view.active(), *held]):
+            if (old.status, new.status) == ("active", "pending"):
+                found.setdefault(new.id, []).append(old.id)
         return found
 
     @property

@@ -5,26 +5,25 @@ Two authors may be on different partitions, so no stage sees both. The tenant's 
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple
 
 from ..language.facts import attributes
+from ..language.policies.routines import target_of
 from ..language.text import grammar
 from ..language.text.terms import terms
 from ..schemas.findings import USER
+from ..schemas.memory import Memory
 from .index import is_character, with_characters
 from .phrases import FUNCTION_CHARACTERS
 
-if TYPE_CHECKING:
-    from .view import Entry
-
-_AMOUNT = re.compile(r"(?<![A-Za-z#-])\d+(?:[.,:]\d+)*")
+_AMOUNT = re.compile(r"(?<![A-Za-z#\d-])\d+(?:[.,:]\d+)*")
 _LEAST_FRAME = 2
 
 
-class Statement(NamedTuple):
-    entry: "Entry"
-    slot: str | None
+class _Statement(NamedTuple):
+    memory: Memory
+    slot: Hashable
     value: object
     frame: frozenset[str]
     """Its words, less its amounts and those that announce a change."""
@@ -32,42 +31,50 @@ class Statement(NamedTuple):
     announces: bool
 
 
-def statement(entry: "Entry") -> Statement:
-    claim = entry.claim
-    words = with_characters(terms(grammar.NEW_VALUE.sub(" ", _AMOUNT.sub(" ", claim.text))))
-    frame = frozenset(word for word in words if word.isascii() or is_character(word))
-    frame -= FUNCTION_CHARACTERS
+def _statement(memory: Memory) -> _Statement:
+    text, attribute = memory.text, memory.attribute or ""
     # Each author's "I live in ..." is about someone else.
-    own = USER in (claim.subject, claim.subject_of) and (
-        attributes.is_known(claim.attribute or "") or grammar.ONESELF.search(claim.text)
-    )
-    slot = entry.slots[0] if entry.slots and claim.kind in ("fact", "policy") and not own else None
-    value = claim.negated, attributes.value_key("", claim.value or ""), claim.action
-    announces = claim.revises or bool(grammar.NEW_VALUE.search(claim.text))
-    frame = frozenset[str]() if own or grammar.ONESELF.search(claim.text) else frame
-    return Statement(entry, slot, value, frame, tuple(_AMOUNT.findall(claim.text)), announces)
+    personal = grammar.ONESELF.search(text) is not None
+    personal |= memory.subject == USER and attributes.is_known(attribute)
+    slot, value = None, (memory.negated, attributes.value_key("", memory.value or ""))
+    if memory.kind == "fact" and attribute:
+        subject = attributes.entity_key(memory.subject or "")
+        slot = subject, attributes.family(attribute), attributes.holds_many(attribute) and value[1]
+    elif memory.kind == "policy" and (value := (memory.action or {}).get("params")):
+        slot = memory.intent, memory.condition, *target_of(text)
+    words = with_characters(terms(grammar.NEW_VALUE.sub(" ", _AMOUNT.sub(" ", text))))
+    frame = frozenset(word for word in words if word.isascii() or is_character(word))
+    amounts = () if personal else tuple(_AMOUNT.findall(text))
+    announces = grammar.NEW_VALUE.search(text) is not None
+    slot = None if personal else slot
+    return _Statement(memory, slot, value, frame - FUNCTION_CHARACTERS, amounts, announces)
 
 
-def _replaces(new: Statement, old: Statement) -> bool:
-    one, other = new.entry, old.entry
-    if one.turn is other.turn or one.turn.event.scope != other.turn.event.scope:
+def _replaces(new: _Statement, old: _Statement) -> bool:
+    one, other = new.memory, old.memory
+    if one.scope != other.scope or (one.user_id, one.event_ids) == (other.user_id, other.event_ids):
         return False
     if new.slot and new.slot == old.slot:
-        return new.value != old.value and not one.claim.past
-    # The same words with another amount. "Room 4 seats 8" and "Room 5 seats 12" differ in two.
-    changed = len(set(old.amounts) - set(new.amounts)) == 1 and set(new.amounts) - set(old.amounts)
-    lasting = new.announces or "episode" not in (one.state and one.state.kind, other.claim.kind)
-    nested = new.announces and (new.frame < old.frame or old.frame < new.frame)
-    is_enough = min(len(new.frame), len(old.frame)) >= _LEAST_FRAME
-    numbered = len(old.amounts) > 1 and old.amounts[0] not in new.amounts and not new.announces
-    alike = is_enough and (new.frame == old.frame or nested)
-    return bool(changed and lasting and alike and not numbered)
+        return (
+            new.value != old.value
+            and not (one.negated or other.negated)
+            or (one.negated != other.negated and one.value == other.value)
+        )
+    # The same words with another amount. "Room 4 seats 8" and "Room 5 seats 8" are two rooms.
+    gone, come = set(old.amounts) - set(new.amounts), set(new.amounts) - set(old.amounts)
+    numbered = len(old.amounts) > 1 and old.amounts[0] in gone
+    if len(gone) != 1 or not come or numbered or min(len(new.frame), len(old.frame)) < _LEAST_FRAME:
+        return False
+    if new.announces:
+        return new.frame <= old.frame or old.frame <= new.frame
+    return new.frame == old.frame and (one.kind, other.kind) != ("episode", "episode")
 
 
-def replacements(entries: Sequence["Entry"]) -> Iterator[tuple["Entry", "Entry"]]:
-    """Each pair of a claim and a later one that replaces it."""
-    said = [statement(entry) for entry in sorted(entries, key=_when)]
-    having: dict[str, list[int]] = defaultdict(list)
+def replacements(memories: Iterable[Memory]) -> Iterator[tuple[Memory, Memory]]:
+    """Each pair of a memory and a later one that replaces it."""
+    ordered = sorted(memories, key=lambda one: (one.valid_from or one.recorded_at, one.id))
+    said = [_statement(memory) for memory in ordered]
+    having: dict[Hashable, list[int]] = defaultdict(list)
     for at, one in enumerate(said):
         for key in (*(one.frame if one.amounts else ()), *filter(None, [one.slot])):
             having[key].append(at)
@@ -75,12 +82,8 @@ def replacements(entries: Sequence["Entry"]) -> Iterator[tuple["Entry", "Entry"]
     for at, one in enumerate(said):
         # A frame that holds this one has its rarest word.
         rarest = min((having[word] for word in one.frame if one.amounts), key=len, default=[])
-        others = (*rarest, *having.get(one.slot or "", ()))
+        others = (*rarest, *having.get(one.slot, ()))
         pairs.update((min(at, other), max(at, other)) for other in others if other != at)
     for old, new in sorted(pairs):
         if _replaces(said[new], said[old]):
-            yield said[old].entry, said[new].entry
-
-
-def _when(entry: "Entry") -> tuple[float, str]:
-    return entry.turn.time.timestamp(), entry.claim.id
+            yield said[old].memory, said[new].memory

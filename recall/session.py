@@ -86,7 +86,11 @@ class Live:
     def _turns(self, places: Iterable[int]) -> Iterator[Turn]:
         turns = map(self._session.turns.__getitem__, places)
         turns = (turn for turn in turns if applies(turn.event.scope, self._scope))
-        turns = (turn for turn in turns if not (turn.timed and turn.time > self._clock.now))
+        turns = (
+            turn
+            for turn in turns
+            if not (turn.timed and turn.time.timestamp() > self._clock.horizon)
+        )
         return (turn for turn in turns if not turn.retracted and turn.event.role != "system")
 
 

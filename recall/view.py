@@ -15,9 +15,11 @@ from ..language.model.vectors import Vector
 from ..language.text.terms import terms
 from ..language.time.dates import Period
 from ..projections.rows import ClaimRow, EventRow, Rows, VectorRow
+from ..schemas.assemble import memory_of
 from ..schemas.base import Span, overlap
 from ..schemas.event import Event, is_misdated
 from ..schemas.findings import Candidate
+from ..schemas.memory import Memory
 from ..schemas.state import MemoryState, Support
 from . import areas
 from .index import KINDS, NO_TURN, Index, Standing, tool_tag, with_characters
@@ -153,17 +155,21 @@ class View:
 
     def _replace(self) -> None:
         """Let shared memories supersede those of other authors. A shared view is folded once."""
-        for old, new in replacements(self.holding()):
-            if (state := old.state) and new.state and state.status == "active":
-                end = max(new.state.valid_from or new.turn.time, new.turn.time)
-                status = "superseded" if end <= new.turn.time else "active"
-                self._states[state.id] = state.having(
-                    status=status, valid_to=end, superseded_by=new.state.id
-                )
-                self._restate(self._members[state.id])
+        for old, new in replacements(self.active()):
+            if (state := self._states[old.id]).status == "active" and new.valid_from:
+                said = self.by_claim[self._states[new.id].claim_id].turn.time
+                status = "superseded" if new.valid_from <= said else "active"
+                end = min(new.valid_from, state.valid_to or new.valid_from)
+                self._states[old.id] = state.having(status=status, valid_to=end)
+                self._restate(self._members[old.id])
 
-    def holding(self) -> list[Entry]:
-        return [entry for entry in self.entries if _standing(entry) == Standing.ACTIVE]
+    def active(self) -> list[Memory]:
+        return [
+            memory_of(state, entry.claim, entry.turn.event)
+            for entry in self.entries
+            if (state := entry.state)
+            and (state.status, state.claim_id) == ("active", entry.claim.id)
+        ]
 
     def _add_event(self, row: EventRow) -> None:
         event, key = row.event, (row.owner, row.event.id or "")

@@ -123,8 +123,8 @@ def _spoils(other: Entry, shown: MemoryState, setting: Setting) -> bool:
 
 
 def _is_over(state: MemoryState, clock: Clock) -> bool:
-    ends_later = state.valid_to and not state.by_arrival and state.valid_to > clock.now
-    ends_later = ends_later and (state.valid_from or clock.now) <= clock.now
+    ends_later = state.valid_to and not state.by_arrival
+    ends_later = ends_later and state.valid_to and state.valid_to.timestamp() > clock.horizon
     if state.status != "active" and not (
         state.status == "superseded" and (clock.as_of or ends_later)
     ):

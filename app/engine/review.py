@@ -22,8 +22,8 @@ def pending(engine: Engine, call: calls.Pending) -> list[Memory]:
 
 def with_conflicts(engine: Engine, memories: list[Memory]) -> list[Memory]:
     """Decide knows one author. What others shared is in the tenant's view."""
-    ids = {one.id for one in memories if (one.tier, one.status) == ("shared", "pending")}
-    more = engine.recaller.replaced_by(memories[0].tenant_id, ids) if ids else {}
+    held = [one for one in memories if (one.tier, one.status) == ("shared", "pending")]
+    more = engine.recaller.replaced_by(held) if held else {}
     return [
         one.having(conflicts_with=[*dict.fromkeys(one.conflicts_with + more[one.id])])
         if one.id in more
