@@ -68,6 +68,22 @@ def history_of_event(
     return (record for _, record in _merged(log, topic, partition, [(owner, tag, 0)]))
 
 
+def answer_to(log: SqliteLog, topic: str, owner: str, origin: Position) -> Record | None:
+    """The topic's record for one submission."""
+    # In this order, one that is decided meanwhile is still found.
+    places = [UNDECIDED] * (topic == topics.CANDIDATES) + [topic, topics.DECISIONS]
+    entry = next(filter(None, (log.answer(place, owner, origin) for place in places)), None)
+    return _record(entry, topic) if entry and entry.value else None
+
+
+def _record(entry: Entry, topic: str) -> Record:
+    record = Record.decode(entry.value or b"")
+    if entry.position.topic != topics.DECISIONS or topic == topics.DECISIONS:
+        return record
+    before = topics.CHAIN[topics.CHAIN.index(topic) - 1]
+    return as_written(record, topic).having(source=entry.position._replace(topic=before))
+
+
 def _merged(
     log: SqliteLog, topic: str, partition: int, searches: list[tuple[str, str | None, int]]
 ) -> Iterator[tuple[int, Record]]:
@@ -80,11 +96,7 @@ def _merged(
     for offset, same in groupby(heapq.merge(*sources, key=_offset), key=_offset):
         entry = next((one for one in same if one.position.partition == partition), None)
         if entry and entry.value:
-            record = Record.decode(entry.value)
-            if entry.position.topic == topics.DECISIONS != topic:
-                before = topics.CHAIN[topics.CHAIN.index(topic) - 1]
-                record = as_written(record, topic).having(source=Position(before, 0, offset))
-            yield offset, record
+            yield offset, _record(entry, topic)
 
 
 def _offset(entry: Entry) -> int:

@@ -3,7 +3,7 @@
 import logging
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...schemas.ids import EVERYONE
@@ -66,15 +66,14 @@ class _Held:
     snapshot: Snapshot
     partition: int
     unsaved: int = 0
-    """The records folded since the snapshot."""
+    """How many records have been folded since the snapshot."""
+    records: list[Record] = field(default_factory=list[Record])
+    """Those records, for the snapshot to refer to. A user who has none yet keeps none."""
     weight: int = 0
 
-    def is_due(self) -> bool:
-        return self.unsaved >= (SAVE_EVERY if self.snapshot.position else FIRST_SAVE)
-
     def save(self, position: int) -> None:
-        self.snapshot.save(self.state, position, self.unsaved)
-        self.unsaved = 0
+        self.snapshot.save(self.state, position, self.records)
+        self.unsaved, self.records = 0, []
 
 
 class Driver:
@@ -110,9 +109,8 @@ class Driver:
         """Write the snapshots that are due, and trim the cache. `answer` begins with this too."""
         grown, self._grown = self._grown, set()
         try:
-            for held in (self._held[owner] for owner in grown):
-                if held.is_due():
-                    held.save(self._history.ends(self._topic)[held.partition])
+            for owner in grown:
+                self._save(owner, self._held[owner])
         except SnapshotError as error:
             self._discard(grown, error)
         except BaseException:
@@ -120,6 +118,17 @@ class Driver:
             raise
         while self._weight > self._capacity and len(self._held) > 1:
             self._drop(next(iter(self._held)))
+
+    def _save(self, owner: str, held: _Held) -> None:
+        if not held.snapshot.position:
+            held.records = []
+            if held.unsaved >= FIRST_SAVE:
+                self._drop(owner)
+                held = self._hold(owner, held.partition)  # This folds it again, and saves it.
+        if held.snapshot.position and held.unsaved >= SAVE_EVERY:
+            held.save(self._history.ends(self._topic)[held.partition])
+        weight = int(len(held.state) * held.snapshot.share_loaded) + len(held.records) + 1
+        self._weight, held.weight = self._weight + weight - held.weight, weight
 
     def reset(self) -> None:
         self._held.clear()
@@ -142,9 +151,6 @@ class Driver:
             outputs.append(self._stage.step(held.state, record).having(source=at))
             self._fold(held, outputs[-1])
         self._grown = {record.owner for record in outputs}
-        for held in (self._held[owner] for owner in self._grown):
-            weight = int(len(held.state) * held.snapshot.share_loaded) + 1
-            self._weight, held.weight = self._weight + weight - held.weight, weight
         if EVERYONE in self._grown:
             self.reset()
         elif outputs and outputs[0].erasure:
@@ -156,6 +162,7 @@ class Driver:
         self._stage.fold(held.state, record)
         held.snapshot.folding = False
         held.unsaved += 1
+        held.records.append(record)
 
     def _drop(self, owner: str) -> None:
         self._weight -= self._held.pop(owner).weight
@@ -165,7 +172,7 @@ class Driver:
         if owner in self._held:
             self._held.move_to_end(owner)
             return self._held[owner]
-        snapshot = Snapshot(self._history, self._topic, owner)
+        snapshot = Snapshot(self._history, self._topic, owner, self._stage.derived)
         saved = snapshot.load()
         state = self._stage.initial() if saved is None else saved
         held = self._held[owner] = _Held(state, snapshot, partition)

@@ -36,19 +36,36 @@ def code_version() -> bytes:
     return digest.digest()
 
 
-def dump(value: object, number_of: Callable[[Table[Any, Any]], int] | None = None) -> bytes:
-    """With `number_of`, a table is written as its number, without its entries."""
+def pickled(
+    value: object,
+    number_of: Callable[[Table[Any, Any]], int] | None = None,
+    reference: Callable[[object], int | None] | None = None,
+) -> bytes:
+    """A table is written as its `number_of`, and any object that has a `reference` as that."""
     file = io.BytesIO()
     pickler = _Pickler(file, pickle.HIGHEST_PROTOCOL)
-    pickler.number_of = number_of
+    pickler.number_of, pickler.reference = number_of, reference
     pickler.dump(value)
-    return zlib.compress(file.getvalue(), 4)
+    return file.getvalue()
 
 
-def load(data: bytes, table_at: Callable[[int, Any], Table[Any, Any]] | None = None) -> Any:
-    unpickler = _Unpickler(io.BytesIO(zlib.decompress(data)))
-    unpickler.table_at = table_at
+def unpickled(
+    data: bytes,
+    table_at: Callable[[int, Any], Table[Any, Any]] | None = None,
+    resolve: Callable[[int], object] | None = None,
+) -> Any:
+    unpickler = _Unpickler(io.BytesIO(data))
+    unpickler.table_at, unpickler.resolve = table_at, resolve
     return unpickler.load()
+
+
+def dump(value: object) -> bytes:
+    """Deflated, which also gives it a checksum."""
+    return zlib.compress(pickled(value), 6)
+
+
+def load(data: bytes) -> Any:
+    return unpickled(zlib.decompress(data))
 
 
 @cache
@@ -70,12 +87,16 @@ def _model(model: type[pydantic.BaseModel], fields: dict[str, Any]) -> pydantic.
 
 
 def _table(number: int, default: Any) -> None:
-    """Stands for the `table_at` that `load` is given."""
+    """Stands for the `table_at` that `unpickled` is given."""
     raise NotImplementedError
 
 
 class _Pickler(pickle.Pickler):
     number_of: Callable[[Table[Any, Any]], int] | None
+    reference: Callable[[object], int | None] | None
+
+    def persistent_id(self, obj: Any) -> Any:
+        return self.reference(obj) if self.reference else None
 
     def reducer_override(self, obj: Any) -> Any:
         kind: Any = type(obj)  # pyright: ignore[reportUnknownVariableType]
@@ -91,6 +112,12 @@ class _Unpickler(pickle.Unpickler):
     """It builds only data, so that a data directory from elsewhere cannot run code."""
 
     table_at: Callable[[int, Any], Table[Any, Any]] | None
+    resolve: Callable[[int], object] | None
+
+    def persistent_load(self, pid: Any) -> Any:
+        if self.resolve is None:
+            raise pickle.UnpicklingError("it has a reference where none belongs")
+        return self.resolve(pid)
 
     def find_class(self, module_name: str, global_name: str) -> Any:
         if module_name == __name__ and global_name in ("_model", "_table"):

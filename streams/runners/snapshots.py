@@ -8,12 +8,13 @@ log drops it in the transaction that deletes any of the user's records. It has t
 - page -n: the hashes of the keys in the nth group of pages, by which a lookup finds its page.
 
 An entry stays on its page for good, so a save writes the head, the new pages and the changed ones.
+New pages then leave memory, until they are asked for.
 """
 
 import zlib
 from array import array
 from bisect import bisect_left
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, cast
@@ -21,10 +22,14 @@ from typing import Any, cast
 import numpy as np
 
 from ...schemas.errors import MemweirError
+from ...schemas.record import Record
+from ...schemas.topics import Position
+from ..log.history import answer_to
 from ..log.snapshot_rows import SnapshotRows
 from ..log.sqlite import SqliteLog
 from ..stages.table import Table
-from . import pickling
+from . import pickling, record_parts
+from .record_parts import Derive, Parts
 
 PAGE_RECORDS = 32
 GROUP_PAGES = 64
@@ -38,7 +43,8 @@ class SnapshotError(Exception):
 
 
 class Snapshot:
-    def __init__(self, log: SqliteLog, topic: str, owner: str) -> None:
+    def __init__(self, log: SqliteLog, topic: str, owner: str, derive: Derive) -> None:
+        self._topic, self._owner, self._derive = topic, owner, derive
         self._log, self._rows = log, SnapshotRows(log, topic, owner)
         self.position = 0
         """The offset up to which the saved state is folded. 0 if there is none."""
@@ -47,10 +53,11 @@ class Snapshot:
         self._tables: dict[int, _SavedTable] = {}
         self._count = 0
         self._pages: dict[int, Page] = {}
+        self._parts: dict[int, Parts] = {}
         self._changed: set[int] = set()
         self._last_group: list[bytes] = []
         self._index = array("Q")
-        """Sorted, a key's hash in the upper half and its page in the lower. It has no new pages."""
+        """Sorted, a key's hash in the upper half and its page in the lower."""
 
     @property
     def share_loaded(self) -> float:
@@ -65,7 +72,7 @@ class Snapshot:
             return None
         with _as_snapshot_error():
             saved, self.position, self._count, pickled = pickling.load(value[len(version) :])
-            state = pickling.load(pickled, self._table_at)
+            state = pickling.unpickled(pickled, self._table_at)
             for number, (count, pages) in saved.items():
                 self._tables[number].count, self._tables[number].pages = count, pages
             self._load_index()
@@ -75,12 +82,16 @@ class Snapshot:
         rows = self._rows.read(_group_of(self._count), -1)
         groups = [pickling.load(rows[-1 - number]) for number in range(-_group_of(self._count))]
         self._last_group = groups[-1]
-        hashes: list[bytes] = [page for group in groups for page in group]
-        pages = np.repeat(
-            np.arange(1, self._count + 1, dtype=np.uint64), [len(h) // 4 for h in hashes]
-        )
-        index = np.frombuffer(b"".join(hashes), "<u4").astype(np.uint64) << 32 | pages
-        self._index = array("Q", np.sort(index).tobytes())
+        self._extend_index(1, [page for group in groups for page in group])
+
+    def _extend_index(self, first: int, hashes: list[bytes]) -> None:
+        """Take in the hashes of consecutive pages."""
+        numbers = np.arange(first, first + len(hashes), dtype=np.uint64)
+        pages = np.repeat(numbers, [len(one) // 4 for one in hashes])
+        added = np.frombuffer(b"".join(hashes), "<u4").astype(np.uint64) << 32 | pages
+        index = np.frombuffer(self._index, np.uint64)
+        added.sort()
+        self._index = array("Q", np.insert(index, index.searchsorted(added), added).tobytes())
 
     def _table_at(self, number: int, default: Any) -> Table[Any, Any]:
         table: Table[Any, Any] = Table(default)
@@ -90,13 +101,17 @@ class Snapshot:
     def page(self, number: int) -> Page:
         if number not in self._pages:
             with _as_snapshot_error():
-                self._keep(number, pickling.load(self._rows.read(number, number)[number]))
+                data = self._rows.read(number, number)[number]
+                page, self._parts[number] = record_parts.load(data, self._record, self._derive)
+            self._pages[number] = page
+            for table, entries in page.items():
+                self._tables[table].homes.update(dict.fromkeys(entries, number))
         return self._pages[number]
 
-    def _keep(self, number: int, page: Page) -> None:
-        self._pages[number] = page
-        for table, entries in page.items():
-            self._tables[table].homes.update(dict.fromkeys(entries, number))
+    def _record(self, origin: Position) -> Record:
+        if (record := answer_to(self._log, self._topic, self._owner, origin)) is None:
+            raise LookupError(f"the record for {origin} is gone")
+        return record
 
     def fetch(self, key: object) -> None:
         """Load the pages that may hold a key."""
@@ -110,8 +125,8 @@ class Snapshot:
     def touch(self, page: int) -> None:
         self._changed.add(page)
 
-    def save(self, state: Any, position: int, records: int) -> None:
-        """Store a state that has taken in this many records since the last save.
+    def save(self, state: Any, position: int, records: Sequence[Record]) -> None:
+        """Store a state that has taken in these records since the last save.
 
         After an error, use neither the state nor this object again.
         """
@@ -124,10 +139,10 @@ class Snapshot:
             found[number := cast(_SavedTable, table.saved).number] = table
             return number
 
-        pickled = pickling.dump(state, number_of)
+        pickled = pickling.pickled(state, number_of)
         self._forget(self._tables.keys() - found.keys())
-        rows = self._add_pages(found, max(1, records // PAGE_RECORDS))
-        rows |= {number: pickling.dump(self._pages[number]) for number in self._changed}
+        rows = {n: record_parts.dump(self._pages[n], self._parts[n]) for n in self._changed}
+        rows |= self._add_pages(found, records)
         saved = {number: (one.count, one.pages) for number, one in self._tables.items()}
         head = pickling.dump((saved, position, self._count, pickled))
         rows[0] = pickling.code_version() + head
@@ -147,8 +162,31 @@ class Snapshot:
                 self.touch(number)
             del self._tables[table]
 
-    def _add_pages(self, tables: dict[int, Table[Any, Any]], count: int) -> dict[int, bytes]:
-        """Share the unsaved entries out, in order, and return the new pages' rows of hashes."""
+    def _add_pages(
+        self, tables: dict[int, Table[Any, Any]], records: Sequence[Record]
+    ) -> dict[int, bytes]:
+        """Move the unsaved entries to new pages, and return the rows to write."""
+        own = [record for record in records if record.owner == self._owner]
+        parts, count = record_parts.parts_of(own, self._derive), max(1, len(own) // PAGE_RECORDS)
+        rows: dict[int, bytes] = {}
+        groups: dict[int, list[bytes]] = {}
+        hashes: list[bytes] = []
+        for at, page in enumerate(self._shared_out(tables, count)):
+            # A table's entries come at an uneven pace, so the neighbours' records count too.
+            near = own[max(0, at - 1) * len(own) // count : (at + 2) * len(own) // count]
+            if self._count % GROUP_PAGES == 0:
+                self._last_group = []
+            self._count += 1
+            rows[self._count] = record_parts.dump(page, parts, {one.origin for one in near})
+            keys = set[Any]().union(*page.values())
+            hashes.append(np.array([*map(_hash, keys)], "<u4").tobytes())
+            self._last_group.append(hashes[-1])
+            groups[_group_of(self._count)] = self._last_group
+        self._extend_index(self._count - count + 1, hashes)
+        return rows | {number: pickling.dump(group) for number, group in groups.items()}
+
+    def _shared_out(self, tables: dict[int, Table[Any, Any]], count: int) -> list[Page]:
+        """Each table's unsaved entries, in order and in equal shares."""
         pages: list[Page] = [{} for _ in range(count)]
         for number, table in tables.items():
             entries, total = iter(table.unsaved.items()), len(table.unsaved)
@@ -158,17 +196,7 @@ class Snapshot:
                     self._tables[number].pages.append(self._count + at + 1)
             self._tables[number].count += total
             table.unsaved = {}
-        groups: dict[int, list[bytes]] = {}
-        for page in pages:
-            if self._count % GROUP_PAGES == 0:
-                self._last_group = []
-            self._count += 1
-            self._keep(self._count, page)
-            self.touch(self._count)
-            hashes = np.array([*map(_hash, set[Any]().union(*page.values()))], "<u4")
-            self._last_group.append(hashes.tobytes())
-            groups[_group_of(self._count)] = self._last_group
-        return {number: pickling.dump(group) for number, group in groups.items()}
+        return pages
 
 
 class _SavedTable:
@@ -184,11 +212,14 @@ class _SavedTable:
             self._snapshot.fetch(key)
         if (page := self.homes.get(key)) is None:
             return None
-        if key not in (entries := self._snapshot.page(page)[self.number]):
-            return None  # It was deleted.
+        entries = self._snapshot.page(page)[self.number]
         if writing or self._snapshot.folding:
             self._snapshot.touch(page)
         return entries
+
+    def forget(self, key: Any) -> None:
+        del self.homes[key]
+        self.count -= 1
 
     def parts(self) -> list[dict[Any, Any]]:
         return [self._snapshot.page(page)[self.number] for page in self.pages]

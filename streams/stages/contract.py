@@ -12,7 +12,8 @@ class Stage(Protocol[State]):
     """One output record for each input record.
 
     A state belongs to one user, and is the fold of this stage's own output for that user and for
-    everyone. Its length is its weight in the runner's cache.
+    everyone. Its length is its weight in the runner's cache. It is pickled for snapshots, and
+    keeps whatever grows with the user's history in `Table`s.
     """
 
     def initial(self) -> State | None:
@@ -21,6 +22,10 @@ class Stage(Protocol[State]):
 
     def fold(self, state: State, output: Record) -> None:
         """Take an output into the state. It never judges again, so upgrades leave history alone."""
+
+    def derived(self, output: Record) -> Sequence[object]:
+        """Long strings or bytes that `fold` makes from this output alone. Snapshots omit them."""
+        return ()
 
     def prepare(self, batch: Sequence[tuple[State, Record]]) -> None:
         """Look ahead at a batch, to share costly work. No answer may depend on this call."""

@@ -21,7 +21,7 @@ from .contract import Stage
 from .correction_claim import as_correction
 from .erasures import Erasures
 from .llm_claims import credited_to_llm, with_llm_proposals
-from .stored_turns import StoredTurns
+from .stored_turns import StoredTurns, packed_turn
 from .table import Table
 
 TURNS_KEPT = 6
@@ -87,6 +87,9 @@ class Extract(Stage[Context]):
             turn = Turn(event, output.extraction.candidates)
             earlier = state.turns.get(event.session_id, [])
             state.turns[event.session_id] = [*earlier, turn][-TURNS_KEPT:]
+
+    def derived(self, output: Record) -> Sequence[object]:
+        return [packed_turn(output)] if output.event and output.extraction else []
 
     def prepare(self, batch: Sequence[tuple[Context, Record]]) -> None:
         """Read a batch in one call, giving each event the context that `step` would give it."""

@@ -38,11 +38,11 @@ class StoredTurns:
 
     def add(self, record: Record, earlier: Sequence[Turn]) -> None:
         previous = earlier[-1].event.id if earlier else None
-        self._slots[record.event_id] = _Slot(_packed(record), previous, 0)
+        self._slots[record.event_id] = _Slot(packed_turn(record), previous, 0)
 
     def replace(self, record: Record) -> None:
         slot = self._slots[record.event_id]
-        self._slots[record.event_id] = _Slot(_packed(record), slot.previous, slot.rereads + 1)
+        self._slots[record.event_id] = _Slot(packed_turn(record), slot.previous, slot.rereads + 1)
 
     def rereads(self, event_id: str) -> int:
         return self._slots[event_id].rereads
@@ -56,7 +56,7 @@ class StoredTurns:
         return turns[::-1]
 
 
-def _packed(record: Record) -> bytes:
+def packed_turn(record: Record) -> bytes:
     assert record.event and record.extraction
     slim = record.extraction.having(vectors=[], clauses=[])
     turn = StoredTurn.model_construct(event=record.event, timed=record.timed, extraction=slim)

@@ -22,6 +22,10 @@ class SavedEntries(Protocol):
         """The part that has this key, if any does."""
         ...
 
+    def forget(self, key: Any) -> None:
+        """Note that a key was deleted from its part."""
+        ...
+
     def parts(self) -> Iterable[dict[Any, Any]]:
         """All of them, oldest first."""
         ...
@@ -61,7 +65,7 @@ class Table(MutableMapping[K, V], Generic[K, V]):
         holder = self._holder(key, writing=True)
         del holder[key]
         if self.saved and holder is not self.unsaved:
-            self.saved.count -= 1
+            self.saved.forget(key)
 
     def __ior__(self, other: Mapping[K, V]) -> Self:
         self.update(other)

@@ -20,7 +20,7 @@ from memweir.schemas.record import Record
 from memweir.streams.log.snapshot_rows import SnapshotRows
 from memweir.streams.log.sqlite import SqliteLog
 from memweir.streams.log.sqlite_layout import snapshot_keys
-from memweir.streams.runners import driver, pickling, snapshots
+from memweir.streams.runners import driver, pickling, record_parts, snapshots
 from memweir.streams.runners.contract import Submission
 from memweir.streams.runners.embedded import EmbeddedPipeline
 from memweir.streams.runners.snapshots import Snapshot
@@ -111,12 +111,12 @@ def test_answers_are_the_same_with_snapshots_without_them_and_with_damaged_ones(
 
 
 def test_a_first_add_reads_few_pages_and_few_records(saved, monkeypatch):
-    loads, decoded, load, decode = [], [], pickling.load, Record.decode
-    monkeypatch.setattr(pickling, "load", lambda *given: loads.append(load(*given)) or loads[-1])
+    loads, decoded, load, decode = [], [], record_parts.load, Record.decode
+    monkeypatch.setattr(record_parts, "load", lambda *given: loads.append(1) or load(*given))
     monkeypatch.setattr(Record, "decode", lambda value: decoded.append(1) or decode(value))
     live(saved, ["We walked along the canal."], len(PAST))
     [[pages]] = sql(saved, "SELECT count(*) FROM snapshots WHERE page > 0")
-    assert sum(isinstance(one, dict) for one in loads) < pages / 5 and len(decoded) < 10
+    assert len(loads) < pages / 5 and len(decoded) < len(PAST) / 2
 
 
 @pytest.mark.parametrize("event_id", [None, "e1"])
@@ -158,7 +158,11 @@ changes = st.tuples(
 @given(st.lists(changes, min_size=10, max_size=40))
 def test_a_table_acts_as_a_dict_across_saves(tmp_path_factory, steps):
     with closing(SqliteLog(tmp_path_factory.mktemp("table") / "log", durable=False)) as log:
-        snapshot, tables, dicts = Snapshot(log, "t", ANA), [Table(list), Table(list)], [{}, {}]
+        snapshot, tables, dicts = (
+            Snapshot(log, "t", ANA, tuple),
+            [Table(list), Table(list)],
+            [{}, {}],
+        )
         for number, (verb, which, key) in enumerate(steps, 1):
             snapshot.folding = verb == "append"
             for mapping in (tables[which], dicts[which]):
@@ -171,9 +175,9 @@ def test_a_table_acts_as_a_dict_across_saves(tmp_path_factory, steps):
             if verb == "replace":
                 tables[which], dicts[which] = Table(list), {}
             if verb in ("save", "reopen"):
-                snapshot.save(tables, number, records=4)
+                snapshot.save(tables, number, [])
             if verb == "reopen":
-                snapshot = Snapshot(log, "t", ANA)
+                snapshot = Snapshot(log, "t", ANA, tuple)
                 tables = snapshot.load()
             snapshot.folding = False
             assert (tables[which].get(key), len(tables[which])) == (
