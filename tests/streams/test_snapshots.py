@@ -125,17 +125,17 @@ def test_an_erasure_drops_them(saved, event_id):
         with closing(SqliteLog(saved)) as log:
             rows = [SnapshotRows(log, topic, ANA).read(0, 10**6) for topic in topics.CHAIN]
         pages = (value if page else value[16:] for one in rows for page, value in one.items())
-        return b"".join(map(zlib.decompress, pages))
+        return b"".join(map(zlib.decompress, pages)).lower()
 
     with closing(SqliteLog(saved)) as log:
         keys = [e.value for topic in topics.CHAIN for e in log.scan(snapshot_keys(topic))]
 
-    assert b"Imke" in held()
+    assert b"imke" in held()
     live(saved, [], command=Command(command="erase", user_id="ana", event_id=event_id))
     assert not sql(saved, "SELECT * FROM snapshots")
     assert len(keys) == 3 and not any(key in saved.read_bytes() for key in keys)
     live(saved, NEXT[:1] * 5, len(PAST))
-    assert b"Porto" in held() and b"Imke" not in held()
+    assert b"porto" in held() and b"imke" not in held()
 
 
 def test_a_snapshot_cannot_run_code():
