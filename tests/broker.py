@@ -19,6 +19,7 @@ import sys
 import tempfile
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -155,10 +156,11 @@ class DockerBroker(Broker):
 class JarBroker(Broker):
     """`properties` add to the broker's settings, and `formatting` to the storage tool's flags.
 
-    `plugin` is a Java source file, whose class the settings can name.
+    `plugin` is a Java source file, whose class the settings can name. `cluster` is the id of a
+    cluster of several nodes, and this node's controller address.
     """
 
-    def __init__(self, port, properties=None, formatting=(), plugin=None):
+    def __init__(self, port, properties=None, formatting=(), plugin=None, cluster=None):
         super().__init__(f"127.0.0.1:{port}")
         self._java = ["java", "-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
         jars = f"{_jars()}/*"
@@ -167,16 +169,17 @@ class JarBroker(Broker):
         self._java += ["-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", *classes]
         if plugin:
             _run(["javac", "-proc:none", *classes, "-d", self._home, plugin], "javac failed")
-        controller = f"127.0.0.1:{free_port()}"
+        cluster_id, controller = cluster or (_cluster_id(), f"127.0.0.1:{free_port()}")
         settings = ONE_NODE | {"log.dirs": self._home / "data"} | (properties or {})
         listeners = [f"PLAINTEXT://{self.address}", f"CONTROLLER://{controller}"]
         listeners += settings.pop("listeners", [])
         settings["listeners"] = settings["advertised.listeners"] = ",".join(listeners)
-        settings["controller.quorum.bootstrap.servers"] = controller
+        if not cluster:
+            settings["controller.quorum.bootstrap.servers"] = controller
+            formatting = ["--standalone", *formatting]
         self._file = self._home / "server.properties"
         self._file.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
-        cluster = base64.b64encode(uuid.uuid4().bytes, b"ab").decode().rstrip("=")
-        flags = ["format", "--standalone", "-t", cluster, "-c", self._file, *formatting]
+        flags = ["format", "-t", cluster_id, "-c", self._file, *formatting]
         _run([*self._java, "kafka.tools.StorageTool", *flags], "Java 17 could not run Kafka")
 
     def start(self):
@@ -205,6 +208,44 @@ class JarBroker(Broker):
     def close(self):
         self.kill()
         shutil.rmtree(self._home, ignore_errors=True)
+
+
+def _cluster_id():
+    return base64.b64encode(uuid.uuid4().bytes, b"ab").decode().rstrip("=")
+
+
+class Cluster(Broker):
+    """Three nodes, each a broker and a controller. `nodes` has them by their ids."""
+
+    def __init__(self):
+        cluster_id, ports = _cluster_id(), set()
+        while len(ports) < 6:
+            ports.add(free_port())
+        controllers = {id: f"127.0.0.1:{ports.pop()}" for id in (1, 2, 3)}
+        properties = {
+            "controller.quorum.voters": ",".join(f"{id}@{at}" for id, at in controllers.items()),
+            "offsets.topic.replication.factor": 3,
+        }
+
+        def node(id):
+            own = properties | {"node.id": id}
+            return JarBroker(ports.pop(), own, cluster=(cluster_id, controllers[id]))
+
+        with ThreadPoolExecutor() as pool:
+            self.nodes = dict(zip(controllers, pool.map(node, controllers), strict=True))
+        super().__init__(",".join(one.address for one in self.nodes.values()))
+
+    def start(self):
+        from confluent_kafka.admin import AdminClient
+
+        with ThreadPoolExecutor() as pool:  # None answers until it has a quorum.
+            list(pool.map(JarBroker.start, self.nodes.values()))
+        self.admin = AdminClient({"bootstrap.servers": self.address, "log_level": 0})
+        until(lambda: len(self.admin.list_topics().brokers) == 3, what="all three brokers")
+
+    def close(self):
+        for node in self.nodes.values():
+            node.close()
 
 
 def _run(command, failure, **options):

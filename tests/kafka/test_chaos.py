@@ -7,11 +7,12 @@ Tests that restart the broker belong here, before the others leave it many parti
 import os
 import random
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from broker import Workers, kafka_settings, until
+from broker import Cluster, Workers, kafka_settings, or_skip, running, until
 from kafka_rig import Rig, entries
 
 from memweir import Memweir, UnavailableError, WaitTimeoutError
@@ -112,6 +113,46 @@ def test_the_digest_is_the_embedded_runs(broker, tmp_path):
         assert status.counts["events"] == len(events) - erased
         assert (status.counts, status.dead_letters) == (calm.status().counts, 0)
         assert digest == calm.digest()
+
+
+def test_nothing_acknowledged_is_lost_when_the_leader_of_three_brokers_is_killed(tmp_path):
+    events, acknowledged = list(story(120)), []
+    with running(or_skip(Cluster)) as cluster:
+        settings = kafka_settings(cluster, partitions=2, timeout_seconds=60)
+        with (
+            Workers(settings, tmp_path / "kafka") as workers,
+            Memweir(tmp_path / "kafka", config=settings) as client,
+            ThreadPoolExecutor() as pool,
+        ):
+
+            def send(some):
+                for event in some:
+                    client.publish([event])
+                    acknowledged.append(event)
+
+            def inbox():
+                name = settings.kafka.prefix + topics.INBOX
+                return cluster.admin.list_topics(name).topics[name].partitions[0]
+
+            workers.add()
+            send(events[:20])
+            client.wait(120)
+            before = inbox()
+            assert len(before.isrs) == 3
+            sending = pool.submit(send, events[20:])
+            until(lambda: len(acknowledged) > 40 or sending.done(), pause=0.001)
+            cluster.nodes[before.leader].kill()
+            assert len(acknowledged) < len(events)
+            sending.result()
+            client.wait(180)
+            assert inbox().leader != before.leader
+            counts, digest = client.status().counts, client.digest()
+        with Memweir(tmp_path / "fresh", config=settings) as fresh:
+            assert fresh.digest() == digest
+    with Memweir(tmp_path / "embedded") as calm:
+        calm.publish(events)
+        calm.wait()
+        assert (counts["events"], digest) == (len(events), calm.digest())
 
 
 def test_a_client_names_a_broker_that_is_down_and_all_recover(broker, tmp_path):
