@@ -19,6 +19,7 @@ from memweir.schemas.topics import CANDIDATES, DEAD_LETTER, DECISIONS, EVENTS, I
 from memweir.streams.log.contract import Write
 from memweir.streams.log.kafka.log import KafkaLog
 from memweir.streams.log.kafka.pages import Page
+from memweir.streams.runners import driver
 from memweir.streams.runners.kafka.worker import chain
 from memweir.streams.runners.kafka.worker.input_queue import InputQueue
 from memweir.streams.topology import STAGES
@@ -163,6 +164,30 @@ def test_stages_in_different_workers_find_what_records_refer_to_while_an_erasure
     [kept, _] = rig.decided()
     assert (kept.event.text, len(kept.extraction.vectors)) == ("I moved to Porto.", 1)
     assert rig.holding(WORD) == set()
+
+
+def test_a_restarted_worker_starts_from_snapshots_and_an_erasure_drops_them(rig, monkeypatch):
+    def saved():
+        tasks = [worker.task(topic) for topic in (EVENTS, topics.CLASSIFIED, topics.VERIFIED)]
+        return [bool(task._output.local.query("SELECT 1 FROM snapshots")) for task in tasks]
+
+    monkeypatch.setattr(driver, "FIRST_SAVE", 2)
+    for text in (f"I live in {WORD}.", "I am allergic to sesame."):
+        rig.say(text)
+    (worker := rig.worker("worker")).settle()
+    assert saved() == [True] * 3
+    worker.close()
+    folded, fold = [], driver.Driver._fold
+    monkeypatch.setattr(driver.Driver, "_fold", lambda *a: (folded.append(a[2]), fold(*a)))
+    rig.say("I moved to Porto.")
+    worker.run()
+    assert texts(folded) == ["I moved to Porto."] * 3
+    assert [ruling.reason for ruling in rig.decided()[-1].rulings] == ["supersedes"]
+    erase(rig)
+    rig.worker("another").settle()
+    worker.run()
+    assert saved() == [False] * 3
+    assert files_holding(WORD, rig.directory) == []
 
 
 def test_an_erased_event_that_is_sent_again_stays_on_no_permanent_topic(rig):

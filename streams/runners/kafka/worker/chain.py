@@ -134,6 +134,7 @@ class ChainTask(PartitionTask):
     def sweep(self, ends: Mapping[Part, int]) -> None:
         self._output.catch_up(ends[self._output.part])
         self._resume()
+        self._driver.save()
         self._queue.check_end(ends[self._queue.part])
         self._write_tombstones(self._output)
 
