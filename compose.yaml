@@ -7,7 +7,7 @@ x-memweir: &memweir
   restart: unless-stopped
   environment:
     MEMWEIR_KAFKA: kafka:19092
-  # One data directory for all, so that the copies of a worker that is gone get deleted.
+  # The workers and the service share a data directory, so a departed worker's replicas get deleted.
   volumes:
     - data:/data
     - cache:/cache
@@ -56,8 +56,10 @@ services:
       interval: 15s
       start_period: 90s
 
-  service:
+  service: &service
     <<: *memweir
+    # It holds every user, unless PARTITIONS names some.
+    command: [serve, --host, 0.0.0.0, --partitions, "${PARTITIONS:-all}", --advertise, "http://service:8765"]
     ports:
       - 127.0.0.1:8765:8765
     healthcheck:
@@ -66,7 +68,19 @@ services:
       timeout: 10s
       start_period: 5m
 
+  # PARTITIONS=0-2 docker compose --profile divided up. Either server answers for every user.
+  service-2:
+    <<: *service
+    profiles: [divided]
+    command: [serve, --host, 0.0.0.0, --partitions, 3-5, --advertise, "http://service-2:8765"]
+    ports:
+      - 127.0.0.1:8766:8765
+    volumes:
+      - data-2:/data
+      - cache:/cache
+
 volumes:
   kafka:
   data:
+  data-2:
   cache:

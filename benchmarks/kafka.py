@@ -117,14 +117,12 @@ def on_kafka(load: Load, folder: Path, broker: Broker, idle_seconds: float) -> F
     ):
 
         def scales() -> Figures:
-            def held(*names: str) -> int:
-                return sum(message_bytes(log, part) for part in log.parts(*names))
-
+            sizes = {t: sum(message_bytes(log, p) for p in log.parts(t)) for t in topics.PERMANENT}
             return {
                 "data directory": folder_bytes(folder / "client"),
                 "worker's copies": folder_bytes(folder / "worker"),
-                "permanent topics": held(*topics.PERMANENT),
-            }
+                "permanent topics": sum(sizes.values()),
+            } | {f"- {topic}": size for topic, size in sizes.items()}
 
         worker = workers.add().pid
         processes = {"client": os.getpid(), "worker": worker}
@@ -163,6 +161,9 @@ def main() -> None:
         print(f"{name:40}{f'{alone[name]:,.1f}' if name in alone else '':>12}{value:12,.1f}")
     rate, wait = "text: events/s", "idle add: median ms"
     print(f"\nText ingest on Kafka runs at {shared[rate] / alone[rate]:.0%} of the embedded rate.")
+    stored = shared["text: bytes/event, permanent topics"]
+    words = statistics.fmean(len(turn["text"].encode()) for turn in turns)
+    print(f"A message costs {stored / 1000:.1f} KB on the broker, {stored / words:.0f}x its text.")
     print(f"An idle add takes {shared[wait] - alone[wait]:.0f} ms more.")
 
 
