@@ -102,7 +102,7 @@ def test_an_heir_masks_the_reply_to_a_question_that_a_dead_worker_took_in(broker
         send(rig, producer, {"user_id": "ana", "text": "Your password?", "role": "assistant"}, 1)
         rig.worker("dies").run("intake")
         send(rig, producer, {"user_id": "ana", "text": "marigold"}, 0)
-        rig.worker("heir").run("intake")
+        rig.worker("successor").run("intake")
         assert taken(rig) == ["Your password?", "[masked]"]
 
 

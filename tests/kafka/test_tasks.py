@@ -104,11 +104,11 @@ def test_a_worker_with_no_copies_and_no_marks_calls_no_model_again(rig):
     rig.say("I live in Ghent.")
     rig.worker("dies").run(report=False)
     assert rig.pipeline.health().lag["decide"] == 0
-    heir = rig.worker("heir")
+    successor = rig.worker("successor")
     rig.say("I live in Ghent.", id="twice")
     rig.say("I live in Ghent.", id="twice")
-    heir.run()
-    assert heir.extractor.read_texts == ["I live in Ghent."]
+    successor.run()
+    assert successor.extractor.read_texts == ["I live in Ghent."]
     assert [record.repeats is not None for record in rig.decided()] == [False, False, True]
 
 
@@ -198,7 +198,7 @@ def test_an_erased_event_that_is_sent_again_stays_on_no_permanent_topic(rig):
     rig.say(f"I live in {WORD}.", id="e")
     worker.run("intake")
     assert rig.holding(WORD) == {EVENTS}
-    rig.worker("heir").settle()
+    rig.worker("successor").settle()
     assert rig.holding(WORD) == set()
 
 
@@ -215,11 +215,11 @@ def test_an_erasure_reaches_the_records_that_were_stamped_with_its_words(rig, mo
     with pytest.raises(SystemExit):
         dying.turn()  # It has queued the later event again, and not answered the marker.
     worker.close()
-    rig.worker("heir").settle()
+    rig.worker("successor").settle()
     assert rig.holding(WORD) == set()
     assert texts(rig.decided()) == ["marker", "I am allergic to sesame."]
     assert len(rig.standing(EVENTS)) == 2
-    assert files_holding(WORD, rig.directory / "heir") == []
+    assert files_holding(WORD, rig.directory / "successor") == []
 
 
 @pytest.mark.parametrize("next_erased", [None, "later"], ids=["user", "event"])
@@ -232,8 +232,8 @@ def test_a_dependant_that_is_erased_while_it_is_queued_again_stays_erased(rig, n
     assert rig.holding(WORD) == set()
 
 
-@pytest.mark.parametrize("heir", ["dies", "elsewhere"])
-def test_an_erasure_is_finished_by_whoever_comes_next(rig, heir):
+@pytest.mark.parametrize("successor", ["dies", "elsewhere"])
+def test_an_erasure_is_finished_by_whoever_comes_next(rig, successor):
     worker = rig.worker("dies")
     rig.say(f"I live in {WORD}.")
     rig.say("I live in Ghent.", user="bo")
@@ -245,7 +245,7 @@ def test_an_erasure_is_finished_by_whoever_comes_next(rig, heir):
     worker.close()
     assert rig.holding(WORD) >= set(topics.CHAIN)
     rig.say("I live in Porto.")
-    rig.worker(heir).settle()
+    rig.worker(successor).settle()
     assert rig.holding(WORD) == set()
     assert rig.holding("Ghent") == rig.holding("Porto") == EVERYWHERE
 
@@ -263,7 +263,7 @@ def test_what_a_frozen_worker_writes_after_the_marker_is_erased_too(rig, topic):
     assert rig.holding(WORD) == set()
     late.turn()
     assert rig.holding(WORD)
-    rig.worker("heir").settle()
+    rig.worker("successor").settle()
     assert rig.holding(WORD) == set()
     assert texts(rig.decided()) == ["marker"]
 
@@ -280,11 +280,11 @@ def test_a_quiet_partition_is_compacted_by_a_later_worker(broker, tmp_path):
         erase(rig)
         worker.settle()
         worker.close()
-        heir = rig.worker("heir")
-        until(lambda: heir.run() or broker.holds(WORD, prefix) == {INBOX}, what="compaction")
-        until(lambda: heir.run() or not rig.holding(WORD, compacted=False), what="the findings")
+        successor = rig.worker("successor")
+        until(lambda: successor.run() or broker.holds(WORD, prefix) == {INBOX}, what="compaction")
+        until(lambda: successor.run() or not rig.holding(WORD, compacted=False), what="the findings")
         ends = rig.log.ends_of(rig.log.parts(*topics.PERMANENT))
-        heir.run()
+        successor.run()
         assert rig.log.ends_of(ends) == ends
         assert broker.holds("Ghent", prefix) == IN_PLAIN
         # Every reader now meets gaps, and the first delivery of the erased event is gone.
@@ -372,7 +372,7 @@ def test_an_inbox_that_was_made_anew_is_refused_not_skipped(rig, broker):
     until(lambda: name + INBOX not in admin.list_topics().topics)
     KafkaLog(rig.settings.kafka).close()
     with pytest.raises(IncompatibleError, match="made anew"):
-        rig.worker("heir").run()
+        rig.worker("successor").run()
     with closing(Rig(rig.settings, rig.directory / "again")) as again:  # noqa: SIM117
         with pytest.raises(IncompatibleError, match="made anew"):
             again.say("Three.")
