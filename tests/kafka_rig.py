@@ -1,6 +1,8 @@
 """A worker's tasks on a real broker, turned one at a time, so that a test can choose the order."""
 
+import itertools
 import json
+import threading
 from contextlib import closing, contextmanager
 
 from memweir.app.engine.wiring import build_extractor
@@ -44,14 +46,15 @@ class SteppedWorker:
         self.context = WorkerContext(settings, log, Progress(log), folder, self.extractor)
         self._tasks = {}
 
-    def task(self, topic):
-        if topic not in self._tasks:
-            self._tasks[topic] = open_task(self.context, tuple(self.context.log.parts(topic)))
-        return self._tasks[topic]
+    def task(self, topic, partition=0):
+        if (part := (topic, partition)) not in self._tasks:
+            parts = self.context.log.parts(topic) if topic == topics.INBOX else [part]
+            self._tasks[part] = open_task(self.context, tuple(parts))
+        return self._tasks[part]
 
-    def look(self, topic):
+    def look(self, topic, partition=0):
         """See what has come, without answering it yet."""
-        task = self.task(topic)
+        task = self.task(topic, partition)
         task.sweep(self.context.log.ends_of(task.watched))
         self.deliver(task)
         return task
@@ -69,9 +72,9 @@ class SteppedWorker:
         return came
 
     def run(self, *stages, report=True):
-        for topic, stage in READER.items():
-            if stage in (stages or STAGES):
-                task = self.look(topic)
+        for topic, partition in self.context.log.parts(*READER):
+            if READER[topic] in (stages or STAGES) and (topic != topics.INBOX or partition == 0):
+                task = self.look(topic, partition)
                 while task.turn() or self.deliver(task):
                     pass
         if report:
@@ -86,6 +89,34 @@ class SteppedWorker:
         for task in self._tasks.values():
             task.close()
         self._tasks.clear()
+
+
+@contextmanager
+def working(*workers):
+    """Keep turning tasks, so that a client's waits end.
+
+    Several workers take turns: each stops once something more is decided, and the next starts.
+    """
+    done, log = threading.Event(), workers[0].context.log
+
+    def turn():
+        for worker in itertools.cycle(workers):
+            decided = log.ends(topics.DECISIONS)
+            while len(workers) == 1 or log.ends(topics.DECISIONS) == decided:
+                if done.wait(0.01):
+                    return
+                worker.run()
+            worker.close()
+
+    thread = threading.Thread(target=turn)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+        for worker in workers:
+            worker.close()
 
 
 class Rig:

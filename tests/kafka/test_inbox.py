@@ -96,7 +96,7 @@ def test_only_committed_transactions_are_taken_in(broker, tmp_path):
         assert rig.log.read(INBOX, 0, 3, 9) == rig.log.read(INBOX, 0, 0, 9)[1:]
 
 
-def test_an_heir_masks_the_reply_to_a_question_that_a_dead_worker_took_in(broker, tmp_path):
+def test_a_successor_masks_the_reply_to_a_question_that_a_dead_worker_took_in(broker, tmp_path):
     with closing(Rig(kafka_settings(broker, partitions=2), tmp_path)) as rig:
         producer = producer_for(rig)
         send(rig, producer, {"user_id": "ana", "text": "Your password?", "role": "assistant"}, 1)

@@ -1,33 +1,13 @@
 """`replay --reread` on a real broker."""
 
-import threading
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
 from broker import kafka_settings
-from kafka_rig import Rig, SteppedWorker
+from kafka_rig import Rig, SteppedWorker, working
 from misreading import TRIP, older_weights
 
 from memweir import Memweir, UnavailableError
-
-
-@contextmanager
-def working(worker):
-    """Keep turning a worker's tasks, so that a client's waits end."""
-    done = threading.Event()
-
-    def turn():
-        while not done.wait(0.01):
-            worker.run()
-
-    thread = threading.Thread(target=turn)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
-        worker.close()
 
 
 def test_workers_read_again_and_an_erasure_takes_what_they_wrote(broker, tmp_path):
