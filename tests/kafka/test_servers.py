@@ -35,21 +35,27 @@ def user_on(partition, stem="user"):
 WEST, EAST = user_on(1), user_on(2)
 
 
-def holding_only(settings, partitions):
-    return settings.model_copy(update={"server": ServerSettings(partitions=partitions)})
+def holding_only(settings, partitions, **kafka):
+    server = ServerSettings(partitions=partitions)
+    changed = {"server": server, "kafka": settings.kafka.model_copy(update=kafka)}
+    return settings.model_copy(update=changed)
 
 
 @pytest.fixture(scope="module")
 def site(broker, tmp_path_factory):
-    settings = kafka_settings(broker, partitions=PARTITIONS, session_timeout_seconds=4)
+    settings = kafka_settings(broker, partitions=PARTITIONS, session_timeout_seconds=30)
     folder = tmp_path_factory.mktemp("servers")
     with ExitStack() as stack:
         stack.enter_context(Workers(settings, folder / "worker")).add()
         whole = stack.enter_context(Memweir(folder / "whole", config=settings))
         west = stack.enter_context(running(folder / "west", holding_only(settings, "0-1")))
         alone = west.client().status().problems
-        east = stack.enter_context(running(folder / "east", holding_only(settings, "2,3")))
+        soon_missed = holding_only(settings, "2,3", session_timeout_seconds=6)  # It gets frozen.
+        east = stack.enter_context(running(folder / "east", soon_missed))
         a, b = west.client(), east.client()
+        # On a busy machine, loading the encoder can hold up a server's heartbeats for that long.
+        b.recall("Where do I live?", user_id=EAST)
+        until(lambda: not a.status().problems)
         a.add("I live in Eastbury.", user_id=EAST, timeout=120)
         b.add("I live in Westbury.", user_id=WEST)
         yield SimpleNamespace(**locals())
@@ -212,8 +218,10 @@ def test_every_call_has_a_way_to_be_routed(site, tmp_path):
     with Memweir(tmp_path, config=holding_only(site.settings, "0")) as client:
         client.wait()
         routed = {*client._backend._way._router._handlers, *ANYWHERE, calls.Add, calls.Backup}
-    kinds = [one for one in vars(calls).values() if isinstance(one, type) and issubclass(one, Call)]
-    assert [k for k in kinds if k not in {*routed, Call} and "user_id" not in k.model_fields] == []
+    # Pydantic adds classes such as `Call[Card]` to the module.
+    named = [one for name, one in vars(calls).items() if name.isidentifier()]
+    kinds = {one for one in named if isinstance(one, type) and issubclass(one, Call)}
+    assert [k for k in kinds - {*routed, Call} if "user_id" not in k.model_fields] == []
 
 
 def test_a_cover_holds_each_partition_once():
