@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..language.skills.tools import programs, rivals_of
+from ..language.skills.tools import names_of, rivals_of, tools_run
 from ..language.text.terms import terms
 from ..projections import search
 from ..projections.contract import END
@@ -119,8 +119,8 @@ class Excerpts:
         names = {word for one in claims if one.id in leads for word in names_in(one.text)}
         names = sorted(names - counts.keys())[:_MOST_WORDS]
         tools = {one.tool for one in claims if one.kind == "skill"}
-        tools |= {tool for one in claims if one.id in leads for tool in programs(one.text)}
-        tools |= {rival for tool in tools for rival in rivals_of(tool or "")}
+        tools |= {tool for one in claims if one.id in leads for tool in tools_run(one.text)}
+        tools |= {name for tool in tools if tool for name in (*names_of(tool), *rivals_of(tool))}
         tools = {word for tool in tools for word in terms(tool or "")[:1]}
         if not (names or tools):
             return

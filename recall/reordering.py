@@ -2,15 +2,16 @@
 
 from datetime import timedelta
 
-from ..language.skills.tools import is_given_up, is_taken_up, programs, rivals_of
+from ..language.skills.tools import is_given_up, is_taken_up, names_of, rivals_of, tools_run
 from ..language.text.terms import terms
 from ..language.time.words import mentions
 from .index import Mask
 from .question import Question
 from .ranking import Found
+from .view import Entry
 
 _DEMOTED = 0.3
-_MOST_MENTIONS = 200
+_MOST_MENTIONS, _MOST_TOOLS = 200, 3
 _NARROWS = timedelta(days=28)
 """Of a shorter period people often tell a few days late, so nearness counts instead."""
 
@@ -18,7 +19,7 @@ _NARROWS = timedelta(days=28)
 def reordered(finds: list[Found], question: Question, holds: Mask) -> list[Found]:
     """`holds` marks the claims of the finds' view that may be shown."""
     kept: list[Found] = []
-    for found in _of_named_records(_of_period(finds, question), question):
+    for found in _with_lessons(_of_named_records(_of_period(finds, question), question), holds):
         switch = _switch(found, holds)
         kept += [*switch, found._replace(score=found.score - _DEMOTED) if switch else found]
     return sorted(kept, key=lambda one: -one.score)
@@ -61,25 +62,42 @@ def _of_named_records(finds: list[Found], question: Question) -> list[Found]:
     ]
 
 
+def _with_lessons(finds: list[Found], holds: Mask) -> list[Found]:
+    """Where the output of a run that worked is an answer, so is the lesson that the run taught."""
+    seen = {found.entry for found in finds}
+    added: list[Found] = []
+    for found in (one for one in finds if one.entry.turn.event.action):
+        for entry in found.entry.turn.entries:
+            if entry.claim.lesson and entry not in seen and holds[entry.row]:
+                seen.add(entry)
+                added.append(Found(found.score, entry, found.view))
+    return [*added, *finds]
+
+
 def _switch(found: Found, holds: Mask) -> list[Found]:
     """A switch names no task ("We moved from pip to uv"), so it is found by way of pip's skills."""
-    claim, view = found.entry.claim, found.view
-    tool = claim.tool if claim.kind == "skill" else next(iter(programs(claim.text)), None)
-    if not tool:
-        return []
-    rivals = rivals_of(tool)
-    naming = view.index.having(word for name in (tool, *rivals) for word in terms(name)[:1])
+    claim = found.entry.claim
+    named = [claim.tool] if claim.tool and claim.kind == "skill" else []
+    tools = list(dict.fromkeys([*named, *tools_run(claim.text)]))[:_MOST_TOOLS]
+    return next(filter(None, (_switch_from(tool, found, holds) for tool in tools)), [])
+
+
+def _switch_from(tool: str, found: Found, holds: Mask) -> list[Found]:
+    view, names, rivals = found.view, names_of(tool), rivals_of(tool)
+
+    def gives_up(entry: Entry) -> bool:
+        return any(is_given_up(name, entry.claim.text) for name in names)
+
+    naming = view.index.having(word for name in (*names, *rivals) for word in terms(name)[:1])
     for row in (naming & holds).nonzero()[0][::-1][:_MOST_MENTIONS].tolist():
         entry = view.entries[row]
         if entry.turn.time <= found.entry.turn.time or entry.turn.event.role != "user":
             continue
-        if is_taken_up(tool, entry.claim.text):
+        if any(is_taken_up(name, entry.claim.text) for name in names):
             return []
-        if is_given_up(tool, entry.claim.text) or any(
-            is_taken_up(rival, entry.claim.text) for rival in rivals
-        ):
+        if gives_up(entry) or any(is_taken_up(rival, entry.claim.text) for rival in rivals):
             # The sentence beside it may name the new tool.
             near = [e for e in entry.turn.entries if holds[e.row] and abs(e.row - row) <= 2]
-            near.sort(key=lambda e: (is_given_up(tool, e.claim.text), e is not entry))
+            near.sort(key=lambda e: (gives_up(e), e is not entry))
             return [Found(found.score, one, view) for one in near]
     return []

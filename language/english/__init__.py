@@ -3,6 +3,7 @@
 from . import (
     attributes,
     calendar,
+    choices,
     grammar,
     records,
     routines,
@@ -16,6 +17,7 @@ from . import (
 __all__ = [
     "attributes",
     "calendar",
+    "choices",
     "grammar",
     "records",
     "routines",

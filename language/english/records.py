@@ -25,3 +25,11 @@ IS_STATUS = (
     r"| (?!need|exceed)\w+ed\b| (?:now|went|left|came|awaits|needs|requires)\b)"
 )
 """What follows a case's number when the sentence says where the case stands."""
+MOVES = (
+    r"\b(?:closed|reopened|opened|approved|declined|rejected|refused|denied|paid(?: out)?|settled"
+    r"|shipped|dispatched|delivered|cancell?ed|resolved|completed|escalated|refunded|withdrawn"
+    r"|withdrew|suspended|merged|fixed|signed off|released)(?: (?:for|on))?"
+)
+"""Before a case's number, what someone did that changes where it stands."""
+UNDONE = r"\b(?:not|never|if|unless|once|when|until|will|would|should|could|may|must|be)\b|n['’]t"
+"""Before those words, the thing has not happened."""

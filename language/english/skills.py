@@ -39,6 +39,22 @@ STACKS = (
     "jest, vitest, mocha",
 )
 """Of those, only these replace each other: a move to pnpm says nothing of pip."""
+ALIASES = (
+    "maven, mvn",
+    "gradle, gradlew",
+    "postgres, postgresql, psql, pg_dump",
+    "mysql, mysqldump",
+    "mongodb, mongodump",
+    "subversion, svn",
+    "mercurial, hg",
+    "perforce, p4",
+    "ripgrep, rg",
+    "homebrew, brew",
+    "systemd, systemctl",
+    "cron, crontab",
+    "gcp, gcloud",
+)
+"""A product and its commands."""
 
 GOALS = [
     r"^(?:here['’]s |here is |this is )?(?:in order to|how (?:to|i|we|you)|to|if you (?:want|need)"
@@ -61,7 +77,8 @@ SEQUENCE = (
 )
 CONTINUES = rf"{SEQUENCE}|(?:next|after|once|when done|now|otherwise|if (?:it|that)|make sure)\b"
 """How a sentence that carries a procedure on may begin."""
-HOW_TO = r"\b(?:how to|steps|procedure)\b"
+HOW_TO = r"\b(?:how (?:to|we|i)|steps|procedure|runbook|run)\b"
+STEP = r"step \d{1,2}[.:)]"
 LESSON_LABEL = r"(?:lessons?(?: learn(?:ed|t))?|note|tip|gotcha|warning|caution|pitfall)\s?[:-]"
 LESSON = (
     r"\b(?:learn(?:ed|t)|unless|otherwise|or else|beware|careful|watch out|turns out|fails?|breaks"
@@ -86,7 +103,8 @@ REPLACED = (
 """Before the name of the tool that is given up."""
 ADOPTED = (
     r"\b(?:(?:switch(?:ed)?|moved|migrated|changed)(?: \w+){0,3} to|now us(?:e|ing)|adopted"
-    r"|replaced \w+ with|in favou?r of) `?$"
+    r"|replaced \w+ with|in favou?r of|(?:it['’]s|we['’]re|we are)(?: all| now)?(?: on)?"
+    r"|standardi[sz]ed on|from now on,? (?:we )?use) `?$"
 )
 """Before the name of the one that takes over."""
 FAULTED = (
@@ -110,7 +128,8 @@ ERROR = r"err(?:or|!)|exception|fatal|fail|denied|refused|not found|no such|cann
 EXIT_CODE = r"\b(?:exit(?:ed with)?|return)[ _]?(?:code|status)\W{1,4}(\d{1,3})\b"
 REPORTS_FAILURE = (
     r"^\W{0,3}(?:(?:\w+:? ){0,2}(?:[\w.]*(?:error|exception)(?:\[\w+\])?(?::| TS| code)|err!"
-    r"|fatal:)|traceback \(|error\b|fail(?:ed|ure)\b|an error occurred|npm error|e: |make: \*{3})"
+    r"|fatal:)|traceback \(|(?:error|failed|failure)\b(?!\")|an error occurred|npm error|e: "
+    r"|make: \*{3})"
     r"|\"errors?\": ?(?:true|\"\w|\{\s*\"|\[\s*[^\s\]])|\"(?:ok|success)\": ?false"
     r"|\"(?:status\": ?\"error|is_?error\": ?true)|\b[1-9]\d* (?:failed|failing)\b|build failed"
     r"|command not found|no such file|permission denied|connection refused|timed out"

@@ -40,6 +40,11 @@ _STATES = re.compile(
     rf"(?: ?(?:{_NUMBER})\.?)?) ?#?(?P<id>{_CODE}|\d++)|(?:[^\W\d]+ ?)??(?P<code>{_CODE}))"
     rf"(?: ?[(（][^)）]{{1,40}}[)）])?(?={en.IS_STATUS}|{zh.IS_STATUS})"
 )
+_MOVED = re.compile(
+    rf"(?i:(?P<move>{en.MOVES}|{zh.MOVES}) ?(?:the |your )?(?P<kind>{_CASE})"
+    rf"(?: ?(?:{_NUMBER})\.?)?) ?#?(?P<id>{_CODE}|\d++)(?!['’]|的)"
+)
+_UNDONE = re.compile(f"{en.UNDONE}|{zh.UNDONE}", re.IGNORECASE)
 _HAN = re.compile(f"[{HAN}]")
 _LONGEST = 500
 _CLEAN = 0.75
@@ -117,14 +122,15 @@ def past_limits(event: Event) -> str | None:
 def stated_status(passage: Passage) -> Candidate | None:
     """ "Case M-7 is with the underwriter" fills the slot that a record's `status` does."""
     sentence, span = passage.text, passage.span
-    if (
-        not (found := _STATES.match(sentence))
-        or passage.scored.label in ("question", "hypothetical")
-        or "\n" in sentence
-    ):
+    if passage.scored.label in ("question", "hypothetical") or "\n" in sentence:
         return None
-    record = _Record((), (found["kind"] or "").lower(), found["id"] or found["code"])
-    value = sentence[found.end() :].strip(" ,:.，：。")
+    if found := _STATES.match(sentence):
+        id, value = found["id"] or found["code"], sentence[found.end() :].strip(" ,:.，：。")
+    elif (found := _MOVED.search(sentence)) and not _UNDONE.search(sentence, 0, found.start()):
+        id, value = found["id"], sentence[: found.end("move")]
+    else:
+        return None
+    record = _Record((), (found["kind"] or "").lower(), id)
     return _fact(record, "status", value, sentence, span) if value else None
 
 

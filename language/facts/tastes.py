@@ -48,6 +48,10 @@ def ranks(text: str) -> bool:
     return bool(_RANKS.search(folded(text)))
 
 
+def without_options(text: str) -> str:
+    return _OPTION.sub(" ", folded(text))
+
+
 def options(text: str) -> dict[int, frozenset[int]]:
     """For each either-or choice that the text touches, the sides that it names."""
     found: dict[int, frozenset[int]] = {}

@@ -88,4 +88,17 @@ def rivals_of(tool: str) -> list[str]:
     """The tools that could take its place in one project."""
     groups = (*en.STACKS, en.TOOLS.get(family_of(tool) or "", ""))
     names = next((g.split(", ") for g in groups if tool.lower() in g.split(", ")), [])
-    return [name for name in names if name != tool.lower()]
+    own = names_of(tool)
+    return [name for name in names if name not in own]
+
+
+def names_of(tool: str) -> list[str]:
+    """Its product's name and its commands, in lower case."""
+    groups = (group.split(", ") for group in en.ALIASES)
+    return next((group for group in groups if tool.lower() in group), [tool.lower()])
+
+
+def tools_run(text: str) -> list[str]:
+    """Each command's program, and the well-known ones that it starts, as in `npx jest`."""
+    commands = " ".join(code[0] for code in CODE.finditer(text))
+    return [*programs(text), *known_tools(commands)]

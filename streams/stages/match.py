@@ -216,7 +216,7 @@ def _match_in_area(record: Record, claim: Candidate, found: Classification, know
     if claim.observed or not (others := known.outside(area, found.kind)):
         return match
     elsewhere = Known({found.kind: others}, known.entities, known.counts)
-    return with_rivals(match, _match(record, claim, found, elsewhere), others)
+    return with_rivals(claim, match, _match(record, claim, found, elsewhere), others)
 
 
 def _match(record: Record, candidate: Candidate, found: Classification, known: Known) -> Match:

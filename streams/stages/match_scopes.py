@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 
 from ...language.facts import attributes, tastes
+from ...language.facts.alternatives import are_alternatives
 from ...language.text import projects
 from ...language.text.terms import terms
 from ...schemas.findings import Candidate, Match
@@ -77,9 +78,16 @@ def placed(match: Match, area: str) -> Match:
     return match.having(slot=slot, value=value, ends=ends, rivals=outside)
 
 
-def with_rivals(match: Match, elsewhere: Match, others: Sequence[Earlier]) -> Match:
+def with_rivals(
+    claim: Candidate, match: Match, elsewhere: Match, others: Sequence[Earlier]
+) -> Match:
     """`elsewhere` is the claim's match against `others`, the claims of other scopes."""
     met = {elsewhere.slot, *(slot for slot, _ in elsewhere.ends)}
+    if claim.kind == "preference":
+        words, chooses = frozenset(terms(claim.text)), bool(tastes.options(claim.text))
+        own = (one for one in others if one.match.subject_id == match.subject_id)
+        near = (one for one in own if chooses or one.terms & words)
+        met |= {one.match.slot for one in near if are_alternatives(one.candidate.text, claim.text)}
     rivals = [one.match.base_slot for one in others if one.match.slot in met]
     return match.having(rivals=[slot for slot in dict.fromkeys(rivals) if slot != match.base_slot])
 

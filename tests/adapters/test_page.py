@@ -57,11 +57,21 @@ def test_the_hosts_settings_start_a_server(code, tmp_path):
         assert [one.text for one in memory.memories(user_id="ana")] == [ALLERGY]
 
 
-@pytest.mark.parametrize("name", re.findall(r"\(\.\./examples/(\w+\.py)\)", PAGE))
+@pytest.mark.parametrize("name", ["mcp_client.py", "langgraph_agent.py", "openai_agent.py"])
 def test_examples_show_the_card(name, capfd, monkeypatch):
     monkeypatch.setattr(sys, "argv", [name])
     runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
     assert "peanuts" in capfd.readouterr().out.partition("<memory_card>")[2]
+
+
+def test_the_coding_agent_gets_each_projects_own_rules_and_lessons(capfd):
+    runpy.run_path(str(ROOT / "examples" / "coding_agent.py"), run_name="__main__")
+    cards = capfd.readouterr().out.split("# borealis")
+    words = ("tabs", "English", "--legacy-peer-deps", "two spaces", "German")
+    assert [[word for word in words if word in card] for card in cards] == [
+        ["tabs", "English", "--legacy-peer-deps"],
+        ["two spaces", "German"],
+    ]
 
 
 def test_a_missing_extra_is_named():

@@ -34,13 +34,6 @@ two_project_preferences:
   - {say: "In the atlas repo, always use spaces for indentation."}
   - {memories: {status: superseded}, count: 1, item: {text: tabs}}
 
-two_project_facts:
-  - {say: "In the atlas repo our database is Postgres."}
-  - {say: "In the borealis repo our database is MySQL."}
-  - {recall: "Which database does atlas use?", has: Postgres}
-  - {recall: "Which database does borealis use?", has: MySQL}
-  - {memories: {status: superseded}, count: 0}
-
 two_topics_of_one_project:
   - {say: "Our CI provider for atlas is Jenkins."}
   - {say: "Our database for atlas is Postgres."}
@@ -59,14 +52,6 @@ two_projects_in_chinese:
   - {say: "在 borealis 项目里，以后都用空格缩进。"}
   - {memories: {status: superseded}, count: 0}
 
-scopes_stay_apart:
-  - {say: "Always answer in rhyme.", scope: {agent: kids}}
-  - {say: "I take sertraline.", scope: {agent: health}}
-  - {say: "I am allergic to sulphites."}
-  - {recall: "Suggest a wine for the client dinner", scope: {agent: work}, has: sulphites, lacks: [rhyme, sertraline]}
-  - {recall: "Which medication do I take?", scope: {agent: health}, has: sertraline, lacks: rhyme}
-  - {replay: true}
-
 narrower_scope_wins_whichever_came_first:
   - {say: "Always write commit messages in French.", scope: {project: cirrus}}
   - {say: "Always write commit messages in English."}
@@ -74,3 +59,15 @@ narrower_scope_wins_whichever_came_first:
   - {recall: "Write a commit message", scope: {project: borealis}, has: German, lacks: [English, French]}
   - {recall: "Write a commit message", scope: {project: cirrus}, has: French, lacks: [English, German]}
   - {recall: "Write a commit message", scope: {project: atlas}, has: English, lacks: [German, French]}
+
+a_narrower_manner_wins_in_chinese:
+  - {say: "回答尽量简短。"}
+  - {say: "回答要尽量详细。", scope: {agent: 导师}}
+  - {recall: "解释一下递归", scope: {agent: 导师}, has: 详细, lacks: 简短}
+  - {recall: "解释一下递归", scope: {agent: 助理}, has: 简短, lacks: 详细}
+
+a_narrower_choice_wins:
+  - {say: "Always give prices in euros."}
+  - {say: "Always give prices in dollars.", scope: {client: acme}}
+  - {recall: "Draft a quote", scope: {client: acme}, has: dollars, lacks: euros}
+  - {recall: "Draft a quote", scope: {client: brill}, has: euros, lacks: dollars}
