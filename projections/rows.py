@@ -38,9 +38,9 @@ class ClaimRow(NamedTuple):
     act: str
     effect: str
     slots: tuple[str, ...] = ()
-    """Claims of different scopes that share the first are rivals. An episode has none of its own.
+    """Claims of different scopes that share one of these are rivals. An episode has none.
 
-    A claim that lapses also has PLAN or PASSING.
+    A claim that lapses also has PLAN or PASSING, which make no rivals.
     """
 
 

@@ -97,7 +97,8 @@ def _overridden(view: View, holds: Mask, asked: Asked) -> list[int]:
     inside = np.array([bool(own) and within(asked, own) for own in view.scopes])
     scopes, found = view.index.claims["scope"], set[int]()
     narrow = np.flatnonzero(holds & inside[scopes] & (view.index.claims["kind"] != EPISODE))
-    for slot, at in {(view.entries[row].slots[0], scopes[row]) for row in narrow.tolist()}:
+    filled = {(slot, scopes[row]) for row in narrow.tolist() for slot in view.entries[row].slots}
+    for slot, at in (one for one in filled if one[0] not in (PLAN, PASSING)):
         rivals = (row for row in view.by_slot[slot] if scopes[row] != at)
         found.update(row for row in rivals if within(view.scopes[at], view.scopes[scopes[row]]))
     return sorted(found)

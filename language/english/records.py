@@ -7,6 +7,8 @@ CASES = """case order ticket issue application claim loan mortgage invoice incid
 NUMBERS = "number no num nr ref reference key code #"
 """What people call a record by. These go before an `id`."""
 NOT_RECORDS = "request trace correlation session span call phone error status page zip post exit"
+REQUESTS = "request"
+"""Usually the call itself, but a record if its id is one that people would quote: REQ-55."""
 WRAPPERS = """data result results response payload body content structuredcontent text output record
     records items rows value fields attributes properties details node nodes edges hits source"""
 STATUS = "status state stage phase progress"

@@ -28,14 +28,14 @@ def _words(name: str) -> list[str]:
 
 _CASE, _NUMBER, _STATUS = ("|".join(_words(name)) for name in ("CASES", "NUMBERS", "STATUS"))
 _WRAPPERS, _NAMES = frozenset(_words("WRAPPERS")), _words("NAMES")
-_NOT_RECORDS = tuple(_words("NOT_RECORDS"))
+_NOT_RECORDS, _REQUESTS = tuple(_words("NOT_RECORDS")), tuple(_words("REQUESTS"))
 _NAMES_CASE = re.compile(rf"(?<![a-z])({_CASE})s?(?![a-z])")
 _ID_KEY = re.compile(rf"(?P<kind>.*?) ?(?:(?<![a-z])(?:(?P<id>id)|(?P<number>{_NUMBER})))?")
 _ID = re.compile(r"#?(?=\D*\d)(?!\d{4}-\d\d-\d\d)[A-Za-z0-9][A-Za-z0-9_/-]{0,47}")
 _CODE = r"[A-Z]{1,8}(?:-[A-Z]{1,8})?[-_]?\d{2}[\dA-Z-]*+"
 _STATUS_KEY = re.compile(rf"(?:(?:{'|'.join(_words('CURRENT'))}) ?)?(?:{_STATUS})")
 _STATES = re.compile(
-    rf"(?:[\w ]{{1,20}}[:：] ?)?(?i:the |your |您的|你的)?(?i:(?:current )?status (?:of|for) )?"
+    rf"(?P<lead>[\w ]{{1,20}}[:：,，] ?)?(?i:the |your |您的|你的)?(?i:(?:current )?status (?:of|for) )?"
     rf"(?:(?i:(?:\w+ )?(?P<kind>{_CASE})"
     rf"(?: ?(?:{_NUMBER})\.?)?) ?#?(?P<id>{_CODE}|\d++)|(?:[^\W\d]+ ?)??(?P<code>{_CODE}))"
     rf"(?: ?[(（][^)）]{{1,40}}[)）])?(?={en.IS_STATUS}|{zh.IS_STATUS})"
@@ -124,7 +124,7 @@ def stated_status(passage: Passage) -> Candidate | None:
     sentence, span = passage.text, passage.span
     if passage.scored.label in ("question", "hypothetical") or "\n" in sentence:
         return None
-    if found := _STATES.match(sentence):
+    if (found := _STATES.match(sentence)) and not _UNDONE.search(found["lead"] or ""):
         id, value = found["id"] or found["code"], sentence[found.end() :].strip(" ,:.，：。")
     elif (found := _MOVED.search(sentence)) and not _UNDONE.search(sentence, 0, found.start()):
         id, value = found["id"], sentence[: found.end("move")]
@@ -181,9 +181,12 @@ def _identified(path: Path, own: Sequence[Leaf], context: str) -> _Record | None
         options.append((0, kind, str(path[-1])))
     for leaf in own:
         key, value = _ID_KEY.fullmatch(_key(leaf.path[-1])), leaf.value.lstrip("#")
-        if not (key and _ID.fullmatch(value)) or key["kind"].endswith(_NOT_RECORDS):
-            continue
         is_code = re.fullmatch(_CODE, value) is not None
+        if not (key and _ID.fullmatch(value)):
+            continue
+        if key["kind"].endswith(_NOT_RECORDS):
+            options += [(6, "", value)] * (is_code and key["kind"].endswith(_REQUESTS))
+            continue
         is_id = key["id"] or key["number"]
         if not key["kind"]:
             if is_code or (key["number"] != "code" and (kind or len(value) > 3)):

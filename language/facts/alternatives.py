@@ -28,14 +28,7 @@ def are_alternatives(one: str, other: str) -> bool:
     if opposed and _subject(one) == _subject(other):
         return True
     old, new = _tokens(one), _tokens(other)
-    edits = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    changes = [
-        edit[1:]
-        for edit in edits
-        if edit[0] == "replace"
-        or (edit[0] != "equal" and _says(old[edit[1] : edit[2]] + new[edit[3] : edit[4]]))
-    ]
-    if len(changes) != 1:
+    if len(changes := _changes(old, new)) != 1:
         return False
     start, end, low, high = changes[0]
     values = " ".join(old[start:end]), " ".join(new[low:high])
@@ -48,6 +41,19 @@ def are_alternatives(one: str, other: str) -> bool:
         return False  # Two things can both be forbidden.
     is_chosen = has_frame and _CHOOSES.search(" ".join(old[:start])) is not None
     return is_chosen or values[1] in rivals_of(values[0])
+
+
+def _changes(old: list[str], new: list[str]) -> list[tuple[int, int, int, int]]:
+    """Where they differ, in each. Words that only change places are one change."""
+    edits = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    edits = [edit for edit in edits if edit[0] != "equal"]
+    if edits and sorted(old) == sorted(new):
+        return [(edits[0][1], edits[-1][2], edits[0][3], edits[-1][4])]
+    return [
+        (start, end, low, high)
+        for kind, start, end, low, high in edits
+        if kind == "replace" or _says(old[start:end] + new[low:high])
+    ]
 
 
 def _tokens(rule: str) -> list[str]:

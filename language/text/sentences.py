@@ -107,15 +107,20 @@ def _ends(text: str, start: int, stop: re.Match[str]) -> bool:
         return True
     before = text[max(start, stop.start() - 12) : stop.start()]
     word = found[0] if (found := _LAST_WORD.search(before)) else ""
-    numbers_item = word.isdigit() and len(word) < 3 and before.strip()[: -len(word)][-2:] in _ITEM
+    numbers_item = word.isdecimal() and len(word) < 3 and _is_item(text, start, stop.start(), word)
     initial = len(word) == 1 and word.isupper() and word != "I" and following.isupper()
     if word.lower() in _NEVER_ENDS or numbers_item or (initial and _is_initial(before)):
         return False
     return following.isupper() or word.lower() not in _MAY_END
 
 
-_ITEM = ("", ": ", "; ")
-"""What stands before the number of a list's item."""
+def _is_item(text: str, start: int, end: int, number: str) -> bool:
+    """Whether the number opens a list's item, or counts on from one in the same sentence."""
+    before = text[max(start, end - _LONGEST) : end - len(number)]
+    if not before[-10:].strip() or before.endswith((": ", "; ", "：", "；")):
+        return True
+    previous = rf"(?:^|[\s：；]){int(number) - 1}\. "
+    return before.endswith(" ") and re.search(previous, before) is not None
 
 
 def _is_initial(before: str) -> bool:

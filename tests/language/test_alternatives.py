@@ -13,6 +13,7 @@ from memweir.language.facts.alternatives import are_alternatives
         ("Call me Sam.", "Call me Dr Lee."),
         ("Keep your answers short.", "Give detailed explanations."),
         ("价格一律用欧元。", "这个项目里价格用人民币。"),
+        ("日期写成年月日。", "日期写成月日年。"),
         ("回答尽量简短。", "回复要详细一点。"),
     ],
 )
