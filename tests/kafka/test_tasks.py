@@ -282,7 +282,9 @@ def test_a_quiet_partition_is_compacted_by_a_later_worker(broker, tmp_path):
         worker.close()
         successor = rig.worker("successor")
         until(lambda: successor.run() or broker.holds(WORD, prefix) == {INBOX}, what="compaction")
-        until(lambda: successor.run() or not rig.holding(WORD, compacted=False), what="the findings")
+        until(
+            lambda: successor.run() or not rig.holding(WORD, compacted=False), what="the findings"
+        )
         ends = rig.log.ends_of(rig.log.parts(*topics.PERMANENT))
         successor.run()
         assert rig.log.ends_of(ends) == ends
