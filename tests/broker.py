@@ -163,8 +163,6 @@ class JarBroker(Broker):
     def __init__(self, port, properties=None, formatting=(), plugin=None, cluster=None):
         super().__init__(f"127.0.0.1:{port}")
         self._java = ["java", "-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
-        # Checking the classes would only slow each start.
-        self._java += ["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"]
         jars = f"{_jars()}/*"
         self._home, self._process = Path(tempfile.mkdtemp(prefix="memweir-kafka-")), None
         classes = ["-cp", f"{jars}{os.pathsep}{self._home}"]
