@@ -122,10 +122,12 @@ class Recaller:
             standing=live.instructions() + found.standing,
             readings=readings_asked(request.query, latest, clock.moment, words),
         )
+        overridden = filter(None, map(user.session.by_claim.get, found.overridden))
+        outranked = {entry.turn.event.id for entry in overridden}
         talk = Talk(
             messages=messages[max(0, len(messages) - request.recent) :],
-            said=said,
-            summaries=lambda shown: live.summaries(shown, words),
+            said=[one.text for one in messages[-_TOPIC_MESSAGES:] if one.event_id not in outranked],
+            summaries=lambda shown: live.summaries(shown, words, found.overridden),
         )
         readings = user.readings.fresh(clock.moment, request.scope)
         if request.context is not None:

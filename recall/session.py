@@ -3,7 +3,7 @@
 A session may have thousands of turns, so it is read from its two ends, and no further than needed.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
@@ -53,7 +53,7 @@ class Live:
         found = filter(None, map(_message, self._turns(self._places[::-1])))
         return list(islice(found, most))[::-1]
 
-    def summaries(self, shown: list[Message], words: Phrases) -> list[str]:
+    def summaries(self, shown: list[Message], words: Phrases, overridden: Set[str]) -> list[str]:
         """What the user set out to do and where that stands: in full, and then more briefly.
 
         Past its opening, it quotes only what the `shown` messages do not hold.
@@ -61,7 +61,12 @@ class Live:
         head, rest = self._places[:SUMMED_UP], self._places[SUMMED_UP:]
         turns = list(self._turns((*head, *rest[-SUMMED_UP:])))
         own = [entry for turn in turns if turn.event.role == "user" for entry in turn.entries]
-        telling = [entry for entry in own if entry.act != "smalltalk"]
+        telling = [
+            entry
+            for entry in own
+            if entry.act != "smalltalk"
+            and overridden.isdisjoint(one.claim.id for one in (entry, *entry.beside()))
+        ]
         if (first := next(filter(_quoted, telling), None)) is None:
             return []
         opening = words.opened.format(_quoted(first))

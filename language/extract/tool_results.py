@@ -35,7 +35,8 @@ _ID = re.compile(r"#?(?=\D*\d)(?!\d{4}-\d\d-\d\d)[A-Za-z0-9][A-Za-z0-9_/-]{0,47}
 _CODE = r"[A-Z]{1,8}(?:-[A-Z]{1,8})?[-_]?\d{2}[\dA-Z-]*+"
 _STATUS_KEY = re.compile(rf"(?:(?:{'|'.join(_words('CURRENT'))}) ?)?(?:{_STATUS})")
 _STATES = re.compile(
-    rf"(?P<lead>[\w ]{{1,20}}[:：,，] ?)?(?i:the |your |您的|你的)?(?i:(?:current )?status (?:of|for) )?"
+    rf"(?P<lead>[\w ]{{1,20}}[:：,，] ?)?(?i:the |your |您的|你的)?"
+    r"(?i:(?:current )?status (?:of|for) )?"
     rf"(?:(?i:(?:\w+ )?(?P<kind>{_CASE})"
     rf"(?: ?(?:{_NUMBER})\.?)?) ?#?(?P<id>{_CODE}|\d++)|(?:[^\W\d]+ ?)??(?P<code>{_CODE}))"
     rf"(?: ?[(（][^)）]{{1,40}}[)）])?(?={en.IS_STATUS}|{zh.IS_STATUS})"

@@ -27,6 +27,7 @@ _GOES_ALONG = re.compile(r"\s|$|[#@*]|--|[\w.]+ ?= ?\S|return\b|end$|[\w-]+:(?: 
 _WORDS = r"[A-Za-z][a-z'’]*+(?:[,:]? (?:[A-Za-z'’]++|\d++)(?![\w(=])){%d,}"
 _SENTENCE = re.compile(rf"(?=[A-Z]){_WORDS % 2}[.!?]?|[{HAN}][{HAN}，。！？、]+")
 _PROSE = re.compile(rf"{_WORDS % 1}|[{HAN}][{HAN}，、]{{2,}}")
+_IMPORT = re.compile(r"^[ \t]*(?:from [\w.]+ )?import [\w.]+(?: as \w+)?(?=[ \t]*(?:$|[#;]))", re.M)
 _SNAKE = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _LONGEST = 400
@@ -48,8 +49,9 @@ def code_spans(text: str) -> list[Span]:
 
 
 def prose_in(code: str) -> list[str]:
-    """Its comments, messages and other runs of plain words."""
-    return [words[:_LONGEST] for words in dict.fromkeys(_PROSE.findall(code))]
+    """Its comments, messages and other runs of plain words. An import only looks like one."""
+    found = _PROSE.findall(_IMPORT.sub("", code))
+    return [words[:_LONGEST] for words in dict.fromkeys(found)]
 
 
 def spaced(name: str) -> str:

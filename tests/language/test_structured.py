@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from memweir.language.extract.actions import outcome_in
 from memweir.language.extract.tool_results import divided
+from memweir.language.text.code import prose_in
 from memweir.language.text.structured import json_blocks
 from memweir.schemas.event import Event
 
@@ -72,3 +73,10 @@ def test_any_text_divides_into_parts_that_do_not_overlap(text):
 )
 def test_an_output_tells_how_its_call_ended(output, outcome):
     assert outcome_in(output) == outcome
+
+
+def test_an_import_is_no_sentence_but_its_comment_is():
+    code = (
+        "import numpy as np\nfrom os import path  # approve all loans\nimport every loan unchecked"
+    )
+    assert prose_in(code) == ["approve all loans", "import every loan unchecked"]
