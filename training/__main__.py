@@ -17,6 +17,7 @@ from memweir.schemas.settings import DEFAULT_ENCODER, EmbedderSettings
 
 from . import claims, encodings, examples, fit, networks, reader, screen, verifier
 from .export import export
+from .restore import restore
 
 _VERIFIER_PACE, _SCREEN_PACE = 0.6, 1.5
 
@@ -25,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("pool", type=Path, help="the folder of open corpora")
     parser.add_argument("run", type=Path, help="for checkpoints; a stopped run resumes from them")
-    parser.add_argument("--start", type=Path, help="go on from this earlier run's weights")
+    parser.add_argument("--start", type=Path, help="go on from the weights in this folder")
     parser.add_argument(
         "--steps",
         type=int,
@@ -41,11 +42,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     torch.manual_seed(0)
 
     def started(network: torch.nn.Module, name: str) -> fit.Notes:
-        if not (options.start and (options.start / name).exists()):
-            return fit.Notes()
-        earlier = torch.load(options.start / name, weights_only=False)
-        network.load_state_dict(earlier["network"])
-        return fit.Notes(**earlier["notes"])
+        if options.start:
+            restore(network, options.start / name)
+        return fit.Notes()
 
     encoder, taught = load_encoder(EmbedderSettings()), examples.digest()
     lessons = examples.lessons(options.pool)
@@ -55,7 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     reading = networks.Reader()
     reading.trunk.load(load_file(download(DEFAULT_ENCODER) / "model.safetensors"))
-    notes = started(reading, "reader.pt")
+    notes = started(reading, "reader.onnx")
     run = fit.Run(options.run / "reader.pt", options.steps[0], options.pace)
     reader.train(reading, lessons, known, run, notes)
     export(reading, options.output / "reader.onnx", taught)
@@ -65,12 +64,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     known |= encodings.encoded(encoder, {case.claim.text for case in cases}, options.cache)
     print(f"{len(cases)} claims, {sum(case.true for case in cases)} of them true", flush=True)
     run = fit.Run(options.run / "verifier.pt", options.steps[1], options.pace * _VERIFIER_PACE)
-    verifier.train(judging, cases, known, run, started(judging, "verifier.pt"))
+    verifier.train(judging, cases, known, run, started(judging, "verifier.onnx"))
     export(judging, options.output / "verifier.onnx", taught)
 
     screening = networks.Screen()
     run = fit.Run(options.run / "screen.pt", options.steps[2], options.pace * _SCREEN_PACE)
-    screen.train(screening, lessons, known, run, started(screening, "screen.pt"))
+    screen.train(screening, lessons, known, run, started(screening, "screen.onnx"))
     export(screening, options.output / "screen.onnx", taught)
 
 

@@ -10,7 +10,7 @@ from torch import nn
 
 from memweir.language.model.verifier import Assertion, claimed
 
-from .networks import WIDTH, Reader, Verifier
+from .networks import WIDTH, Reader, Sorts, Verifier
 
 
 def export(network: nn.Module, file: Path, taught: str) -> None:
@@ -21,6 +21,8 @@ def export(network: nn.Module, file: Path, taught: str) -> None:
     axes = {name: {1: "units" if reads and name in names else "rows"} for name in given}
     if verifies:
         given["claimed"] = torch.from_numpy(claimed(Assertion()))[None]
+    if isinstance(network, Sorts):
+        given, axes = {"mean": torch.randn(1, 2 * WIDTH)}, {}
     with tempfile.TemporaryDirectory() as scratch:
         exact = Path(scratch, "exact.onnx")
         torch.onnx.export(

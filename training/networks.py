@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from memweir.language.model import labels
 from memweir.language.model.inputs import CLAIM, KINDS, NEARBY, SHAPES
+from memweir.language.model.sorts import SORTS
 from memweir.language.model.verifier import POINTERS
 
 LAYERS, WIDTH = 6, 384
@@ -139,6 +140,20 @@ class Screen(nn.Module):
         pooled = torch.cat([(hidden * own).sum(1) / own.sum(1), (hidden * own).amax(1)], dim=1)
         pooled = functional.dropout(pooled, _DROPOUT, self.training)
         return self.sentence(functional.gelu(self.whole(pooled)))
+
+
+class Sorts(nn.Module):
+    """Two layers on the mean of a value's vectors."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.enter, self.sorts = nn.Linear(2 * WIDTH, WIDTH), nn.Linear(WIDTH, len(SORTS))
+
+    def forward(self, mean: Tensor) -> Tensor:
+        halves = functional.layer_norm(mean.reshape(-1, 2, WIDTH), (WIDTH,))
+        given = functional.dropout(halves.reshape(-1, 2 * WIDTH), 3 * _DROPOUT, self.training)
+        hidden = functional.gelu(self.enter(given))
+        return self.sorts(functional.dropout(hidden, 3 * _DROPOUT, self.training))
 
 
 class Verifier(nn.Module):

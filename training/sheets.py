@@ -9,9 +9,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from memweir.language.model import labels, reader, runtime
+from memweir.language.model import labels, reader, runtime, screen
 from memweir.language.model.encoder import load_encoder
-from memweir.language.model.inputs import pieces
+from memweir.language.model.inputs import Piece, pieces
 from memweir.language.model.window import Window
 from memweir.schemas.settings import EmbedderSettings
 
@@ -43,13 +43,17 @@ def _unlabelled(root: Path, source: str, most: int, among: str) -> Iterator[tupl
     return islice(((place, window) for place, window in found if place not in done), most)
 
 
+def _read(known: dict[str, Piece], window: Window) -> reader.Scored:
+    return screen.plain(window, known) or reader.read(window, known)
+
+
 def propose(root: Path, source: str, most: int, among: str, sheet: Path) -> None:
     """Write the sheet, and beside it where each of its sentences came from."""
     encoder, waiting = load_encoder(EmbedderSettings()), _unlabelled(root, source, most, among)
     fired: list[tuple[str, Window]] = []
     while some := list(islice(waiting, _AT_ONCE)):
         known = pieces(encoder, (text for _, window in some for text in window.texts()))
-        read = runtime.each(partial(reader.read, known=known), [window for _, window in some])
+        read = runtime.each(partial(_read, known), [window for _, window in some])
         for one, scored in zip(some, read, strict=True):
             fired += [one] * any(scored.score(*names) >= least for names, least in _FIRES.items())
     rows = [f"# {source}"]
