@@ -1,4 +1,4 @@
-"""Train the reader, the verifier and the screen, and write them into `language/model`."""
+"""Train the networks, and write them into `language/model`."""
 
 import argparse
 import os
@@ -15,7 +15,7 @@ from memweir.language.model.encoder import load_encoder
 from memweir.language.model.runtime import FOLDER
 from memweir.schemas.settings import DEFAULT_ENCODER, EmbedderSettings
 
-from . import claims, encodings, examples, fit, networks, reader, screen, verifier
+from . import claims, encodings, examples, fit, networks, reader, screen, sorts, verifier
 from .export import export
 from .restore import restore
 
@@ -59,8 +59,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     reader.train(reading, lessons, known, run, notes)
     export(reading, options.output / "reader.onnx", taught)
 
+    sorting, values = networks.Sorts(), sorts.values(lessons)
+    sorts.train(sorting, values, encodings.encoded(encoder, values, options.cache))
+    export(sorting, options.output / "sorts.onnx", taught)
+
     judging = networks.Verifier(reading)
-    cases = claims.cases(lessons, notes.proposed)
+    cases = claims.cases(lessons, notes.proposed, values)
     known |= encodings.encoded(encoder, {case.claim.text for case in cases}, options.cache)
     print(f"{len(cases)} claims, {sum(case.true for case in cases)} of them true", flush=True)
     run = fit.Run(options.run / "verifier.pt", options.steps[1], options.pace * _VERIFIER_PACE)

@@ -10,10 +10,13 @@ from memweir.language.facts import attributes
 from memweir.language.facts.statements import statements
 from memweir.language.languages import HAN
 from memweir.language.model import labels
+from memweir.language.model.sorts import SORT_OF
 from memweir.language.model.verifier import CORRECTION, Assertion
 from memweir.language.model.window import Window
+from memweir.language.text import grammar
 
 from .examples import Example, Lesson
+from .sorts import Values
 
 _WORDS = re.compile(rf"[A-Za-z]{{4,}}|\d+|[{HAN}]{{2}}")
 _RELATIONS = ("mother", "wife", "husband", "sister", "son", "friend", "manager", "dog", "partner")
@@ -23,6 +26,8 @@ _OVERLAPPING = (
 )  # fmt: skip
 """Where one attribute is right, another of its group is not surely wrong."""
 _MOST_MISTAKES = 2
+_OFTEN_MENTIONED = ("lives_in", "hometown", "job", "works_at", "studies_at", "health", "name")
+_PHRASES = re.compile(rf"(?=(\b[A-Za-z]{{3,}}|[{HAN}]{{2}}))(?=([!-~]+ \w+|[{HAN}]{{3}})?)")
 
 Proposed = set[tuple[Window, Assertion]]
 
@@ -33,7 +38,7 @@ class Case(NamedTuple):
     true: bool
 
 
-def cases(lessons: Sequence[Lesson], proposed: Proposed) -> list[Case]:
+def cases(lessons: Sequence[Lesson], proposed: Proposed, values: Values) -> list[Case]:
     found: list[Case] = []
     claimed: dict[Window, list[Assertion]] = defaultdict(list)
     for window, claim in sorted(proposed, key=repr):
@@ -42,6 +47,7 @@ def cases(lessons: Sequence[Lesson], proposed: Proposed) -> list[Case]:
         draw = random.Random(repr(lesson[0]))
         for example in draw.sample(lesson, min(len(lesson), 1 + (lesson[0].labels == ("fact",)))):
             found += _made(example, draw)
+        found += _mentioned(lesson[0], values, draw)
         mistakes = [
             Case(one.window, claim, False)
             for one in dict.fromkeys(lesson)
@@ -50,6 +56,21 @@ def cases(lessons: Sequence[Lesson], proposed: Proposed) -> list[Case]:
         ]
         found += draw.sample(mistakes, min(len(mistakes), _MOST_MISTAKES))
     return found
+
+
+def _mentioned(example: Example, values: Values, draw: random.Random) -> list[Case]:
+    """A place, trade or illness that is only mentioned: its sort is right, so the frame decides."""
+    text = example.window.text
+    phrases = {words for found in _PHRASES.findall(text) for words in found if words in values}
+    claims = [
+        Assertion(attribute, words)
+        for words in sorted(phrases)
+        for attribute in _OFTEN_MENTIONED
+        if values[words] == {SORT_OF[attribute]}
+    ]
+    wrong = [Case(example.window, claim, False) for claim in claims if _is_wrong(claim, example)]
+    personal = example.window.role == "user" and grammar.FIRST_PERSON.search(text)
+    return [draw.choice(wrong)] if wrong and draw.random() < (1 if personal else 0.3) else []
 
 
 def _stated(example: Example) -> list[Assertion]:

@@ -13,7 +13,7 @@ from memweir.schemas.base import Span
 from memweir.streams.stages.extract import TURNS_KEPT
 
 from . import lines, pool
-from .lines import BORROWED, Marked
+from .lines import BORROWED, FLAGGED, Marked
 
 T = TypeVar("T")
 
@@ -23,7 +23,6 @@ LABELLED = Path(__file__).parent / "labels"
 _ROLES = {"u": "user", "b": "user", "a": "assistant", "t": "tool"}
 _PLACED = re.compile(r"(\{?)([-<]?)(\w+):(\d+)-(\d+)")
 _FITTING_BYTES = 400
-_FLAGGED = "_flagged_"
 
 
 class Sentence(NamedTuple):
@@ -65,7 +64,7 @@ def written(folder: Path = WRITTEN) -> Iterator[list[Turn]]:
             except ValueError as error:
                 raise ValueError(f"{file.name}:{number}: {error}") from None
             turns += [] if author == "+" else [Turn(author, [])]
-            turns[-1].sentences.append(sentence._replace(every_flag=_FLAGGED in file.name))
+            turns[-1].sentences.append(sentence._replace(every_flag=FLAGGED in file.name))
 
 
 def _sentence(label: str, markup: str, before: str) -> Sentence:
@@ -94,7 +93,7 @@ def labelled(root: Path, make: Callable[[Window, Sentence], T]) -> Iterator[T]:
     for file in sorted(LABELLED.glob("*.txt")):
         for row in file.read_text(encoding="utf-8").splitlines():
             source, place, span, label, rest = f"{row} ".split(" ", 4)
-            given[source, place][span] = label, rest, _FLAGGED in file.name
+            given[source, place][span] = label, rest, FLAGGED in file.name
     sources = {name: list(read(root)) for name, read in pool.SOURCES.items()}
     for (source, place), labels in given.items():
         conversation, turn = map(int, place.split("."))

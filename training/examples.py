@@ -111,7 +111,7 @@ def _tagged(window: Window, spans: Sequence[Marked]) -> Iterator[Tagged]:
 
 
 def _sentence(line: Line) -> Sentence:
-    return Sentence(line.text, line.label, tuple(line.spans), line.flags)
+    return Sentence(line.text, line.label, tuple(line.spans), line.flags, None, line.every_flag)
 
 
 def _in_turn(turns: Sequence[Turn]) -> Iterator[tuple[Window, Sentence]]:
@@ -143,6 +143,7 @@ def _from_corpus(corpus: Sequence[Line], written: Sequence[list[Turn]]) -> list[
     def placed(line: Line, draw: random.Random) -> Example:
         weights = 8, 1, 2 * (line.label in _ANYONE)
         [role] = draw.choices(("user", "tool", "assistant"), weights)
+        role = "user" if line.every_flag and line.flags else role
 
         def others(*labels: str) -> list[str]:
             return [draw.choice(texts[line.chinese, draw.choice(labels)])]

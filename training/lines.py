@@ -9,6 +9,7 @@ from memweir.language.model.labels import FLAGS, LABELS, TAGS
 from .patterns import expand
 
 CORPUS = Path(__file__).parent / "corpus"
+FLAGGED = "_flagged_"
 
 _TAG = "|".join((*TAGS, "me"))
 SPAN = re.compile(rf"\[([-<]?)({_TAG}) ([^\[\]]+)\]")
@@ -34,6 +35,8 @@ class Line(NamedTuple):
     asks: tuple[str, ...] = ()
     pattern: str | None = None
     """The line with choices that this is one sentence of."""
+    every_flag: bool = False
+    """Whether its file marks every flag, so that a missing one does not apply."""
 
     @property
     def text(self) -> str:
@@ -62,7 +65,7 @@ def read(folder: Path = CORPUS) -> list[Line]:
             if raw.startswith("## "):
                 label = raw[3:].strip()
             elif raw.strip():
-                line = parse(label, raw.strip())
+                line = parse(label, raw.strip())._replace(every_flag=FLAGGED in file.name)
                 for one in _expanded(line, file.name):
                     if label not in LABELS or _ANY_SPAN.search(one.text):
                         raise ValueError(f"{file.name}:{number}: unknown label or tag")
@@ -74,7 +77,8 @@ def _expanded(line: Line, file_name: str) -> list[Line]:
     if "_patterns_" not in file_name:
         return [line]
     wordings = expand(line.markup, file_name.startswith("zh"))
-    return [line._replace(markup=markup, pattern=line.markup) for markup in wordings]
+    spaced = (" ".join(markup.split()) for markup in wordings)
+    return [line._replace(markup=markup, pattern=line.markup) for markup in spaced]
 
 
 def parse(label: str, raw: str) -> Line:

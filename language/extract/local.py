@@ -8,7 +8,7 @@ from typing import Any
 from ...schemas.event import Proposal
 from ...schemas.findings import Candidate, Extraction
 from ..facts import references
-from ..model import reader, runtime, screen, verifier
+from ..model import reader, runtime, screen, sorts, verifier
 from ..model.encoder import Encoder
 from ..model.inputs import Piece, PieceCache
 from ..model.window import Window
@@ -92,6 +92,8 @@ class LocalExtractor:
 def _texts(request: Request) -> list[str]:
     if isinstance(request, str):
         return [request]
+    if isinstance(request, sorts.Sorted):
+        return [request.words]
     return (
         request.texts() if isinstance(request, Window) else [*request[0].texts(), request[1].text]
     )
@@ -100,6 +102,8 @@ def _texts(request: Request) -> list[str]:
 def _run(known: dict[str, Piece], request: Request) -> Any:
     if isinstance(request, str):
         return known[request].vector
+    if isinstance(request, sorts.Sorted):
+        return sorts.doubt(request, known)
     if isinstance(request, Window):
         return screen.plain(request, known) or reader.read(request, known)
     return verifier.verify(*request, known)

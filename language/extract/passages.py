@@ -5,13 +5,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from ...schemas.base import Span
 from ..model.reader import Scored
+from ..model.sorts import Sorted
 from ..model.verifier import Assertion
 from ..model.window import Window
 
 T = TypeVar("T")
 
-Request = Window | tuple[Window, Assertion] | str
-"""Answered by the reader's scores, the verifier's score, or the text's vector."""
+Request = Window | tuple[Window, Assertion] | Sorted | str
+"""Answered by the reader's scores, the verifier's score, doubt of a sort, or a vector."""
 
 Asking = Generator[Sequence[Request], list[Any], T]
 """Yields requests and is sent their answers, so that many readings share each model call."""

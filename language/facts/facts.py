@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from ...schemas.base import Span
 from ...schemas.findings import PLAUSIBLE, Candidate
-from ..extract.passages import Asking, Passage, answers
+from ..extract.passages import Asking, Passage, together
+from ..model import sorts
 from ..model.labels import STANDING
 from ..text import grammar
 from ..text.sentences import segments
@@ -37,7 +38,7 @@ class Facts(NamedTuple):
 def read(passage: Passage, now: datetime, may_split: bool) -> Asking[Facts]:
     text, tags = passage.text, passage.scored.tags
     found = statements(text, tags)
-    scores = yield from answers([(passage.window, one.assertion) for one in found])
+    scores = yield from together([_verified(passage, one) for one in found])
     verified = dict(zip(found, scores, strict=True))
     found = _without_repeats(text, verified)
     parts = segments(text, [(tag.start, tag.end) for tag in tags if tag.start >= 0])
@@ -60,6 +61,18 @@ def read(passage: Passage, now: datetime, may_split: bool) -> Asking[Facts]:
         for candidate in (fact, *_implied(fact, married))
     ]
     return Facts(facts, list(rest.values()) if facts else [])
+
+
+def _verified(passage: Passage, statement: Statement) -> Asking[float]:
+    """The verifier's score, lowered if the value or an unknown attribute is of the wrong sort."""
+    claim, name = statement.assertion, attributes.family(statement.attribute)
+    asked = []
+    if claim.holds and name in sorts.SORT_OF:
+        asked = [sorts.Sorted(claim.value, sorts.SORT_OF[name])]
+    elif claim.holds and not attributes.is_known(name):
+        asked = [sorts.Sorted(name, sorts.FIELD)]
+    score, *doubts = yield [(passage.window, claim), *asked]
+    return sorts.lowered(score, sum(doubts))
 
 
 def _without_repeats(text: str, verified: dict[Statement, float]) -> list[Statement]:

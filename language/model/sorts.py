@@ -4,8 +4,10 @@
 owned. A sentence's wording cannot show this, so a small network learns it from lists of values.
 """
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from .inputs import Piece
 from .runtime import FOLDER, session
@@ -23,8 +25,26 @@ FIELD = "field"
 """The sort of an attribute's own name, where that is not in the vocabulary."""
 SORTS = (*dict.fromkeys(SORT_OF.values()), FIELD)
 
+_SURE, _SLOPE, _MOST_DOUBT = 0.5, 1.2, 4.0
+"""Below the first log odds, each further unit costs the second, up to the third."""
 
-def odds(words: str, sort: str, known: Mapping[str, Piece], weights: Path = WEIGHTS) -> float:
-    """The log odds that the words name something of this sort."""
-    [[logits]] = session(weights).run(None, {"mean": known[words].mean[None]})
-    return float(logits[SORTS.index(sort)])
+
+class Sorted(NamedTuple):
+    """Asks whether the words name something of this sort."""
+
+    words: str
+    sort: str
+
+
+def doubt(asked: Sorted, known: Mapping[str, Piece], weights: Path = WEIGHTS) -> float:
+    """What to take from the log odds of a claim with this value.
+
+    It is bounded, so that a plain statement outweighs it: "I take Zorvex" names a medicine.
+    """
+    [[logits]] = session(weights).run(None, {"mean": known[asked.words].mean[None]})
+    return min(_MOST_DOUBT, max(0.0, _SLOPE * (_SURE - float(logits[SORTS.index(asked.sort)]))))
+
+
+def lowered(score: float, doubt: float) -> float:
+    kept = score * math.exp(-doubt)
+    return round(kept / (kept + 1 - score), 3)
