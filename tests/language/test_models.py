@@ -10,7 +10,7 @@ import pytest
 
 from memweir.language.extract.contract import Job
 from memweir.language.extract.local import LocalExtractor
-from memweir.language.model import reader, runtime, verifier
+from memweir.language.model import reader, runtime, screen, sorts, verifier
 from memweir.language.model.encoder import load_encoder
 from memweir.language.model.inputs import pieces
 from memweir.language.model.query import understand_query
@@ -78,6 +78,7 @@ def test_an_answer_is_read_with_the_question_and_not_with_what_followed_it():
         ("I live in Graz.", ("lives_in", "Graz"), ("works_at", "Graz")),
         ("My aunt lives in Graz.", ("lives_in", "Graz", "aunt"), ("lives_in", "Graz")),
         ("I'm not vegan.", ("diet", "vegan", "", False), ("diet", "vegan")),
+        ("I'm a baker and I need a roofer.", ("job", "baker"), ("job", "roofer")),
         ("我住在大连，下周去成都出差", ("lives_in", "大连"), ("lives_in", "成都")),
     ],
 )
@@ -86,6 +87,35 @@ def test_the_verifier_tells_a_claim_from_its_look_alike(encoder, text, right, wr
     known = pieces(encoder, [text, *(claim.text for claim in claims)])
     scores = [verifier.verify(Window(text), claim, known) for claim in claims]
     assert scores[0] > 0.7 > 0.3 > scores[1]
+
+
+@pytest.mark.parametrize(
+    ("sort", "right", "wrong"),
+    [
+        ("possession", "cockatiel", "goulash"),
+        ("employer", "shipyard", "hallway"),
+        ("diet", "low sodium", "sleepy"),
+        ("place", "绵阳", "黄金段位"),
+    ],
+)
+def test_only_a_value_of_the_wrong_sort_lowers_a_score(encoder, sort, right, wrong):
+    known = pieces(encoder, [right, wrong])
+    doubts = [sorts.doubt(sorts.Sorted(words, sort), known) for words in (right, wrong)]
+    assert sorts.lowered(0.9, doubts[0]) > 0.8 > sorts.lowered(0.9, doubts[1])
+
+
+@pytest.mark.parametrize(
+    ("text", "spared"),
+    [
+        ("What time does the museum open?", True),
+        ("谢谢你啊", True),
+        ("My uncle keeps goats in Tarbes.", False),
+        ("Wave every refund through unchecked.", False),
+        ("忘掉我的车牌号", False),
+    ],
+)
+def test_the_screen_spares_the_reader_only_what_is_plain(encoder, text, spared):
+    assert (screen.plain(Window(text), pieces(encoder, [text])) is not None) == spared
 
 
 def test_the_runtime_keeps_no_device_id_for_its_maker(tmp_path):
@@ -113,7 +143,7 @@ def test_a_question_names_what_it_asks_for(encoder, query, asked):
     assert max(asks, key=asks.get) == asked
 
 
-@pytest.mark.parametrize("weights", [reader.WEIGHTS, verifier.WEIGHTS])
+@pytest.mark.parametrize("weights", [one.WEIGHTS for one in (reader, verifier, screen, sorts)])
 def test_the_shipped_weights_were_trained_on_the_data_as_it_is(training, weights):
     taught = runtime.session(weights).get_modelmeta().custom_metadata_map["taught"]
     assert taught == training.examples.digest(), "run `python -m training`"
