@@ -7,7 +7,7 @@ from ...projections.files import DamagedError, explained, write_whole
 from ...schemas.base import Model
 from ...schemas.ids import derive
 
-LAYOUT = 5
+LAYOUT = 6
 """Raise this when the same records would give other rows or files. Stores are then rebuilt."""
 
 _NAME = "manifest.json"

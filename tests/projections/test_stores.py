@@ -12,7 +12,7 @@ from journals import changed, comparable, fact, history, owner, said
 
 from memweir.projections.packing import pack, to_arrow
 from memweir.projections.rows import EdgeRow, Rows
-from memweir.projections.stores import graph
+from memweir.projections.stores import graph, graph_layout
 from memweir.projections.stores.cypher import engine_for
 from memweir.projections.stores.graph import GraphStore
 from memweir.projections.stores.table_layout import TABLES
@@ -118,7 +118,7 @@ def test_only_the_claims_asked_for_are_loaded(opener):
 
 
 def test_a_copy_of_some_users_is_what_writing_only_them_gives(opener, monkeypatch):
-    monkeypatch.setattr(graph, "_WRITE_ROWS", 7)
+    monkeypatch.setattr(graph_layout, "_WRITE_ROWS", 7)
     monkeypatch.setattr(graph, "_PAGE_ROWS", 12)
     records = history(30)
     _, first, last = sorted({record.owner for record in records})
@@ -139,8 +139,8 @@ def test_history_can_be_read_in_the_graph(tmp_path):
     opener = Opener("graph", tmp_path)
     (store := opener()).append(opener.arrow(rows_of(records)))
     assert store.db.run(
-        """MATCH (who:Entity)-[l:LINK]->(what:Entity), (s:State) WHERE s.claim_id = l.claim_id
-        RETURN who.name, l.label, what.name, s.status ORDER BY s.off"""
+        """MATCH (who:Entity)-[l:LINK]->(what:Entity), (:Entity)-[s:STATE]->(:Entity)
+        WHERE s.claim_id = l.claim_id RETURN who.name, l.label, what.name, s.status ORDER BY s.off"""
     ) == [
         ["user", "home", "Paris", "active"],
         ["user", "home", "北京", "active"],
