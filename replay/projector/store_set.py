@@ -35,6 +35,8 @@ BATCH_RECORDS = 250
 FLUSH_BYTES = 4 << 20
 """Of journal records. The feeder waits at twice this, or in a rebuild at four times."""
 IDLE_SECONDS = 2.0
+_DECODED_AT_ONCE = 6
+"""So few records are gone again before the garbage collector has to look at them."""
 
 
 @dataclass
@@ -141,11 +143,15 @@ class StoreSet:
                     for owner, entry in batch
                     if owner not in self._kept or entry.position.offset in self._kept[owner]
                 ]
-                step, size = Step(), sum(len(entry.value or b"") for entry in entries)
-                for position, _, value, _ in entries:
-                    if value:
-                        step.rows.add(position.offset, Record.decode(value))
-                self._offer(self._packed(step), {}, size)
+                # A model wants whole batches.
+                most = BATCH_RECORDS if self.manifest.commanded else _DECODED_AT_ONCE
+                for first in range(0, len(entries), most):
+                    step, size = Step(), 0
+                    for position, _, value, _ in entries[first : first + most]:
+                        if value:
+                            step.rows.add(position.offset, Record.decode(value))
+                            size += len(value)
+                    self._offer(self._packed(step), {}, size)
             yield len(batch)
         with self._feeding:
             self._offer({}, born, 0)
