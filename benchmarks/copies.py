@@ -1,30 +1,42 @@
 """Large journals made from a small one's decisions, with no model."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
+from memweir import Memweir
 from memweir.app.engine.wiring import LOG_FILE
 from memweir.schemas.base import DEFAULT_TENANT
 from memweir.schemas.ids import derive, owner_of
-from memweir.schemas.record import Erasure, Record
-from memweir.schemas.topics import DECISIONS
+from memweir.schemas.record import Record
+from memweir.schemas.topics import CHAIN, DECISIONS, EVENTS, IN_PASSING, INBOX, VERIFIED, Position
 from memweir.streams.log.contract import Write
 from memweir.streams.log.sqlite import SqliteLog
 
+from .peers import data
+
+Talks = list[tuple[data.History, list[Record]]]
+
+_SMALL_USER = 30
+"""Events."""
 _ID = re.compile(r'"[0-9a-f]{20}"')
 _YEAR = re.compile(r'(?<=")\d{4}(?=-\d\d-\d\dT)')
 
 
-def decisions(data: Path) -> dict[str, list[Record]]:
-    """The records of each user's events in a data directory."""
+def ingested(locomo: Path, folder: Path) -> Talks:
+    """LoCoMo's first five conversations with their decisions. They are read once, into `folder`."""
+    histories = [one._replace(user_id=f"u{n}") for n, one in enumerate(data.locomo(locomo, 5))]
+    if not folder.exists():
+        with Memweir(folder) as client:
+            client.publish(e | {"user_id": one.user_id} for one in histories for e in one.events)
+            client.wait()
     found: dict[str, list[Record]] = {}
-    with closing(SqliteLog(data / LOG_FILE)) as journal:
+    with closing(SqliteLog(folder / LOG_FILE)) as journal:
         for entry in journal.scan(DECISIONS):
             if event := (record := Record.decode(entry.value or b"")).new_event:
                 found.setdefault(event.user_id, []).append(record)
-    return found
+    return [(history, found[history.user_id]) for history in histories]
 
 
 def copied(record: Record, user_id: str, copy: int, years_ago: int = 0) -> Record:
@@ -42,14 +54,20 @@ def copied(record: Record, user_id: str, copy: int, years_ago: int = 0) -> Recor
     )
 
 
+def interleaved(talks: Talks, events: int) -> Iterator[Record]:
+    """Small users who all write at the same time."""
+    every = [record for _, records in talks for record in records]
+    for turn in range(_SMALL_USER):
+        for start in range(0, events, _SMALL_USER):
+            yield copied(every[(start + turn) % len(every)], f"u{start}", 0)
+
+
 def append(journal: SqliteLog, records: Iterable[Record]) -> None:
+    """Fill an empty log as the embedded runner would have."""
     with journal.transaction():
-        for record in records:
-            journal.append([Write(DECISIONS, 0, record.fresh_key(), record.encode())])
-
-
-def erase(journal: SqliteLog, like: Record) -> None:
-    """Do to the journal what the stages do when this record's user is erased."""
-    head = like.model_dump(include={"version", "origin", "source", "owner", "received_at"})
-    journal.delete(journal.keys(DECISIONS, like.owner))
-    append(journal, [Record(**head, erasure=Erasure())])
+        for offset, record in enumerate(records):
+            origin, source = (Position(topic, 0, offset) for topic in (INBOX, VERIFIED))
+            record = record.having(origin=origin, source=source)
+            journal.append([Write(DECISIONS, 0, record.fresh_key(), record.pack())])
+        for topic in {INBOX, EVENTS, *CHAIN} - set(IN_PASSING):
+            journal.advance(Position(topic, 0, journal.ends(DECISIONS)[0]))
