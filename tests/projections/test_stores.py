@@ -140,7 +140,8 @@ def test_history_can_be_read_in_the_graph(tmp_path):
     (store := opener()).append(opener.arrow(rows_of(records)))
     assert store.db.run(
         """MATCH (who:Entity)-[l:LINK]->(what:Entity), (:Entity)-[s:STATE]->(:Entity)
-        WHERE s.claim_id = l.claim_id RETURN who.name, l.label, what.name, s.status ORDER BY s.off"""
+        WHERE s.claim_id = l.claim_id
+        RETURN who.name, l.label, what.name, s.status ORDER BY s.off"""
     ) == [
         ["user", "home", "Paris", "active"],
         ["user", "home", "北京", "active"],
