@@ -4,7 +4,8 @@
 
 Both logs get the same conversation turns, sensor readings and single adds, with default settings.
 The broker is the tests' own unless one is named, and there is one worker. A broker that is named
-keeps the run's topics. CPU time is read from Linux's /proc. Run nothing else meanwhile.
+keeps the run's topics, and its bytes are counted uncompressed. CPU time is read from Linux's /proc.
+Run nothing else meanwhile.
 """
 
 import argparse
@@ -75,6 +76,14 @@ def message_bytes(log: KafkaLog, part: Part) -> int:
     return total
 
 
+def topic_bytes(broker: Broker, log: KafkaLog) -> dict[str, int]:
+    """The broker's segment files. Those of a named broker are out of reach, so its messages."""
+    if type(broker) is Broker:
+        return {t: sum(message_bytes(log, p) for p in log.parts(t)) for t in topics.PERMANENT}
+    sizes = broker.sizes(log.settings.prefix)
+    return {topic: sizes[topic] for topic in topics.PERMANENT}
+
+
 def measure(memory: Memweir, load: Load, processes: dict[str, int], scales: Scales) -> Figures:
     # Loading the model and opening each partition are paid once, whatever the load.
     memory.publish(retold([turn], f"warm-{n}")[0] for n, turn in enumerate(load.turns[:40]))
@@ -117,7 +126,7 @@ def on_kafka(load: Load, folder: Path, broker: Broker, idle_seconds: float) -> F
     ):
 
         def scales() -> Figures:
-            sizes = {t: sum(message_bytes(log, p) for p in log.parts(t)) for t in topics.PERMANENT}
+            sizes = topic_bytes(broker, log)
             return {
                 "data directory": folder_bytes(folder / "client"),
                 "worker's copies": folder_bytes(folder / "worker"),

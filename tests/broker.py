@@ -11,6 +11,7 @@ import argparse
 import base64
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -19,8 +20,10 @@ import sys
 import tempfile
 import time
 import uuid
+import zlib
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -95,9 +98,21 @@ class Broker:
     def kill(self):
         pytest.skip("this test stops the broker, so it needs one that the tests started")
 
+    def files(self, prefix):
+        """The path and content of each file of the topics with this prefix, less the indexes."""
+        pytest.skip("this test reads the broker's files, so it needs one that the tests started")
+
     def holds(self, word, prefix):
         """The names, less the prefix, of the topics in whose files the word stands."""
-        pytest.skip("this test reads the broker's files, so it needs one that the tests started")
+        found = (path for path, data in self.files(prefix) if word.encode() in _inflated(data))
+        return {_topic_of(path, prefix) for path in found}
+
+    def sizes(self, prefix):
+        """The bytes in each topic's segments."""
+        sizes = Counter()
+        for path, data in self.files(prefix):
+            sizes[_topic_of(path, prefix)] += len(data) if path.suffix == ".log" else 0
+        return sizes
 
     def restart(self):
         self.kill()
@@ -115,9 +130,17 @@ class Broker:
             return False
 
 
-def _topics_of(files, prefix):
-    folders = {Path(file).parent.name for file in files}
-    return {name[len(prefix) :].rpartition("-")[0] for name in folders if name.startswith(prefix)}
+def _topic_of(path, prefix):
+    return path.parent.name.removeprefix(prefix).rpartition("-")[0]
+
+
+def _inflated(data):
+    """A file's bytes, followed by what its compressed batches hold."""
+    parts = [data]
+    for header in re.finditer(b"\x1f\x8b\x08", data):
+        with suppress(zlib.error):
+            parts.append(zlib.decompressobj(wbits=31).decompress(data[header.start() :]))
+    return b"".join(parts)
 
 
 class DockerBroker(Broker):
@@ -145,9 +168,13 @@ class DockerBroker(Broker):
         self._container.get_wrapped_container().kill()
         self._container.get_wrapped_container().wait()
 
-    def holds(self, word, prefix):
-        found = self._container.exec(["grep", "-rlFs", word, "/tmp/data"]).output
-        return _topics_of(found.decode().splitlines(), prefix)
+    def files(self, prefix):
+        wanted = ["-type", "f", "-path", f"/tmp/data/{prefix}*", "!", "-name", "*index"]
+        names = self._container.exec(["find", "/tmp/data", *wanted]).output.decode().splitlines()
+        found = [(Path(name), self._container.exec(["cat", name])) for name in names]
+        if any(read.exit_code for _, read in found):
+            return self.files(prefix)  # The cleaner renamed one, so look again.
+        return [(path, read.output) for path, read in found]
 
     def close(self):
         self._container.stop()
@@ -196,14 +223,12 @@ class JarBroker(Broker):
             self._process.kill()
             self._process.wait()
 
-    def holds(self, word, prefix):
-        found = []
-        for file in (self._home / "data").glob(f"{prefix}*/*"):
-            try:
-                found += [file] if word.encode() in file.read_bytes() else []
-            except FileNotFoundError:
-                return self.holds(word, prefix)  # The cleaner renamed it, so look again.
-        return _topics_of(found, prefix)
+    def files(self, prefix):
+        paths = (self._home / "data").glob(f"{prefix}*/*")
+        try:
+            return [(path, path.read_bytes()) for path in paths if not path.name.endswith("index")]
+        except FileNotFoundError:
+            return self.files(prefix)  # The cleaner renamed one, so look again.
 
     def close(self):
         self.kill()

@@ -11,7 +11,7 @@ from aiokafka.admin import AIOKafkaAdminClient, RecordsToDelete
 
 from ....schemas.errors import InvalidInputError, MemweirError, UnavailableError
 from ....schemas.settings import KafkaSettings, LimitSettings
-from ....schemas.topics import Position
+from ....schemas.topics import OUTCOMES, Position
 from ..contract import Entry, Write
 from .access import Loop, knock, retried, security
 from .admin import Topics
@@ -151,18 +151,26 @@ class KafkaLog:
 
 
 class _Writer:
-    """A producer with a loop of its own, so that it can be dropped with all it has queued."""
+    """Producers with a loop of their own, so that they can be dropped with all they have queued."""
 
     def __init__(self, settings: KafkaSettings, options: dict[str, Any]) -> None:
         self.loop = Loop(settings)
         self._prefix, self._options = settings.prefix, options
         self._clients: list[Any] = []
-        self._started: asyncio.Task[AIOKafkaProducer] | None = None
+        self._started: dict[str | None, asyncio.Task[AIOKafkaProducer]] = {}
 
-    async def _start(self) -> AIOKafkaProducer:
+    async def _producer(self, topic: str) -> AIOKafkaProducer:
+        """Outcomes are verbose JSON, and every Kafka client reads gzip."""
+        codec = "gzip" if topic in OUTCOMES else None
+        if codec not in self._started:
+            self._started[codec] = asyncio.create_task(self._start(codec))
+        return await asyncio.shield(self._started[codec])
+
+    async def _start(self, codec: str | None) -> AIOKafkaProducer:
         producer = AIOKafkaProducer(
             **self._options,
             enable_idempotence=True,
+            compression_type=codec,
             max_batch_size=BATCH_BYTES,
             max_request_size=MESSAGE_BYTES,
         )
@@ -171,18 +179,17 @@ class _Writer:
         return producer
 
     async def append(self, writes: Sequence[Write | Tombstone]) -> list[Position]:
-        self._started = self._started or asyncio.create_task(self._start())
-        producer = await asyncio.shield(self._started)
         runs: dict[Part, list[Write | Tombstone]] = defaultdict(list)
         for write in writes:
             runs[write[:2]].append(write)
-        sent = await asyncio.gather(*(self._send(producer, run) for run in runs.values()))
+        sent = await asyncio.gather(*map(self._send, runs.values()))
         offsets = dict(zip(runs, map(iter, sent), strict=True))
         return [Position(*write[:2], next(offsets[write[:2]])) for write in writes]
 
-    async def _send(self, producer: AIOKafkaProducer, run: list[Write | Tombstone]) -> list[int]:
+    async def _send(self, run: list[Write | Tombstone]) -> list[int]:
         """One batch at a time, so that none can land when the one before it failed."""
         name, partition = self._prefix + run[0].topic, run[0].partition
+        producer = await self._producer(run[0].topic)
         offsets: list[int] = []
         while len(offsets) < len(run):
             batch = producer.create_batch()
