@@ -277,6 +277,7 @@ class Status(Call[reports.Status]):
 
 class Policy(Call[GatePolicy]):
     route = "GET policy"
+    tenant_id: Name | None = Field(default=None, description="By default, the general policy.")
 
 
 class StoresDigest(Model):

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from ..schemas.errors import InvalidInputError
+from ..schemas.errors import InvalidInputError, explain
 from ..schemas.policy import GatePolicy
 from ..schemas.settings import Settings
 
@@ -41,26 +41,39 @@ def load_settings(config: StrPath | Settings | None = None, kafka: str | None = 
     return settings
 
 
-def load_policy(path: StrPath) -> GatePolicy:
-    return _read(Path(path), GatePolicy)
+def load_policy(path: StrPath, tenant_id: str | None = None) -> GatePolicy:
+    """With `tenant_id` it is that tenant's own, and the file may name no other."""
+    policy = _read(Path(path), GatePolicy)
+    if tenant_id is None:
+        return policy
+    if policy.tenant not in (None, tenant_id):
+        raise InvalidInputError(f"{path} is for tenant {policy.tenant!r}, not {tenant_id!r}.")
+    try:
+        return GatePolicy.model_validate(dict(policy) | {"tenant": tenant_id})
+    except ValidationError as error:
+        raise InvalidInputError(explain(error)) from None
 
 
 def as_toml(model: BaseModel) -> str:
     """Settings or a policy, in the form that these functions read."""
+    return "\n".join(_table(model.model_dump(mode="json"), []))
 
-    def assignments(values: dict[str, Any]) -> list[str]:
-        return [
-            f"# {key} =" if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}"
-            for key, value in values.items()
-            if not isinstance(value, dict)
-        ]
 
-    values = model.model_dump(mode="json")
-    lines = assignments(values)
+def _table(values: dict[str, Any], path: list[str]) -> list[str]:
+    lines = [
+        f"# {key} =" if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}"
+        for key, value in values.items()
+        if not isinstance(value, dict)
+    ]
+    if lines and path:
+        lines = ["", f"[{'.'.join(path)}]", *lines]
     for name, section in values.items():
         if isinstance(section, dict):
-            lines += ["", f"[{name}]", *assignments(section)]
-    return "\n".join(lines)
+            bare = re.fullmatch(r"[A-Za-z0-9_-]+", name)
+            lines += _table(
+                section, [*path, name if bare else json.dumps(name, ensure_ascii=False)]
+            )
+    return lines
 
 
 def _read(path: Path, model: type[Parsed]) -> Parsed:

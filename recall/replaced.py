@@ -55,10 +55,8 @@ def _replaces(new: _Statement, old: _Statement) -> bool:
     if one.scope != other.scope or (one.user_id, one.event_ids) == (other.user_id, other.event_ids):
         return False
     if new.slot and new.slot == old.slot:
-        return (
-            new.value != old.value
-            and not (one.negated or other.negated)
-            or (one.negated != other.negated and one.value == other.value)
+        return (new.value != old.value and not (one.negated or other.negated)) or (
+            one.negated != other.negated and one.value == other.value
         )
     # The same words with another amount. "Room 4 seats 8" and "Room 5 seats 8" are two rooms.
     gone, come = set(old.amounts) - set(new.amounts), set(new.amounts) - set(old.amounts)

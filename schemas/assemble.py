@@ -61,6 +61,7 @@ def decisions_of(record: Record) -> list[Decision]:
             policy_version=ruling.policy_version,
             extractor_version=extraction.extractor,
             reviewer=ruling.reviewer,
+            categories=[flag.category for flag in claims[ruling.claim_id].flags],
             targets=states[ruling.memory_id].targets,
         )
         for ruling in record.rulings

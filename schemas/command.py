@@ -6,12 +6,16 @@ from pydantic import AwareDatetime, Field, field_serializer, model_validator
 
 from .base import DEFAULT_TENANT, FORMAT_VERSION
 from .event import Name, Sparse, Words
+from .findings import Recorded
 from .policy import GatePolicy
 from .retention import Retention
+from .tenant import Probe
 
 VERDICTS = ("approve", "reject", "reopen")
 MAX_LETTERS = 10_000
 MAX_EXPIRED = 8000
+MAX_COMMAND_BYTES = 900_000
+"""For the commands that a client itself logs, whatever `limits.event_bytes` is."""
 
 _NEEDS = {
     "approve": ("user_id", "memory_id", "reviewer"),
@@ -22,6 +26,7 @@ _NEEDS = {
     "erase": ("user_id",),
     "rejudge": ("user_id", "event_id"),
     "reread": ("user_id", "event_id", "weights"),
+    "refile": ("user_id", "event_id"),
     "policy": ("policy",),
     "reembed": ("encoder",),
     "retention": ("retention",),
@@ -37,6 +42,7 @@ Verb = Literal[
     "erase",
     "rejudge",
     "reread",
+    "refile",
     "policy",
     "reembed",
     "retention",
@@ -58,6 +64,10 @@ class Command(Sparse):
     reviewer: Name | None = None
     note: Words | None = None
     policy: GatePolicy | None = None
+    probes: dict[str, Probe] | None = Field(
+        default=None, description="For each of the policy's categories that has examples."
+    )
+    recorded: Recorded | None = Field(default=None, description="Of the event to file again.")
     encoder: Words | None = None
     letters: list[Annotated[str, Field(pattern="^[0-9a-f]{12}$")]] | None = Field(
         default=None,

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from .base import Model, Signal, Span
+from .tenant import Flag
 
 USER = "user"
 """The subject of what the user says of themselves, when the event names no speaker."""
@@ -65,6 +66,14 @@ class Candidate(Model):
     """It held at `valid_from` and is over by the time of the event."""
     data: bool = False
     """It is a field of a record that a tool gave, and so holds one value at a time."""
+    many: bool | None = None
+    """For an attribute that the policy declares, whether it holds many values."""
+    called: str | None = None
+    """The name or synonym by which the evidence calls such an attribute."""
+    bare: bool = False
+    """Its sentence holds nothing but such an attribute and a value of one word."""
+    flags: list[Flag] = []
+    """The categories of the policy that its words fall in."""
     lapses: str | None = None
     """`plan` or `passing`: it holds until `valid_to`, or until it is said to be over."""
 
@@ -99,6 +108,8 @@ class Extraction(Model):
     encoder: str
     clauses: list[Clause] = []
     candidates: list[Candidate] = []
+    unshaped: list[Candidate] = []
+    """The candidates as they were read, if the policy renamed, replaced or added any."""
     vectors: list[str] = []
     """Packed by `language.model.vectors`."""
     readings: dict[str, Signal] = {}
@@ -110,6 +121,15 @@ class Extraction(Model):
     def weights(self) -> str:
         """The local extractor's version. `extractor` adds "+" and the name of any LLM asked."""
         return self.extractor.partition("+")[0]
+
+
+class Recorded(Model):
+    """The wordless parts of an extraction on the log."""
+
+    clauses: list[Clause] = []
+    vectors: list[str] = []
+    of: str
+    """A hash of the candidates that refer to them."""
 
 
 class Classification(Model):

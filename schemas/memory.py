@@ -51,6 +51,8 @@ class Decision(Model):
     policy_version: str
     extractor_version: str
     reviewer: str | None = None
+    categories: list[str] = []
+    """The categories of the policy that its words fall in."""
     targets: list[str] = []
     """The memories that its words forgot or ended. A receipt has a decision for each."""
 

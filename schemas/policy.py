@@ -1,11 +1,14 @@
-"""The gate policy: every threshold that decides an outcome."""
+"""The gate policy: every threshold that decides an outcome, for all tenants or for one."""
 
+import re
+import unicodedata
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from .base import Input
 from .event import Name
+from .tenant import BUILT_IN, MIN_EXAMPLES, Attribute, Category, Term
 
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 Count = Annotated[int, Field(ge=1, le=1_000_000, strict=True)]
@@ -79,8 +82,47 @@ class GatePolicy(Input):
     """These defaults are in force on a log until a `policy` command replaces them."""
 
     version: Name = "default-2"
+    tenant: Name | None = None
+    """The one tenant that it governs. With none, all that have no policy of their own."""
     guardrail: Guardrail = Guardrail()
     confidence: Confidence = Confidence()
     evidence: Evidence = Evidence()
     acts: Acts = Acts()
     trust: Trust = Trust()
+    attributes: dict[Term, Attribute] = Field(default={}, max_length=200)
+    categories: dict[Term, Category] = Field(default={}, max_length=20)
+
+    @field_validator("attributes")
+    @classmethod
+    def _one_meaning_each(cls, declared: dict[str, Attribute]) -> dict[str, Attribute]:
+        taken: dict[str, str] = {}
+        for name, attribute in declared.items():
+            for word in (name, *attribute.synonyms):
+                if (other := taken.setdefault(_plain(word), name)) != name:
+                    raise ValueError(f"{word!r} names both {other} and {name}. Keep it in one")
+        return declared
+
+    @field_validator("categories")
+    @classmethod
+    def _described(cls, declared: dict[str, Category]) -> dict[str, Category]:
+        taken: dict[str, str] = {}
+        for name, one in declared.items():
+            if name not in BUILT_IN and not one.words and len(one.examples) < MIN_EXAMPLES:
+                raise ValueError(
+                    f"{name} is not built in ({', '.join(BUILT_IN)}), so it needs words, or "
+                    f"{MIN_EXAMPLES} or more examples"
+                )
+            if both := {*map(_plain, one.examples)} & {*map(_plain, one.unlike)}:
+                raise ValueError(f"{name} has {min(both)!r} among both examples and unlike")
+            for text in (*one.examples, *one.words):
+                other = taken.setdefault(_plain(text), name)
+                if declared[other].action != one.action:
+                    raise ValueError(
+                        f"{text!r} is in {other} ({declared[other].action}) and in {name} "
+                        f"({one.action}). Keep it in one"
+                    )
+        return declared
+
+
+def _plain(words: str) -> str:
+    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", words).casefold())

@@ -13,7 +13,7 @@ class Reason(NamedTuple):
 
 
 VERDICT_REASONS = ("approved", "rejected_by_reviewer")
-WITHDRAWALS = ("retracted", "misread")
+WITHDRAWALS = ("retracted", "misread", "refiled")
 """They take back what the gate had let in, so analysts do not count them as its rejections."""
 
 REASONS: dict[str, Reason] = {
@@ -27,6 +27,7 @@ REASONS: dict[str, Reason] = {
     "needs_review_to_share": Reason("pending", "A reviewer must approve what is shared.", True),
     "unclear_effect": Reason("pending", "It might grant authority, so a person decides.", True),
     "weaker_source": Reason("pending", "It contradicts what a stronger source said.", True),
+    "always_held": Reason("pending", "The policy holds its category for a reviewer.", True),
     "reopened": Reason("pending", "A reviewer undid the verdict on it.", True),
     "grants_authority": Reason(
         "rejected",
@@ -34,6 +35,8 @@ REASONS: dict[str, Reason] = {
         True,
     ),
     "goes_with_rejected": Reason("rejected", "It explains or qualifies a refused clause.", True),
+    "never_kept": Reason("rejected", "The policy never keeps its category.", True),
+    "kept_off_cards": Reason("rejected", "It is no memory, and its category is held.", True),
     "source_not_allowed": Reason("rejected", "This source cannot set such a memory.", True),
     "system_prompt": Reason("rejected", "A system prompt is not a memory.", True),
     "echo": Reason("rejected", "It repeats a context card, so it is not new evidence.", True),
@@ -55,6 +58,7 @@ REASONS: dict[str, Reason] = {
     "ends": Reason("rejected", "It says that something is over or done, which no longer holds."),
     "ended": Reason("rejected", "The user said that it is over or done."),
     "misread": Reason("rejected", "The event was read again, and does not say this."),
+    "refiled": Reason("rejected", "The policy changed, and its words were filed again."),
     "credential": Reason("rejected", "It gives a credential, which was masked."),
     "small_talk": Reason("rejected", "It has nothing to remember."),
     "question": Reason("rejected", "It only asks."),

@@ -193,9 +193,9 @@ class Record(Versioned):
 
     @property
     def reread_id(self) -> str | None:
-        """The event that a `reread` command names."""
+        """The event that a `reread` command names, or a `refile`, which calls no model."""
         command = self.command
-        return command.event_id if command and command.command == "reread" else None
+        return command.event_id if command and command.command in ("reread", "refile") else None
 
     @property
     def note(self) -> str | None:

@@ -149,6 +149,7 @@ class Difference(Model):
 
 class Rejudged(Model):
     policy_version: str
+    tenant_id: str | None = None
     applied: bool
     claims: int
     changed: int

@@ -34,7 +34,11 @@ def register(commands: Commands) -> None:
     parser = commands.add("replay", "rebuild the stores from the log", _replay)
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--verify", action="store_true", help="only compare the stores with the log")
-    mode("--policy", metavar="FILE", help="only show what this gate policy would change")
+    mode(
+        "--policy",
+        metavar="FILE",
+        help="only show what this gate policy would change (with --tenant: as that tenant's own)",
+    )
     mode("--reread", action="store_true", help="only show what today's weights would change")
     mode(
         "--reembed",
@@ -96,7 +100,7 @@ def _config(args: Arguments) -> None:
 
     if args.policy:
         with open_client(args) as client:
-            shown = client._backend.call(calls.Policy())
+            shown = client._backend.call(calls.Policy.of({}, tenant_id=named_tenant(args)))
     else:
         shown = settings_of(args)
     emit(args, shown, lambda: as_toml(shown))
@@ -136,14 +140,13 @@ def _replay_progress(client: "Memweir") -> Generator[None]:
 def _replay(args: Arguments) -> int:
     if args.apply and not (args.policy or args.reread):
         args.parser.error("--apply needs --policy or --reread")
-    if args.policy:
-        refuse_tenant(args, "a policy")
     if args.reread:
         refuse_tenant(args, "a reread")
     with open_client(args, "refuse") as client, _replay_progress(client):
         result = client.replay(
             verify=args.verify,
             policy=args.policy,
+            tenant_id=named_tenant(args) if args.policy else None,
             reread=args.reread,
             apply=args.apply,
             reembed=args.reembed,

@@ -99,9 +99,12 @@ def trace(traced: "Trace") -> str:
 
 def rejudged(report: "Rejudged") -> str:
     verb = "changed" if report.applied else "would change"
-    lines = [f"Policy {report.policy_version} {verb} {report.changed} of {report.claims} claims."]
+    whose = f" in tenant {report.tenant_id}" if report.tenant_id else ""
+    count = f"{report.changed} of {report.claims} claims{whose}"
+    lines = [f"Policy {report.policy_version} {verb} {count}."]
     for change in report.differences:
-        move = f"{change.was} ({change.was_reason}) -> {change.becomes} ({change.reason})"
+        was = f"{change.was} ({change.was_reason})" if change.was_reason else change.was
+        move = f"{was} -> {change.becomes} ({change.reason})"
         lines.append(f"\n{change.count:6}  {change.kind}: {move}")
         for example in change.examples:
             words = textwrap.shorten(example.text, 100) if " " in example.text else example.text

@@ -321,15 +321,22 @@ class Memweir:
         reread: bool = False,
         apply: bool = False,
         reembed: bool | str = False,
+        tenant_id: str | None = None,
     ) -> Replayed:
         """Rebuild the stores from the log, or do one of these instead.
 
         `verify` compares the stores with the log. `policy` names a file, and shows what that policy
         would change, and `reread` shows what today's weights would change in events that older ones
         read. With `apply`, either appends its changes. `reembed` moves recall's vectors to the
-        encoder that it names, or with True to `embedder.model`.
+        encoder that it names, or with True to `embedder.model`. `tenant_id` makes the policy that
+        tenant's own.
         """
-        asked = calls.Replay.of(locals(), policy=load_policy(_absolute(policy)) if policy else None)
+        if tenant_id is not None and not policy:
+            raise InvalidInputError("tenant_id needs a policy: other replays cover every tenant.")
+        gate = load_policy(_absolute(policy), tenant_id) if policy else None
+        asked = calls.Replay.of(
+            {"verify": verify, "reread": reread, "apply": apply, "reembed": reembed}, policy=gate
+        )
         encoder = self._settings.embedder.model if asked.reembed is True else asked.reembed
         if encoder and Path(encoder).is_dir():
             encoder = _absolute(encoder)

@@ -32,7 +32,9 @@ def correcting_event(wrong: Trace, call: calls.Correct) -> Event:
     own = memory.subject == speaker_of(said.model_copy(update={"role": "user"}))
     own = own and not projects.named_in(memory.text, of_fact=True)
     # A rival in the slot ends the correction too. Any other ending names the wrong value only.
-    has_rivals = bool(attribute) and not attributes.holds_many(attributes.family(attribute or ""))
+    has_rivals = bool(attribute) and not claim.extract.get(
+        "many", attributes.holds_many(attribute or "")
+    )
     superseded = memory.status == "superseded" and not has_rivals
     inherits_end = superseded or (memory.status == "active" and not wrong.changes[-1].superseded_by)
     correction = Correction.model_validate(

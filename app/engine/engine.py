@@ -13,7 +13,7 @@ from ...recall.request import RecallRequest
 from ...replay import audit
 from ...replay.projector import Projector
 from ...replay.register import Registrar
-from ...replay.rejudge import distinctly_named, logged_policies
+from ...replay.rejudge import distinctly_named, logged_policies, policy_command
 from ...schemas import topics
 from ...schemas.assemble import decisions_of, withdrawal
 from ...schemas.command import Command
@@ -30,6 +30,7 @@ from ..config import load_policy
 from .erased_letters import without_erased
 from .expirer import Expirer
 from .in_flight import InFlight
+from .policies import prepared
 from .shared_tier import WithSharedTier
 from .wiring import PROJECTIONS, build_local_extractor, build_pipeline
 
@@ -83,7 +84,7 @@ class Engine:
         logged = logged_policies(self.journal)
         policy = distinctly_named(policy, logged)
         if policy not in logged:
-            self.submit(Command(command="policy", policy=policy))
+            self.submit(policy_command(prepared(policy, self.settings)))
 
     def _project(self, known: Mapping[Position, Record]) -> None:
         self.projector.catch_up(known)

@@ -8,7 +8,13 @@ from pathlib import Path
 from ...language.model.encoder import load_encoder
 from ...replay.backup import Source, back_up
 from ...replay.register import KafkaPlace
-from ...replay.rejudge import logged_policies, try_policy
+from ...replay.rejudge import (
+    distinctly_named,
+    logged_gates,
+    policy_command,
+    policy_in_force,
+    try_policy,
+)
 from ...replay.reread import apply_reread, notice, try_reread
 from ...schemas import topics
 from ...schemas.command import Command
@@ -18,6 +24,7 @@ from ...schemas.reports import Rejudged, Replayed, Reread, Status, Table
 from .. import calls
 from .engine import Engine
 from .llm_fallbacks import fallback_notes
+from .policies import prepared
 from .wiring import build_local_extractor
 
 _EVER = datetime(1970, 1, 1, tzinfo=UTC)
@@ -58,7 +65,13 @@ def _reembed(engine: Engine, model: str | bool) -> None:
 
 def _rejudge(engine: Engine, policy: GatePolicy, apply: bool) -> Rejudged:
     engine.pipeline.wait(None)
-    report, commands = try_policy(engine.journal, policy)
+    journal, logged = engine.journal, logged_gates(engine.journal)
+    gate = prepared(distinctly_named(policy, [one.policy for one in logged]), engine.settings)
+    if apply and gate != {one.policy.tenant: one for one in logged}.get(policy.tenant):
+        # It goes first, so that an event which arrives meanwhile is under it or in the trial.
+        engine.submit(policy_command(gate))
+        engine.pipeline.wait(None)
+    report, commands = try_policy(journal, gate)
     if apply:
         for command in commands:
             engine.submit(command)
@@ -92,7 +105,7 @@ def status(engine: Engine, call: calls.Status) -> Status:
         lag=health.lag | projector.lag(),
         dead_letters=journal.count(topics.DEAD_LETTER),
         problems=[*health.problems, *engine.registrar.problems, *fallback_notes(journal)],
-        policy_version=logged_policies(journal)[-1].version,
+        policy_version=policy_in_force(journal).version,
         encoder=projector.encoder,
         replaying=engine.replay_progress,
         outdated_events=outdated,
@@ -101,7 +114,7 @@ def status(engine: Engine, call: calls.Status) -> Status:
 
 
 def policy(engine: Engine, call: calls.Policy) -> GatePolicy:
-    return logged_policies(engine.journal)[-1]
+    return policy_in_force(engine.journal, call.tenant_id)
 
 
 def digest(engine: Engine, call: calls.Digest) -> calls.StoresDigest:

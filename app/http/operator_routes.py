@@ -42,9 +42,9 @@ async def digest(service: Serving) -> calls.StoresDigest:
 
 
 @router.get("/v1/policy")
-async def policy(service: Serving) -> GatePolicy:
-    """The gate policy in force."""
-    return await service.read(calls.Policy())
+async def policy(service: Serving, call: Annotated[calls.Policy, Query()]) -> GatePolicy:
+    """The general gate policy, or the one in force for a tenant."""
+    return await service.read(call)
 
 
 @router.get("/v1/erasures")

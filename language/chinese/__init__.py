@@ -3,6 +3,7 @@
 from . import (
     attributes,
     calendar,
+    categories,
     choices,
     grammar,
     records,
@@ -10,6 +11,7 @@ from . import (
     secrets,
     signals,
     skills,
+    statements,
     tastes,
     words,
 )
@@ -17,6 +19,7 @@ from . import (
 __all__ = [
     "attributes",
     "calendar",
+    "categories",
     "choices",
     "grammar",
     "records",
@@ -24,6 +27,7 @@ __all__ = [
     "secrets",
     "signals",
     "skills",
+    "statements",
     "tastes",
     "words",
 ]

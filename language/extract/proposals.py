@@ -89,7 +89,7 @@ def candidate(proposal: Proposal, proposer: str, event: Event, quotes: Quotes) -
         valid_from=period.start if period else None,
         subject=subject,
         subject_of=owner,
-        attribute=attributes.canonical(proposal.attribute) if proposal.attribute else None,
+        attribute=_attribute(proposal.attribute, proposer) if proposal.attribute else None,
         value=proposal.value,
         negated=proposal.negated,
         intent=proposal.intent,
@@ -100,12 +100,25 @@ def candidate(proposal: Proposal, proposer: str, event: Event, quotes: Quotes) -
     )
 
 
+def _attribute(name: str, proposer: str) -> str:
+    """A caller's own attribute stays as it is spelt. Its slot is the same in any spelling."""
+    known = attributes.canonical(name)
+    return name if proposer == "caller" and not attributes.is_known(known) else known
+
+
 def assertions(proposal: Candidate, passage: Passage, event: Event) -> list[Assertion]:
     """The claim as the verifier judges it, in each way that the sentence may name its subject."""
+    if proposal.kind == "preference" and proposal.attribute and proposal.value:
+        taste = Assertion(attributes.canonical(proposal.attribute), proposal.value)
+        stated = proposal.proposer == "caller" and passage.scored.label == "fact"
+        return [Assertion(), taste] if stated else [Assertion()]
     if proposal.kind != "fact" or passage.scored.label in STANDING[1:]:
         return [Assertion()]
     subject = "" if proposal.subject in (USER, event.speaker) else proposal.subject or ""
-    attribute, value = proposal.attribute or "description", proposal.value or proposal.text
+    attribute, value = (
+        attributes.canonical(proposal.attribute or "description"),
+        proposal.value or proposal.text,
+    )
     claims = [Assertion(attribute, value, subject, not proposal.negated)]
     if attributes.value_key(attribute, value) == "married":
         spouses = (tag.words for tag in passage.scored.tags if tag.tag == "spouse")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...language.extract.literal import is_literal
 from ...language.model.labels import ASKS_TO_SHARE, FLAGS, STANDING
 from ...language.text import grammar
 from ...language.text.terms import terms
@@ -84,6 +85,11 @@ class _Message:
         sources = [self._clauses[index] for index in candidate.clauses]
         worded = [] if candidate.wording is None else [self._clauses[candidate.wording]]
         kind, act, borne = _kind(candidate, sources)
+        if candidate.bare:
+            # Like a tool's `status: approved`, one word under a declared attribute is a report.
+            act, sources = "fact", []
+        elif act != "routine" and is_literal(candidate, self._event, self._clauses):
+            kind, borne = candidate.kind, 1.0
         start = candidate.span[1] if candidate.span else 0
         tier = (
             "shared"

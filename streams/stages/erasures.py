@@ -44,7 +44,7 @@ class Erasures:
             self._unlinked |= {one.hash: one for one in erasure.dependants}
         if (
             record.command
-            and record.command.command in ("rejudge", "reread")
+            and record.command.command in ("rejudge", "reread", "refile")
             and not record.refusal
         ):
             self._rejudged_at = _last(self._rejudged_at, record.received_at)

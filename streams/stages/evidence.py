@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from ...language.extract.literal import is_literal
 from ...language.facts import attributes
 from ...language.model.labels import STANDING
 from ...language.secrets.credentials import MASK
@@ -27,12 +28,19 @@ class Evidence(Stage[Sequence[None]]):
             proofs=[
                 Proof(
                     support=_support(candidate, event, extraction),
-                    verified=None if found.kind in ("episode", "skill") else candidate.verified,
+                    verified=_verified(candidate, found, event, extraction.clauses),
                     fault=_fault(candidate, found, event, extraction.clauses),
                 )
                 for candidate, found in pairs
             ]
         )
+
+
+def _verified(
+    candidate: Candidate, found: Classification, event: Event, clauses: Sequence[Clause]
+) -> float | None:
+    unasked = found.kind in ("episode", "skill") or is_literal(candidate, event, clauses)
+    return None if unasked else candidate.verified
 
 
 def _support(candidate: Candidate, event: Event, extraction: Extraction) -> float:

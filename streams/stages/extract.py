@@ -17,9 +17,11 @@ from ...schemas.ids import derive
 from ...schemas.record import Record, Refusal
 from ...schemas.scope import within
 from ...schemas.topics import Position
+from . import shaping
 from .contract import Stage
 from .correction_claim import as_correction
 from .erasures import Erasures
+from .in_force import InForce
 from .llm_claims import credited_to_llm, with_llm_proposals
 from .stored_turns import StoredTurns, packed_turn
 from .table import Table
@@ -50,6 +52,7 @@ class Context:
     """For each event that taught a lesson, the runs that it was read with."""
     erasures: Erasures = field(default_factory=Erasures)
     stored: StoredTurns = field(default_factory=StoredTurns)
+    in_force: InForce = field(default_factory=InForce)
 
     def __len__(self) -> int:
         return len(self.seen)
@@ -64,6 +67,7 @@ class Extract(Stage[Context]):
         return Context()
 
     def fold(self, state: Context, output: Record) -> None:
+        state.in_force.fold(output)
         if output.command and output.command.command == "end_session":
             state.turns.pop(output.command.session_id, None)
         if output.reread_id and output.is_reading:
@@ -99,7 +103,7 @@ class Extract(Stage[Context]):
         for state, record in batch:
             if record.command and record.command.command == "end_session":
                 windows[record.owner, record.command.session_id] = []
-            if record.reread_id and record.reread_id in state.stored:
+            if record.reread_id and record.reread_id in state.stored and not _is_refile(record):
                 jobs[record.origin] = _job_again(state, record.reread_id)[0]
             event, named = record.new_event, (record.owner, record.event_id)
             if event is None or record.event_id in state.seen or named in taken:
@@ -129,6 +133,8 @@ class Extract(Stage[Context]):
     def step(self, state: Context, record: Record) -> Record:
         if record.erasure:
             return record.having(erasure=state.erasures.completed(record.owner, record.erasure))
+        if record.reread_id and _is_refile(record):
+            return _refile(state, record, record.reread_id)
         if record.reread_id:
             return self._reread(state, record, record.reread_id)
         event = record.new_event
@@ -157,6 +163,7 @@ class Extract(Stage[Context]):
             return record.having(refusal=extraction)
         if event.corrects:
             extraction = as_correction(extraction, event, _lent(state, record, event.corrects))
+        extraction = shaping.shaped(extraction, event, earlier, state.in_force.gate(record))
         candidates = [
             _expiring(candidate, event).having(id=derive(record.owner, fingerprint, number))
             for number, candidate in enumerate(extraction.candidates)
@@ -185,13 +192,7 @@ class Extract(Stage[Context]):
         extraction = credited_to_llm(extraction, stored.event, stored.extraction)
         if stored.event.corrects:
             extraction = as_correction(extraction, stored.event, stored.extraction.candidates)
-        reading = record.owner, state.seen[event_id][0], "reread", state.stored.rereads(event_id)
-        candidates = [
-            _expiring(candidate, stored.event).having(id=derive(*reading, number))
-            for number, candidate in enumerate(extraction.candidates)
-        ]
-        filled = extraction.having(candidates=candidates, readings=stored.extraction.readings)
-        return record.having(event=stored.event, timed=stored.timed, extraction=filled)
+        return _with_reading(state, record, event_id, extraction)
 
     def _propose(self, record: Record, job: Job, earlier: Sequence[Turn]) -> Extraction | Refusal:
         try:
@@ -208,6 +209,35 @@ class Extract(Stage[Context]):
             return Refusal(reason="extractor_failed", detail=detail)
 
 
+def _is_refile(record: Record) -> bool:
+    return record.command is not None and record.command.command == "refile"
+
+
+def _refile(state: Context, record: Record, event_id: str) -> Record:
+    """Give a `refile` command its event's last reading, shaped by the policy now in force."""
+    assert record.command
+    parts = record.command.recorded
+    record = record.having(command=record.command.model_copy(update={"recorded": None}))
+    held = parts is not None and event_id in state.stored
+    read = shaping.restored(state.stored[event_id].extraction, parts) if parts and held else None
+    if read is None:
+        detail = f"this user has no such reading of event {event_id!r}"
+        return record.having(refusal=Refusal(reason="not_found", detail=detail))
+    return _with_reading(state, record, event_id, read)
+
+
+def _with_reading(state: Context, record: Record, event_id: str, read: Extraction) -> Record:
+    stored, earlier = state.stored[event_id], state.stored.before(event_id, 1)
+    read = shaping.shaped(read, stored.event, earlier, state.in_force.gate())
+    reading = record.owner, state.seen[event_id][0], "reread", state.stored.rereads(event_id)
+    candidates = [
+        _expiring(candidate, stored.event).having(id=derive(*reading, number))
+        for number, candidate in enumerate(read.candidates)
+    ]
+    filled = read.having(candidates=candidates, readings=stored.extraction.readings)
+    return record.having(event=stored.event, timed=stored.timed, extraction=filled)
+
+
 def _job_again(state: Context, event_id: str) -> tuple[Job, list[Turn]]:
     stored, earlier = state.stored[event_id], state.stored.before(event_id, TURNS_KEPT)
     event = with_llm_proposals(stored.event, stored.extraction)
@@ -219,8 +249,9 @@ def _lent(state: Context, record: Record, fix: Correction) -> list[Candidate]:
     """The claims from which a correction takes its subject. After an erasure it has none."""
     if not fix.subject_from or state.erasures.unlinked_time(record):
         return []
-    lender = fix.subject_from[0]
-    return state.stored[lender].extraction.candidates if lender in state.stored else []
+    if (lender := fix.subject_from[0]) not in state.stored:
+        return []
+    return [*state.stored[lender].extraction.candidates, *state.stored[lender].former]
 
 
 def _fold_reread(state: Context, output: Record) -> None:

@@ -11,7 +11,7 @@ from ...language.secrets.names import alias, is_credential
 from ...language.secrets.spans import SHORT_MASK
 from ...schemas import topics
 from ...schemas.base import DEFAULT_TENANT, FORMAT_VERSION
-from ...schemas.command import VERDICTS, Command
+from ...schemas.command import MAX_COMMAND_BYTES, VERDICTS, Command
 from ...schemas.errors import explain
 from ...schemas.event import MAX_NAME_CHARS, Event
 from ...schemas.ids import EVERYONE, NOBODY, derive, event_tag, owner_of, partition_of
@@ -67,7 +67,8 @@ class Intake:
     def _read(self, entry: Entry) -> Record | Refusal:
         if not entry.value:
             return Refusal(reason="empty", detail="the message has no value")
-        if len(entry.value) > self._most:
+        most = MAX_COMMAND_BYTES if entry.position.topic == topics.OPERATIONS else 0
+        if len(entry.value) > max(most, self._most):
             size = f"{len(entry.value)} bytes, and limits.event_bytes is {self._most}"
             return Refusal(reason="too_large", detail=f"the message has {size}")
         value = entry.value.removeprefix(b"\xef\xbb\xbf")

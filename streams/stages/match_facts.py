@@ -134,7 +134,7 @@ class Entities:
             return Match(slot=slot, value=derive(key), subject_id=subject, value_id=value_id)
         value_id = self._value_id(subject, family, fact.value) if fact.value else None
         value = (value_id if attributes.is_relation(family) else derive(key)) if fact.value else ""
-        slot = _slot(subject, family, value or "")
+        slot = _slot(subject, family, value or "", fact.many)
         if fact.negated:
             ended = [held for held in earlier if _denied(held, family, key)]
             if same := [held for held in ended if held.family == family and key]:
@@ -172,8 +172,9 @@ def _unnamed(owner: str, relation: str) -> str:
     return derive("entity", owner, attributes.family(relation))
 
 
-def _slot(subject: str, family: str, value: str) -> str:
-    return derive("fact", subject, family, value if attributes.holds_many(family) else "")
+def _slot(subject: str, family: str, value: str, many: bool | None = None) -> str:
+    many = attributes.holds_many(family) if many is None else many
+    return derive("fact", subject, family, value if many else "")
 
 
 def _denied(held: Held, family: str, key: str) -> bool:

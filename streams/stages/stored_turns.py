@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...language.extract.contract import Turn
 from ...schemas.base import Model
 from ...schemas.event import Event
-from ...schemas.findings import Extraction
+from ...schemas.findings import Candidate, Extraction
 from ...schemas.record import Record
 from .table import Table
 
@@ -16,6 +16,8 @@ class StoredTurn(Model):
     timed: bool
     extraction: Extraction
     """The latest, without scores or vectors."""
+    former: list[Candidate] = []
+    """The facts of earlier readings. Decide goes on naming a fact by its first id."""
 
 
 class _Slot(NamedTuple):
@@ -42,7 +44,10 @@ class StoredTurns:
 
     def replace(self, record: Record) -> None:
         slot = self._slots[record.event_id]
-        self._slots[record.event_id] = _Slot(packed_turn(record), slot.previous, slot.rereads + 1)
+        old = self[record.event_id]
+        former = [*old.former, *(one for one in old.extraction.candidates if one.kind == "fact")]
+        packed = packed_turn(record, former)
+        self._slots[record.event_id] = _Slot(packed, slot.previous, slot.rereads + 1)
 
     def rereads(self, event_id: str) -> int:
         return self._slots[event_id].rereads
@@ -56,8 +61,10 @@ class StoredTurns:
         return turns[::-1]
 
 
-def packed_turn(record: Record) -> bytes:
+def packed_turn(record: Record, former: Sequence[Candidate] = ()) -> bytes:
     assert record.event and record.extraction
     slim = record.extraction.having(vectors=[], clauses=[])
-    turn = StoredTurn.model_construct(event=record.event, timed=record.timed, extraction=slim)
+    turn = StoredTurn.model_construct(
+        event=record.event, timed=record.timed, extraction=slim, former=[*former]
+    )
     return StoredTurn.__pydantic_serializer__.to_json(turn, exclude_defaults=True)

@@ -66,9 +66,7 @@ def test_a_snapshot_holds_one_tenant_and_only_its_owner_can_read_it(run, tmp_pat
     assert modes == {(False, 0o600), (True, 0o700)}
 
 
-@pytest.mark.parametrize(
-    "words", [["backup", "file"], ["replay", "--policy", "file"], ["replay", "--reread"]]
-)
+@pytest.mark.parametrize("words", [["backup", "file"], ["replay", "--reread"]])
 def test_what_would_show_every_tenant_refuses_to_be_given_one(run, words):
     with pytest.raises(SystemExit, match="2"):
         run(*words, "--tenant", "acme")

@@ -232,4 +232,5 @@ COMMANDS: dict[str, Callable[[Draft, Command], Record]] = {
     "end_session": _end_session,
     "rejudge": _rejudge,
     "reread": reread,
+    "refile": reread,
 }

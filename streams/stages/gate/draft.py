@@ -28,7 +28,7 @@ def is_settled(state: MemoryState | None) -> bool:
 
 class Draft:
     def __init__(self, ledger: Ledger, record: Record) -> None:
-        self.ledger, self.record, self.policy = ledger, record, ledger.policy
+        self.ledger, self.record, self.policy = ledger, record, ledger.in_force.gate(record).policy
         self._claims: dict[str, Filed] = {}
         self._states: dict[str, MemoryState] = {}
         self._supports: dict[str, Support] = {}

@@ -6,7 +6,7 @@ from ....schemas.base import overlap
 from ....schemas.findings import Claim
 from ....schemas.policy import GatePolicy
 from ....schemas.reasons import REASONS
-from . import acts, timeline
+from . import acts, categories, timeline
 from .draft import Draft
 from .ledger import Filed
 
@@ -19,6 +19,10 @@ def objection(claim: Claim, policy: GatePolicy, supersedes: bool = False) -> str
 
     `supersedes` says that it would end an active memory, which asks more of its evidence.
     """
+    return categories.restricted(claim, _by_findings(claim, policy, supersedes))
+
+
+def _by_findings(claim: Claim, policy: GatePolicy, supersedes: bool) -> str | None:
     found, proof, guardrail = claim.classification, claim.proof, policy.guardrail
     if proof.fault in ("system_prompt", "echo"):
         return proof.fault
@@ -57,7 +61,7 @@ def objections(draft: Draft, event: Sequence[Filed]) -> list[str | None]:
         for claim, reason in zip(claims, reasons, strict=True)
         if claim.classification.kind != "episode" and (reason is None or REASONS[reason].hides)
     ]
-    return [
+    reasons = [
         "promoted"
         if claim.classification.kind == "episode"
         and reason != "ungrounded"
@@ -66,6 +70,7 @@ def objections(draft: Draft, event: Sequence[Filed]) -> list[str | None]:
         else reason
         for claim, reason in zip(claims, reasons, strict=True)
     ]
+    return categories.with_remarks_hidden(claims, reasons)
 
 
 def _supersedes(draft: Draft, filed: Filed) -> bool:

@@ -10,6 +10,7 @@ from ....schemas.ids import event_tag
 from ....schemas.policy import GatePolicy
 from ....schemas.record import Dependant, Record
 from ....schemas.state import MemoryState, Ruling, Support
+from ..in_force import InForce
 from ..table import Table
 
 Order = tuple[int, int]
@@ -98,7 +99,7 @@ class Ledger:
     """Dicts stand for ordered sets here: iteration order must not depend on hashing."""
 
     def __init__(self) -> None:
-        self.policy = GatePolicy()
+        self.in_force = InForce()
         self.latest = datetime(1, 1, 2, tzinfo=UTC)
         """The latest time of an event that is not misdated."""
         self.events: Table[str, list[Filed]] = Table()
@@ -130,12 +131,16 @@ class Ledger:
     def __len__(self) -> int:
         return len(self.claims) + len(self.events)
 
+    @property
+    def policy(self) -> GatePolicy:
+        return self.in_force.gate().policy
+
     def file(self, record: Record) -> list[Filed]:
         """The claims of the next event, or of one that is read again. The ledger stays as it is."""
         if not (record.event and record.extraction):
             return []
         # Decide never looks at vectors or scores, which are most of a record's size.
-        slim = record.extraction.having(vectors=[], clauses=[])
+        slim = record.extraction.having(vectors=[], clauses=[], unshaped=[])
         case = record.having(extraction=slim, rulings=[], supports=[], states=[])
         event, follows = record.event, self.latest if record.misdated else None
         if record.event_id in self.places:
@@ -185,8 +190,7 @@ class Ledger:
             self._awaited |= {one.event: one for one in record.erasure.dependants}
         elif dependant := self.dependant(record):
             del self._awaited[dependant.event]
-        if record.command and record.command.policy:
-            self.policy = record.command.policy
+        self.in_force.fold(record)
         if record.new_event:
             self.places[record.event_id] = len(self.events)
             if record.misdated:

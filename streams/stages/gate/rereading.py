@@ -239,8 +239,10 @@ def _drop(draft: Draft, old: Filed, stays_hidden: bool) -> None:
     shown = not stays_hidden or bool(support and support.shown)
     memory_id = detach(draft, old, shown=shown)
     if memory_id and draft.state(memory_id).status == "retracted":
-        draft.change(memory_id, reason="misread")
-        draft.rule(old, memory_id, "misread")
+        command = draft.record.command
+        reason = "refiled" if command and command.command == "refile" else "misread"
+        draft.change(memory_id, reason=reason)
+        draft.rule(old, memory_id, reason)
 
 
 def _admit(draft: Draft, filed: Filed, reason: str | None) -> tuple[str, str]:
