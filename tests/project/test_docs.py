@@ -25,6 +25,7 @@ RUNNABLE = [
             "policies",
             "tools",
             "operating",
+            "tenants",
             "settings",
         )
     ),
