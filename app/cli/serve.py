@@ -3,6 +3,7 @@
 import json
 import secrets
 import socket
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from ..http.tokens import Tokens
 
 _EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_ADDRESS_FILE = "server.url"
+"""Where a running server listens, so that `token create` links to it and not to the setting."""
 
 
 def register(commands: Commands) -> None:
@@ -79,13 +82,14 @@ def serve(
 
     data, host = data.expanduser().resolve(), host or settings.server.host
     with _listen(host, settings.server.port if port is None else port) as listener:
+        url = _url(host, listener.getsockname()[1])
 
         def ready() -> None:
             # Made only now: a start that fails must not use up the one token that gets printed.
             with Tokens(data) as tokens:
-                _print_address(
-                    _url(host, listener.getsockname()[1]), tokens.create_first(), as_json
-                )
+                with suppress(OSError):  # A full disk must not stop reads.
+                    (data / _ADDRESS_FILE).write_text(url, encoding="utf-8")
+                _print_address(url, tokens.create_first(), as_json)
 
         announcement = _announcement(settings, host, listener.getsockname()[1])
         # Other clients keep the partitions that a directory has. A server has those it is given.
@@ -95,10 +99,21 @@ def serve(
         run = partial(
             work, data, settings.model_copy(update={"server": held}), listener, announcement
         )
-        if workers == 1:
-            run(ready)
-        else:
-            supervise(run, workers, ready)
+        try:
+            if workers == 1:
+                run(ready)
+            else:
+                supervise(run, workers, ready)
+        finally:
+            if _served_at(data) == url:
+                (data / _ADDRESS_FILE).unlink(missing_ok=True)
+
+
+def _served_at(data: Path) -> str | None:
+    try:
+        return (data / _ADDRESS_FILE).read_text(encoding="utf-8")
+    except (OSError, ValueError):
+        return None
 
 
 def _announcement(settings: "Settings", host: str, port: int) -> "Announce | None":
@@ -168,7 +183,8 @@ def _create(args: Arguments) -> None:
     if not args.json:
         note("Keep it now: only its hash is stored.")
         if {"review", "admin"}.intersection(scopes):
-            note(f"Sign in: {_url(server.host, server.port)}/#token={secret}")
+            url = _served_at(Path(args.data).expanduser()) or _url(server.host, server.port)
+            note(f"Sign in: {url}/#token={secret}")
 
 
 def _list(args: Arguments) -> None:

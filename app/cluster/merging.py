@@ -21,7 +21,7 @@ from ...schemas.memory import Memory
 from ...schemas.record import DeadLetter
 from ...schemas.retention import Expired
 from ...schemas.topics import DEAD_LETTER
-from .. import calls
+from .. import calls, desk_calls
 from ..backend import Call, Result
 from ..engine.engine import Engine
 from .servers import Server, Servers
@@ -34,6 +34,11 @@ class Merger:
             calls.Find: self.first,
             calls.Review: self.first,
             calls.Pending: self._pending,
+            desk_calls.Queue: self._cases,
+            desk_calls.Decisions: self._cases,
+            desk_calls.Tenants: self._tenants,
+            desk_calls.ReviewMany: self._review_many,
+            desk_calls.Dismiss: self.first,
             calls.Users: self._users,
             calls.DeadLetters: self.dead_letters,
             calls.Outcomes: self._outcomes,
@@ -74,6 +79,18 @@ class Merger:
             last = order(self.first(calls.Find(tenant_id=call.tenant_id, id=call.after)))
             queue = [memory for memory in queue if order(memory) > last]
         return queue[: call.limit]
+
+    def _cases(self, call: desk_calls.Queue | desk_calls.Decisions) -> desk_calls.Cases:
+        limit = call.limit and min(call.offset + call.limit, 2**31)
+        return call.merged(self._each(call.model_copy(update={"offset": 0, "limit": limit})))
+
+    def _tenants(self, call: desk_calls.Tenants) -> list[desk_calls.Tenant]:
+        return call.merged(chain(*self._each(call.model_copy(update={"limit": None}))))
+
+    def _review_many(self, call: desk_calls.ReviewMany) -> list[desk_calls.Ruled]:
+        """Each memory is on one server, and the others answer that they do not have it."""
+        answers = zip(*self._each(call), strict=True)
+        return [max(each, key=lambda ruled: ruled.result != "not_found") for each in answers]
 
     def _users(self, call: calls.Users) -> list[str]:
         return sorted(chain(*self._each(call)))[: call.limit]

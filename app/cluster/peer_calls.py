@@ -26,12 +26,6 @@ class CatchUp(Call[None]):
     """Return once all that has been decided so far is recallable on this server."""
 
 
-class Dismiss(Call[None]):
-    """Take a dead letter off the list."""
-
-    id: str
-
-
 class Here(Call[str]):
     """Answer a call from this directory alone, as JSON. It is never forwarded, so none can loop."""
 

@@ -12,7 +12,7 @@ from ...schemas.memory import Decision
 from ...streams.runners.kafka.client import KafkaPipeline
 from ...streams.runners.kafka.subset import spell_partitions
 from ...streams.stages.intake import UNREADABLE
-from .. import calls
+from .. import calls, desk_calls
 from ..backend import Call, Result, adapter
 from ..engine import dead_letters
 from ..engine.dispatch import answer
@@ -25,7 +25,7 @@ from .servers import Server, Servers
 
 ANYWHERE = calls.Wait, calls.Policy, calls.GetRetention
 """Any directory can answer these by itself."""
-_CHANGING_SHARED = calls.Review, calls.Retract, calls.Correct, calls.Erase
+_CHANGING_SHARED = calls.Review, desk_calls.ReviewMany, calls.Retract, calls.Correct, calls.Erase
 
 
 class Router:
@@ -70,8 +70,6 @@ class Router:
         match call:
             case peer_calls.CatchUp():
                 return self._pipeline.catch_up()
-            case peer_calls.Dismiss():
-                return self._pipeline.dismiss(dead_letters.find(self._engine, call.id)[0])
             case _:
                 return answer(self._engine, call)
 
@@ -127,7 +125,7 @@ class Router:
             owner = owner_of(again.tenant_id, again.user_id) if again.user_id else NOBODY
             return self._servers.one(self._home(owner), call)
         decisions = self.call(calls.Add(event=again)).decisions
-        self._merger.first(peer_calls.Dismiss(id=call.id))
+        self._merger.first(desk_calls.Dismiss(id=call.id))
         return decisions
 
     def _replay(self, call: calls.Replay) -> Any:

@@ -1,4 +1,4 @@
-"""Handlers of the calls that list dead letters and send them again."""
+"""Handlers of the calls that list dead letters and send them again, or drop them."""
 
 import itertools
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from ...schemas.event import Event
 from ...schemas.memory import Decision
 from ...schemas.record import DeadLetter
 from ...schemas.topics import Position
-from .. import calls
+from .. import calls, desk_calls
 from . import writing
 from .engine import Engine
 
@@ -35,6 +35,10 @@ def retry(engine: Engine, call: calls.Retry) -> list[Decision]:
         decisions = writing.add(engine, calls.Add(event=again)).decisions
     engine.pipeline.dismiss(at)
     return decisions
+
+
+def dismiss(engine: Engine, call: desk_calls.Dismiss) -> None:
+    engine.pipeline.dismiss(find(engine, call.id)[0])
 
 
 def find(engine: Engine, id: str) -> tuple[Position, DeadLetter]:

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from ..backend import Call, Result
-from . import dead_letters, erasure, operations, reading, retention, review, writing
+from . import dead_letters, desk, erasure, operations, reading, retention, review, writing
 from .engine import Engine
 
 _SIGNATURE = ["engine", "call"]
 
 HANDLERS: dict[type, Callable[[Engine, Any], Any]] = {
     function.__annotations__["call"]: function
-    for module in (writing, reading, review, erasure, dead_letters, operations, retention)
+    for module in (writing, reading, review, desk, erasure, dead_letters, operations, retention)
     for name, function in inspect.getmembers(module, inspect.isfunction)
     if not name.startswith("_") and list(inspect.signature(function).parameters) == _SIGNATURE
 }

@@ -20,10 +20,15 @@ _LINES = {kind: {"schema": {"type": "string"}} for kind in ("application/x-ndjso
 _QUEUED = "Durable, but not decided yet."
 
 
+class Caller(Token):
+    timezone: str
+    """The server's, in which it counts days and reads times that have no offset."""
+
+
 @router.get("/v1/me")
-async def me(token: Annotated[Token, needs(*SCOPES)]) -> Token:
-    """The calling token: its name, tenant, user and scopes."""
-    return token
+async def me(token: Annotated[Token, needs(*SCOPES)], service: Serving) -> Caller:
+    """The calling token: its name, tenant, user and scopes. Also the server's time zone."""
+    return Caller(**dict(token), timezone=service.settings.timezone)
 
 
 @router.post("/v1/events", responses={202: {"model": Receipt, "description": _QUEUED}})

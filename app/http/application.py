@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from ...schemas.errors import InvalidInputError, NotFoundError, explain
 from ..cluster import peer_calls
 from ..importers.spelling import explain_event
-from . import agent_routes, operator_routes, peer_routes, reviewer_routes
+from . import agent_routes, desk_routes, operator_routes, peer_routes, reviewer_routes
 from .guard import Guard, refusal
 from .metrics import CONTENT_TYPE, Metrics
 from .pages import pages
@@ -47,7 +47,7 @@ def build(service: Service, tokens: Tokens) -> FastAPI:
     )
     if service.announcement:
         app.include_router(peer_routes.router(service.announcement, tokens))
-    for routes in (agent_routes, reviewer_routes, operator_routes):
+    for routes in (agent_routes, reviewer_routes, desk_routes, operator_routes):
         app.include_router(routes.router, responses=_PROBLEMS)
 
     @app.get(

@@ -12,7 +12,7 @@ from ...schemas.event import Event
 from ...schemas.memory import Decision, Memory
 from ...schemas.record import DeadLetter
 from ...schemas.reports import Erased
-from .. import calls
+from .. import calls, desk_calls
 from .agent_routes import found
 from .service import Admin, Reviewer, Service, Serving, needs, page_for
 from .tokens import Token
@@ -104,12 +104,24 @@ async def dead_letters(
 @router.post("/v1/retry")
 async def retry(token: Admin, service: Serving, body: calls.Retry) -> list[Decision]:
     """Submit a dead letter again, or a corrected event in its place. Scope: admin."""
-    letters = await service.read(calls.DeadLetters(tenant_id=token.tenant_id))
-    letter = next((one for one in letters if one.id == body.id), None)
-    if letter is None or not token.covers(letter.user_id):
-        raise NotFoundError(f"There is no dead letter {body.id!r}.")
+    letter = await _letter(token, service, body.id)
     event = body.event or _parsed(token, letter)
     return await service.perform(calls.Retry(id=body.id, event=event and token.permit(event)))
+
+
+@router.post("/v1/dismiss", status_code=204)
+async def dismiss(token: Admin, service: Serving, call: desk_calls.Dismiss) -> None:
+    """Drop a dead letter without sending it again. Scope: admin."""
+    await _letter(token, service, call.id)
+    await service.perform(call)
+
+
+async def _letter(token: Token, service: Service, id: str) -> DeadLetter:
+    letters = await service.read(calls.DeadLetters(tenant_id=token.tenant_id))
+    letter = next((one for one in letters if one.id == id), None)
+    if letter is None or not token.covers(letter.user_id):
+        raise NotFoundError(f"There is no dead letter {id!r}.")
+    return letter
 
 
 def _parsed(token: Token, letter: DeadLetter) -> Event | None:
