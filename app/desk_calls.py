@@ -72,12 +72,14 @@ class CaseFilter(Slice, OfAnyTenant):
 
 class Queue(CaseFilter, Call[Cases]):
     route = "GET queue"
+    ids: list[Name] = Field(default=[], max_length=MOST_VERDICTS, description="Only these.")
 
 
 class Decisions(CaseFilter, Call[Cases]):
     route = "GET decisions"
     verdicts: bool = Field(default=False, description="Only approvals, rejections and reopenings.")
     day: date | None = Field(default=None, description="In the server's time zone.")
+    since: date | None = Field(default=None, description="The first day, in that zone.")
 
 
 class Tenant(Model):
@@ -107,8 +109,9 @@ class Ruled(Model):
     """What a verdict did to one memory."""
 
     id: str
-    result: Literal["done", "conflict", "not_found"]
-    """With `conflict`, `memory` and `reviewer` say what had become of it."""
+    result: Literal["done", "conflict", "would_replace", "not_found"]
+    """With `conflict`, `memory` and `reviewer` say what had become of it. With `would_replace`,
+    it still waits."""
     memory: Memory | None = None
     reviewer: str | None = None
     replaced: list[str] = []
@@ -121,8 +124,13 @@ class Verdicts(OfTenant):
     note: Words | None = None
 
 
+class InformedVerdicts(Verdicts):
+    may_replace: list[Name] = Field(
+        default=[], description="An approval that would replace any other memory is left out."
+    )
+
+
 class ReviewMany(Verdicts, Call[list[Ruled]]):
-    route = "POST verdicts"
     reviewer: Name
     user_id: Name | None = None
     """Another user's memories then count as not found."""

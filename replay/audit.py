@@ -103,7 +103,9 @@ def _event_traces(readings: list[Record], only: set[str] | None) -> list[EventTr
     by_event: dict[str, list[Record]] = {}
     for record in readings:
         by_event.setdefault(record.event_id, []).append(record)
-    return [_event_trace(own, only) for own in by_event.values()]
+    traces = (_event_trace(own, only) for own in by_event.values())
+    # A later event may name a memory's claim, as when it supersedes it, and be no evidence for it.
+    return [one for one in traces if only is None or one.claims]
 
 
 def _event_trace(readings: list[Record], only: set[str] | None) -> EventTrace:
@@ -153,25 +155,34 @@ def _claim_trace(record: Record, claim: Claim, decision: Decision | None) -> Cla
 
 
 def _changes(history: list[Record], memories: set[str]) -> list[Change]:
-    return [
-        Change(
-            recorded_at=record.received_at,
-            memory_id=state.id,
-            cause=_cause(record),
-            event_id=record.event_id or None,
-            status=state.status,
-            reason=next(
-                (r.reason for r in record.rulings if r.memory_id == state.id), state.reason
-            ),
-            superseded_by=state.superseded_by,
-            conflicts_with=state.conflicts_with,
-            reviewer=record.person,
-            note=record.note,
-        )
-        for record in history
-        for state in record.states
-        if state.id in memories
-    ]
+    states = ((record, state) for record in history for state in record.states)
+    return [_change(record, state) for record, state in states if state.id in memories]
+
+
+def _change(record: Record, state: MemoryState) -> Change:
+    follows = _follows(record, state)
+    return Change(
+        recorded_at=record.received_at,
+        memory_id=state.id,
+        cause=_cause(record),
+        event_id=record.event_id or None,
+        status=state.status,
+        reason=next((r.reason for r in record.rulings if r.memory_id == state.id), state.reason),
+        superseded_by=state.superseded_by,
+        conflicts_with=state.conflicts_with,
+        reviewer=None if follows else record.person,
+        note=None if follows else record.note,
+        follows=follows,
+    )
+
+
+def _follows(record: Record, state: MemoryState) -> str | None:
+    """What a verdict, retraction or correction named, unless it was about this memory."""
+    command, fix = record.command, record.new_event and record.new_event.corrects
+    named = fix.memory_id if fix else command and (command.memory_id or command.id)
+    ruled = {one.memory_id for one in (*record.rulings, *record.supports)}
+    own = state.id == named or state.id in ruled or state.status == "retracted"
+    return None if own else named
 
 
 def _cause(record: Record) -> str:

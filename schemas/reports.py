@@ -54,6 +54,9 @@ class Change(Model):
     conflicts_with: list[str] = []
     reviewer: str | None = None
     note: str | None = None
+    follows: str | None = None
+    """The other memory or event that a person acted on, if this change only follows from that.
+    Their name and note are on that one's history."""
 
 
 class Trace(Model):

@@ -1,6 +1,6 @@
 // The /v1 routes. The token is kept for this tab only, and is never a cookie.
 
-import { t } from "./words.js";
+import { t, term } from "./words.js";
 
 export const session = {
   me: null,
@@ -12,19 +12,16 @@ export const session = {
     else sessionStorage.clear();
     this.me = null;
   },
+  /** The token's, or else the one in the address. Null stands for all. */
   get tenant() {
-    return this.me.tenant_id ?? sessionStorage.getItem("tenant") ?? "default";
+    return this.me.tenant_id ?? (address().query.tenant || null);
   },
-  set tenant(tenant) {
-    sessionStorage.setItem("tenant", tenant || "default");
-    sessionStorage.removeItem("user");
-  },
-  /** The user last looked at. */
+  /** The user last looked at in this tenant. */
   get user() {
-    return this.me.user_id ?? sessionStorage.getItem("user");
+    return this.me.user_id ?? sessionStorage.getItem(`user ${this.tenant}`);
   },
   set user(user) {
-    sessionStorage.setItem("user", user);
+    sessionStorage.setItem(`user ${this.tenant}`, user);
   },
 };
 
@@ -53,17 +50,44 @@ async function request(route, options) {
   const body = await response.json().catch(() => null);
   if (response.ok) return body;
   if (response.status === 401) dispatchEvent(new Event("signedout"));
-  throw new Refusal(body?.error, body?.detail ?? `${response.status} ${response.statusText}`);
+  if (!body?.detail) throw new Refusal("unreachable", `${t("unreachable")} (${response.status})`);
+  throw new Refusal(body.error, t("refused", { what: term(body.error, "errors"), ...body }));
 }
 
-const given = (fields) =>
-  Object.entries(fields).filter(([, value]) => value != null && value !== "");
+/** Fields as a query string. A list repeats its name, and what is absent is left out. */
+function encoded(fields) {
+  const pairs = Object.entries(fields).flatMap(([name, all]) => [all].flat().map((v) => [name, v]));
+  return new URLSearchParams(pairs.filter(([, value]) => value != null && value !== ""));
+}
 
-export const get = (route, query = {}) => request(`${route}?${new URLSearchParams(given(query))}`);
+export const get = (route, query = {}) => request(`${route}?${encoded(query)}`);
 
 export const post = (route, body) => request(route, { method: "POST", body: JSON.stringify(body) });
 
 export const whose = (user_id) => ({ tenant_id: session.tenant, user_id });
 
+// All that a view shows is in its address, so Back, a reload and a pasted link return to it.
+
+export function address() {
+  const [, view, query] = location.hash.match(/^#?\/*([^?]*)\??(.*)/);
+  return { view, query: Object.fromEntries(new URLSearchParams(query)) };
+}
+
 /** The address of one of the console's views. Opening one never changes anything. */
-export const link = (view, query = {}) => `#/${view}?${new URLSearchParams(given(query))}`;
+export function link(view, query = {}) {
+  const tenant = session.me.tenant_id ? null : (query.tenant ?? session.tenant);
+  return `#/${view}?${encoded({ ...query, tenant })}`;
+}
+
+/** The present address, with these fields changed. */
+export const amended = (fields) => link(address().view, { ...address().query, ...fields });
+
+/** Note where the reader is, with no step in the history and no new drawing. */
+export const remember = (fields) => history.replaceState(history.state, "", amended(fields));
+
+export const redraw = () => dispatchEvent(new Event("redraw"));
+
+export function go(href) {
+  if (href === location.hash) redraw();
+  else location.hash = href;
+}

@@ -76,5 +76,5 @@ let fading;
 export function toast(message, tone = "accepted") {
   clearTimeout(fading);
   const box = fill(document.getElementById("toast"), h("p", { "data-tone": tone }, message));
-  fading = setTimeout(() => fill(box), tone === "rejected" ? 9000 : 3500);
+  fading = setTimeout(() => fill(box), tone === "accepted" ? 3500 : 9000);
 }

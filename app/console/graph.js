@@ -1,130 +1,133 @@
-// A user's facts as a picture: a tree from the user outwards, in which no two labels overlap.
+// The entity graph: all of a user's facts, drawn around them.
 
-import { link } from "./api.js";
-import { h, spelt, svg } from "./dom.js";
-import { panel } from "./parts.js";
-import { attributeName, t } from "./words.js";
+import { address, get, link, redraw, remember, whose } from "./api.js";
+import { fill, h, spelt, svg } from "./dom.js";
+import { tree } from "./entities.js";
+import { count, empty, failure, panel } from "./parts.js";
+import { attributeName, number, t, term } from "./words.js";
 
-const MOST_FACTS = 40;
-const [ROW, NODE, GAP, MARGIN] = [46, 150, 190, 12];
-const USER = "user";
+const [FIRST_FACTS, MORE_FACTS] = [100, 1000];
+const [ROW, MARGIN, LETTER] = [54, 6, 7.4];
 
-const keyOf = (name) => name.trim().toLowerCase();
-
-/** Nodes with their outgoing links. Facts between the same two nodes share one link. */
-function entities(facts, user) {
-  const nodes = new Map();
-  function node(key, label) {
-    if (!nodes.has(key)) nodes.set(key, { label, links: new Map() });
-    return nodes.get(key);
-  }
-  function join(from, to, fact) {
-    from.links.set(to, [...(from.links.get(to) ?? []), fact]);
-  }
-  const subjects = new Set(facts.map(({ subject }) => keyOf(subject)));
-
-  // "user's sister" is whoever the fact `sister` names, or else a node of its own.
-  function subjectNode(subject) {
-    const [, owner, attribute] = subject.match(/^(.+)'s (.+)$/) ?? [];
-    if (!owner || nodes.has(keyOf(subject))) return node(keyOf(subject), subject);
-    const named = facts.filter(
-      (fact) => fact.subject === owner && fact.attribute === attribute && !fact.negated,
-    );
-    if (named.length === 1) return valueNode(named[0]);
-    join(subjectNode(owner), node(keyOf(subject), attributeName(attribute)), {
-      attribute,
-      status: "active",
-    });
-    return node(keyOf(subject));
-  }
-  // A value is an entity only if something is said of it: two people's ages are not one node.
-  function valueNode({ subject, value }) {
-    const key = keyOf(value ?? "");
-    return node(subjects.has(key) ? key : `${keyOf(subject)}\n${key}`, value ?? "∅");
-  }
-
-  node(USER, user).root = true;
-  for (const fact of facts) join(subjectNode(fact.subject), valueNode(fact), fact);
-  return [...nodes.values()];
+/** On a phone, the user and both first columns fit the screen. */
+function sizes() {
+  const room = Math.min(innerWidth, 1240) - 50;
+  if (room > 640) return { root: 150, node: 160, gap: 56 };
+  return { root: room * 0.22, node: room * 0.32, gap: room * 0.07 - MARGIN };
 }
 
-/** Gives each node a column and a row, and returns how many rows they take. */
-function place(nodes) {
-  let rows = 0;
-  function visit(node) {
-    const fresh = [...node.links.keys()].filter((next) => next.column === undefined);
-    for (const next of fresh) next.column = node.column + 1;
-    fresh.forEach(visit);
-    node.row = fresh.length ? (fresh[0].row + fresh.at(-1).row) / 2 : rows++;
-  }
-  for (const node of nodes.filter(({ links }) => links.size > 0)) {
-    if (node.column === undefined) visit(Object.assign(node, { column: 0 }));
-  }
-  return rows;
-}
-
-/** Cut to a width in Latin letters, of which a Chinese character takes two. */
+/** Cut to a width in pixels. A Chinese character takes two letters' room. */
 function cut(text, width) {
   const chars = Array.from(spelt(text));
-  const end = chars.findIndex((char) => (width -= char > "\u2e80" ? 1.9 : 1) < 0);
-  return end < 0 ? chars.join("") : `${chars.slice(0, end).join("")}…`;
+  const end = chars.findIndex((char) => (width -= LETTER * (char > "\u2e80" ? 1.8 : 1)) < 0);
+  return end < 0 ? chars.join("") : `${chars.slice(0, end - 1).join("")}…`;
 }
 
-const left = ({ column }) => MARGIN + column * (NODE + GAP);
-const middle = ({ row }) => MARGIN + (row + 0.5) * ROW;
 const isPast = ({ status }) => status !== "active";
+const traced = (fact, ...children) =>
+  fact?.id
+    ? svg("a", { href: link("trace", { user: fact.user_id, id: fact.id }) }, children)
+    : children;
 
-function drawLink(from, to, facts) {
-  const [x1, y1, x2, y2] = [left(from) + NODE, middle(from), left(to), middle(to)];
-  const onward = to.column === from.column + 1;
-  const d = onward
-    ? `M${x1} ${y1}C${x1 + 36} ${y1} ${x1 + 20} ${y2} ${x1 + 56} ${y2}H${x2}`
-    : `M${x1} ${y1}C${x1 + 60} ${y1} ${x1 + 60} ${y2 + 12} ${x2 + NODE} ${y2 + 12}`;
-  const latest = facts.toSorted((one, other) => isPast(one) - isPast(other)).slice(0, 2);
-  const label = (fact, at) => {
-    const name = attributeName(fact.attribute);
-    const words = cut(fact.negated ? t("not", { attribute: name }) : name, 20);
-    const spot = onward
-      ? { x: x2 - 8, y: y2 - 6 + at * 20, "text-anchor": "end" }
-      : { x: x1 + 50, y: (y1 + y2) / 2 + at * 14 };
-    const text = svg("text", { ...spot, class: isPast(fact) && "past" }, words);
-    if (!fact.id) return text;
-    const href = link("trace", { user: fact.user_id, id: fact.id });
-    return svg("a", { href }, svg("title", {}, fact.text), text);
-  };
-  const path = svg("path", { d, class: facts.every(isPast) && "past" });
-  return svg("g", { class: "link" }, path, latest.map(label));
+function relation({ attribute, negated }) {
+  const name = attribute ? attributeName(attribute) : t("mentioned");
+  return negated ? t("not", { attribute: name }) : name;
 }
 
-function drawNode(node) {
-  const [x, y] = [left(node), middle(node)];
-  const classes = `node ${node.root ? "root" : node.links.size ? "entity" : ""}`;
+function picture(root, toggle) {
+  const size = sizes();
+  const width = ({ column }) => (column ? size.node : size.root);
+  const x = ({ column }) =>
+    column * (size.node + size.gap) + (Math.sign(column) * (size.root - size.node)) / 2;
+  const y = ({ row }) => row * ROW;
+  const current = ({ facts }) => facts.toSorted((one, other) => isPast(one) - isPast(other));
+
+  function drawLink(from, to) {
+    const way = Math.sign(to.column);
+    const [x1, x2] = [x(from) + (way * width(from)) / 2, x(to) - (way * width(to)) / 2];
+    const d = `M${x1} ${y(from)}C${x2} ${y(from)} ${x1} ${y(to)} ${x2} ${y(to)}`;
+    const past = to.facts.every(isPast) && "past";
+    const holding = to.facts.filter((fact) => past || !isPast(fact));
+    const words = [...new Set(holding.map(relation))].join(", ");
+    const label = svg("text", { x: x(to), y: y(to) - 19, class: past }, cut(words, size.node));
+    return svg("g", { class: "link" }, svg("path", { d, class: past }), label);
+  }
+  function drawNode(node) {
+    const sign = node.children.length ? "−" : "+";
+    const label = node.folds ? `${sign} ${number(node.folds)}` : node.label;
+    const box = { x: x(node) - width(node) / 2, y: y(node) - 15, width: width(node), height: 30 };
+    const shapes = [
+      svg("title", {}, [label, ...node.facts.map(({ text }) => text)].filter(Boolean).join("\n")),
+      svg("rect", { ...box, rx: 15 }),
+      svg("text", { x: x(node), y: y(node) + 4.5 }, cut(label, width(node) - 8)),
+    ];
+    if (node.folds) {
+      const onclick = () => toggle(node.key);
+      const onkeydown = ({ key }) => key === "Enter" && onclick();
+      const button = { role: "button", tabindex: 0, "data-key": node.key, onclick, onkeydown };
+      return svg("g", { class: "node fold", ...button }, shapes);
+    }
+    const sort = node.column ? (node.children.length ? "entity" : "") : "root";
+    return svg("g", { class: `node ${sort}` }, traced(current(node)[0], shapes));
+  }
+
+  const nodes = [root];
+  for (const node of nodes) for (const child of node.children) nodes.push(child);
+  const reach = (measure) => nodes.reduce((most, node) => Math.max(most, measure(node)), 0);
+  const across = 2 * (reach((node) => Math.abs(x(node)) + width(node) / 2) + MARGIN);
+  const down = 2 * (reach((node) => Math.abs(y(node))) + ROW);
+  const viewBox = `${-across / 2} ${-down / 2} ${across} ${down}`;
   return svg(
-    "g",
-    { class: classes },
-    svg("title", {}, node.label),
-    svg("rect", { x, y: y - 15, width: NODE, height: 30, rx: 15 }),
-    svg("text", { x: x + NODE / 2, y: y + 4.5, "text-anchor": "middle" }, cut(node.label, 18)),
-  );
-}
-
-export function graph(all, user) {
-  const facts = all.filter(({ subject, attribute }) => subject && attribute);
-  if (facts.length === 0) return null;
-  const found = entities(facts.slice(-MOST_FACTS), user);
-  const height = place(found) * ROW + 2 * MARGIN;
-  const nodes = found.filter(({ column }) => column !== undefined);
-  const width = Math.max(...nodes.map(left)) + NODE + 60 + MARGIN;
-  const links = nodes.map((from) => [...from.links].map(([to, why]) => drawLink(from, to, why)));
-  const picture = svg(
     "svg",
-    { width, height, "aria-label": t("graph") },
-    links,
+    { width: across, height: down, viewBox, "aria-label": t("graph") },
+    nodes.map((from) => from.children.map((to) => drawLink(from, to))),
     nodes.map(drawNode),
   );
-  const help = [
-    facts.length > MOST_FACTS && h("small", t("graphCut", { count: MOST_FACTS })),
-    facts.some(isPast) && h("small", t("graphHelp")),
-  ];
-  return panel([t("graph"), help], h("div.graph", picture));
+}
+
+/** The newest facts are drawn at once, and the rest as they arrive. */
+export async function graph(user, signal) {
+  const chosen = { ...whose(user), kind: "fact", status: ["active", "superseded"] };
+  const first = await get("browse", { ...chosen, limit: FIRST_FACTS });
+  if (first.total === 0) return empty(t("noFacts"));
+  const facts = new Map(first.items.map((fact) => [fact.id, fact]));
+  const opened = new Set(address().query.open?.split("\t"));
+  const frame = h("div.graph", { tabindex: 0, "aria-busy": String(first.total > facts.size) });
+
+  /** Scroll an element to the middle of the frame. */
+  function centre(element = frame.querySelector(".root")) {
+    const [inner, outer] = [element, frame].map((one) => one.getBoundingClientRect());
+    frame.scrollBy(
+      inner.x + inner.width / 2 - outer.x - frame.clientWidth / 2,
+      inner.y + inner.height / 2 - outer.y - frame.clientHeight / 2,
+    );
+  }
+  function draw() {
+    const whole = [...facts.values()].filter(({ subject, attribute }) => subject && attribute);
+    fill(frame, picture(tree(whole.reverse(), user, opened), toggle));
+    centre();
+  }
+  function toggle(key) {
+    if (!opened.delete(key)) opened.add(key);
+    remember({ open: [...opened].join("\t") });
+    draw();
+    const fold = [...frame.querySelectorAll(".fold")].find(({ dataset }) => dataset.key === key);
+    fold.focus({ preventScroll: true });
+    centre(fold);
+  }
+  async function complete() {
+    draw();
+    for (let offset = FIRST_FACTS; offset < first.total && !signal.aborted; offset += MORE_FACTS) {
+      const { items } = await get("browse", { ...chosen, offset, limit: MORE_FACTS });
+      for (const fact of items) facts.set(fact.id, fact);
+      draw();
+    }
+  }
+  const painted = () =>
+    complete()
+      .catch((error) => fill(frame, failure(error, redraw)))
+      .then(() => (frame.ariaBusy = "false"));
+  addEventListener("painted", painted, { signal });
+  const home = h("button.quiet.end", { onclick: () => centre() }, t("centre"));
+  return panel([term("fact", "kinds"), count(first.total), h("small", t("graphHelp")), home], frame);
 }

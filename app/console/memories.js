@@ -1,50 +1,74 @@
-// A user's memories by kind, with their history, the entity graph and retraction.
+// A user's memories: searched and counted by the server, and corrected or retracted in place.
 
-import { get, link, may, post, whose } from "./api.js";
+import { amended, get, link, may, post, redraw, remember, whose } from "./api.js";
 import { fill, h, toast } from "./dom.js";
 import { graph } from "./graph.js";
 import * as parts from "./parts.js";
-import { reason, t, term } from "./words.js";
+import { claimed, decided, timeline, validity } from "./records.js";
+import { findUser } from "./users.js";
+import { number, reason, t, term } from "./words.js";
 
-const PAGE = 500;
 const KINDS = ["fact", "preference", "policy", "skill", "episode"];
 const BELIEVED = ["active", "superseded"];
-const ENDED = ["rejected", "retracted"];
 
-function retractButton(memory, redraw) {
+const whyField = () => parts.field(t("why"), parts.input("why"));
+
+function askToRetract(memory) {
   async function retract({ why }) {
     await post("retract", { ...whose(memory.user_id), id: memory.id, reason: why || null });
     toast(t("retracted"));
     redraw();
   }
-  const onclick = () =>
-    parts.ask(
-      t("retractAsk"),
-      t("retract"),
-      retract,
-      h("blockquote.text", memory.text),
-      h("p.muted", t("retractHelp")),
-      parts.field(t("retractReason"), h("input", { name: "why", autocomplete: "off" })),
-    );
-  return h("button.quiet.danger", { onclick }, t("retract"));
+  const words = [h("blockquote.text", memory.text), h("p.muted", t("retractHelp"))];
+  parts.ask(t("retractAsk"), t("retract"), retract, words, whyField());
 }
 
-function row(memory, redraw) {
-  const history = h("div.history", { hidden: true });
-  async function toggle() {
-    if (history.hidden) {
-      const trace = await get("trace", { ...whose(memory.user_id), id: memory.id });
-      fill(history, parts.timeline(trace.changes, memory.user_id));
-    }
-    history.hidden = !history.hidden;
-    opener.ariaExpanded = String(!history.hidden);
+function correction(memory, cancel) {
+  const isFact = memory.kind === "fact" && memory.attribute;
+  async function correct({ value, why }) {
+    const body = { ...whose(memory.user_id), id: memory.id, value, reason: why || null };
+    const { decisions } = await post("correct", body);
+    if (decisions.some(({ outcome }) => outcome === "accepted")) toast(t("corrected"));
+    else parts.tell(t("notCorrected"), decided(decisions));
+    redraw();
   }
-  const opener = h(
-    "button.quiet",
-    { onclick: () => parts.attempt(toggle), "aria-expanded": "false" },
-    t("history"),
+  const value = parts.input("value", isFact ? memory.value : memory.text, { required: true });
+  return parts.form(
+    "toolbar.correction",
+    correct,
+    parts.field(t(isFact ? "rightValue" : "rightText"), value),
+    whyField(),
+    h("button.primary", t("save")),
+    h("button", { type: "button", onclick: cancel }, t("cancel")),
   );
-  const ended = ENDED.includes(memory.status);
+}
+
+function row(memory) {
+  const below = h("div.history");
+  let open;
+  /** A button that shows something below the memory, and hides it again. */
+  function opener(label, draw) {
+    async function toggle() {
+      const content = open === button ? null : await draw(toggle);
+      if (open) open.ariaExpanded = "false";
+      open = content && button;
+      button.ariaExpanded = String(Boolean(content));
+      fill(below, content).querySelector("input")?.select();
+    }
+    const onclick = () => parts.attempt(toggle);
+    const button = h("button.quiet", { onclick, "aria-expanded": "false" }, label);
+    return button;
+  }
+  async function history() {
+    const trace = await get("trace", { ...whose(memory.user_id), id: memory.id });
+    return timeline(trace.changes, memory.user_id);
+  }
+  const believed = BELIEVED.includes(memory.status) && memory.reason !== "corrected";
+  const changes = may("write", "review") && [
+    believed && opener(t("correct"), (close) => correction(memory, close)),
+    [...BELIEVED, "pending"].includes(memory.status) &&
+      h("button.quiet.danger", { onclick: () => askToRetract(memory) }, t("retract")),
+  ];
   return h(
     "li.memory",
     { "data-status": memory.status },
@@ -53,77 +77,74 @@ function row(memory, redraw) {
       h("p.text", memory.text),
       h(
         "div.meta",
+        parts.badge(memory.kind),
         memory.status !== "active" && parts.badge(memory.status),
         memory.tier !== "long_term" && parts.badge(memory.tier),
-        ["pending", "rejected"].includes(memory.status) && h("b", reason(memory.reason)),
-        parts.claimed(memory),
-        parts.validity(memory),
+        !believed && memory.reason !== memory.status && h("b", reason(memory.reason)),
+        claimed(memory),
+        validity(memory),
       ),
     ),
-    h(
-      "div.actions",
-      opener,
-      parts.traceLink(memory),
-      !ended && may("write", "review") && retractButton(memory, redraw),
+    h("div.actions", opener(t("history"), history), parts.traceLink(memory), changes),
+    below,
+  );
+}
+
+const statusesOf = (show) => ({ believed: BELIEVED, everything: [] })[show] ?? [show];
+
+function tally(counts, kind, show) {
+  const statuses = statusesOf(show);
+  const wanted = (one) =>
+    (!kind || one.kind === kind) && (statuses.length === 0 || statuses.includes(one.status));
+  return counts.filter(wanted).reduce((sum, { count }) => sum + count, 0);
+}
+
+async function list(user, query) {
+  const { kind, words, show = "believed" } = query;
+  const chosen = { ...whose(user), query: words, kind, status: statusesOf(show) };
+  const load = (slice) => get("browse", { ...chosen, ...slice });
+  const page = await parts.pageOf(load, parts.offsetIn(query));
+  const { counts, items } = page;
+
+  const groups = ["believed", "everything"];
+  const option = (value) => {
+    const label = groups.includes(value) ? t(value) : term(value);
+    return [value, `${label} (${number(tally(counts, kind, value))})`];
+  };
+  const shows = [...new Set([...groups, ...counts.map(({ status }) => status), show])];
+  const tab = (one) => [
+    [one ? term(one, "kinds") : t("allKinds"), " ", parts.count(tally(counts, one, show))],
+    amended({ kind: one, offset: null }),
+    one === kind,
+  ];
+  const kinds = [...new Set([undefined, ...KINDS, ...counts.map((one) => one.kind)])];
+  const none = parts.empty(
+    t(words || kind ? "noMatch" : "noMemories"),
+    show === "believed" && t("noMemoriesHelp"),
+  );
+  return {
+    controls: [
+      parts.field(t("search"), parts.input("words", words, { type: "search", class: "wide" })),
+      parts.field(t("show"), parts.choice("show", show, shows.map(option))),
+    ],
+    body: h(
+      "section.panel.kinds",
+      parts.tabs(...kinds.map(tab)),
+      items.length ? [h("ol.rows", items.map(row)), parts.pager(page)] : none,
     ),
-    history,
-  );
+  };
 }
 
-function byKind(all, redraw) {
-  const kinds = [...new Set([...KINDS, ...all.map(({ kind }) => kind)])];
-  return kinds.map((kind) => {
-    const own = all.filter((memory) => memory.kind === kind);
-    const rows = own.map((memory) => row(memory, redraw));
-    const title = [term(kind, "kinds"), h("span.count", own.length)];
-    return own.length > 0 && parts.panel(title, h("ol.rows", rows));
-  });
-}
-
-export async function memories(query, _, redraw) {
-  const { user, control, nobody } = await parts.userField(query.user);
-  const everything = query.show === "everything";
-  const option = (value) => h("option", { value, selected: value === query.show }, t(value));
-  const filter = h(
-    "select",
-    { name: "show", onchange: () => filter.form.requestSubmit() },
-    ["believed", "everything"].map(option),
+export async function memories(query, signal) {
+  const { user, control, instead } = await findUser(query.user);
+  const bar = (controls) => parts.filters(control, controls, h("button", t("find")));
+  if (!user) return [bar(), instead];
+  if (!signal.aborted) remember({ user });
+  const drawn = query.tab === "graph";
+  const { controls, body } = drawn ? { body: await graph(user, signal) } : await list(user, query);
+  const tabs = parts.tabs(
+    [t("list"), link("memories", { user }), !drawn],
+    [t("graph"), link("memories", { user, tab: "graph" }), drawn],
   );
-  const open = (fields) => (location.hash = link("memories", fields));
-  const bar = parts.form(
-    "toolbar",
-    open,
-    control,
-    parts.field(t("show"), filter),
-    h("button", t("open")),
-  );
-  if (!user) return [bar, nobody];
-
-  const [body, loaded] = [h("div.stack"), []];
-  // Each status is paged on its own, so that refusals never crowd out what is believed.
-  let cursors = (everything ? ["all"] : BELIEVED).map((status) => ({ status }));
-  async function load() {
-    const pages = await Promise.all(
-      cursors.map((cursor) => get("memories", { ...whose(user), ...cursor, limit: PAGE })),
-    );
-    loaded.push(...pages.flat());
-    loaded.sort((one, other) => new Date(one.recorded_at) - new Date(other.recorded_at));
-    cursors = cursors
-      .map(({ status }, at) => ({ status, after: pages[at][PAGE - 1]?.id }))
-      .filter(({ after }) => after);
-    const facts = loaded.filter(({ kind, status }) => kind === "fact" && BELIEVED.includes(status));
-    const onclick = (event) => {
-      event.target.disabled = true;
-      parts.attempt(load).then(() => (event.target.disabled = false));
-    };
-    fill(
-      body,
-      loaded.length === 0 && parts.empty(t("noMemories"), !everything && t("noMemoriesHelp")),
-      graph(facts, user),
-      byKind(loaded, redraw),
-      cursors.length > 0 && h("button", { onclick }, t("more")),
-    );
-  }
-  await load();
-  return [bar, body];
+  return [h("div.heading", bar(controls), tabs), body];
 }

@@ -1,11 +1,10 @@
-// The pieces that several views share.
+// The controls that several views share: forms, dialogs and pages.
 
-import { get, link, may, session } from "./api.js";
-import { fill, h, spelt, toast } from "./dom.js";
-import { attributeName, day, moment, number, reason, subjectName, t, term } from "./words.js";
+import { amended, go, link } from "./api.js";
+import { fill, h, toast } from "./dom.js";
+import { number, t, term } from "./words.js";
 
-const USERS_OFFERED = 30;
-const CLAIM_FIELDS = "subject attribute value negated intent condition action tool steps location";
+export const PAGE = 50;
 
 export const badge = (code, text = term(code)) => h("span.badge", { "data-tone": code }, text);
 
@@ -15,8 +14,93 @@ export const panel = (title, ...children) => h("section.panel", h("h2", title), 
 
 export const field = (label, control) => h("label.field", h("span", label), control);
 
-export const traceLink = (memory, text = t("trace")) =>
-  h("a", { href: link("trace", { user: memory.user_id, id: memory.id }) }, text);
+export const input = (name, value, more) =>
+  h("input", { name, value, autocomplete: "off", ...more });
+
+export const count = (amount) => h("span.count", number(amount));
+
+export const traceLink = ({ tenant_id, user_id, id }, text = t("trace")) =>
+  h("a", { href: link("trace", { tenant: tenant_id, user: user_id, id }) }, text);
+
+/** What went wrong, and a way to try again. */
+export const failure = (error, again) =>
+  h(
+    "div.empty",
+    h("p.problem", { role: "alert" }, error.message),
+    h("button", { onclick: again }, t("again")),
+  );
+
+export function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Error(t("notJson", { cause: error.message }));
+  }
+}
+
+/** A list to choose from, of `[value, label]` pairs. A choice sends its form. */
+export function choice(name, chosen, options) {
+  const option = ([value, label]) => h("option", { value, selected: value === chosen }, label);
+  const onchange = (event) => event.target.form.requestSubmit();
+  return h("select", { name, onchange }, options.map(option));
+}
+
+/** A form whose fields go into the address. Its list then starts again from the top. */
+export const filters = (...children) =>
+  form("toolbar", (fields) => go(amended({ offset: null, case: null, ...fields })), children);
+
+/** Links between the parts of one view, each `[label, address, is it open]`. */
+export const tabs = (...all) =>
+  h(
+    "div.tabs",
+    all.map(([label, href, open]) => h("a", { href, "aria-current": open && "true" }, label)),
+  );
+
+export const offsetIn = (query) => (/^\d{1,9}$/.test(query.offset) ? Number(query.offset) : 0);
+
+/** A page of a counted list. If the list has shrunk and ends before it, its last page. */
+export async function pageOf(load, offset) {
+  const page = await load({ offset, limit: PAGE });
+  if (page.items.length > 0 || offset === 0) return { ...page, offset };
+  const last = Math.floor((page.total - 1) / PAGE) * PAGE;
+  return pageOf(load, Math.max(0, Math.min(last, offset - PAGE)));
+}
+
+export function pager({ offset, total, items }) {
+  const step = (sign, name, to, possible) => {
+    const href = possible && amended({ offset: to || null, case: null });
+    return h("a", { href, "aria-label": t(name), title: t(name) }, sign);
+  };
+  const end = offset + items.length;
+  return (
+    total > PAGE &&
+    h(
+      "div.pager",
+      step("«", "firstPage", 0, offset > 0),
+      step("‹", "previousPage", Math.max(0, offset - PAGE), offset > 0),
+      h("span", t("range", { from: offset + 1, to: end, total })),
+      step("›", "nextPage", end, end < total),
+      step("»", "lastPage", Math.floor((total - 1) / PAGE) * PAGE, end < total),
+    )
+  );
+}
+
+/** A list that grows by `size` rows at a time. `load` is given the last item so far. */
+export async function growing(load, row, size, first) {
+  const [list, more] = [h("ol.rows"), h("button", { onclick: () => attempt(next) }, t("more"))];
+  let last;
+  function add(items) {
+    last = items.at(-1);
+    list.append(...items.map(row));
+    more.hidden = items.length < size;
+  }
+  async function next() {
+    more.disabled = true;
+    add(await load(last).finally(() => (more.disabled = false)));
+  }
+  add(first ?? (await load()));
+  return list.children.length > 0 && [list, more];
+}
 
 /** Run an action, and show its refusal if there is one. */
 export async function attempt(action) {
@@ -40,141 +124,33 @@ export function form(classes, submit, ...children) {
   return h(`form.${classes}`, { onsubmit }, children);
 }
 
-/** A dialog that stays open until `submit` succeeds, or it is cancelled. */
-export function ask(title, verb, submit, ...children) {
+function dialog(title, draw) {
   const box = h("dialog", { onclose: () => box.remove(), "aria-label": title });
-  const cancel = h("button", { type: "button", onclick: () => box.close() }, t("cancel"));
-  const done = async (fields) => {
-    try {
-      await submit(fields);
-      box.close();
-    } catch (error) {
-      fill(problem, error.message);
-    }
-  };
-  const problem = h("p.problem", { role: "alert" });
-  const buttons = h("div.buttons", cancel, h("button.primary", verb));
-  fill(box, form("stack", done, h("h2", title), children, problem, buttons));
-  document.getElementById("view").append(box);
+  const closer = (label) => h("button", { type: "button", onclick: () => box.close() }, label);
+  document.body.append(fill(box, draw(box, closer)));
+  addEventListener("hashchange", () => box.close(), { once: true });
   box.showModal();
 }
 
-/** The user that a view opens on, and a field that suggests others as one types. */
-export async function userField(asked) {
-  const options = h("datalist", { id: "users" });
-  const choosing = may("review") && !session.me.user_id;
-  async function offer(prefix) {
-    const query = { tenant_id: session.tenant, prefix, limit: USERS_OFFERED };
-    const users = choosing ? await get("users", query) : [];
-    fill(
-      options,
-      users.map((user) => h("option", { value: user, label: spelt(user) })),
-    );
-    return users;
-  }
-  const known = await offer("");
-  const user = asked ?? session.user ?? known[0];
-  if (user) session.user = user;
-  const input = h("input", {
-    name: "user",
-    value: user,
-    list: "users",
-    required: true,
-    readonly: Boolean(session.me.user_id),
-    autocomplete: "off",
-    oninput: () => attempt(() => offer(input.value)),
+/** A dialog that stays open until `submit` succeeds, or it is cancelled. */
+export const ask = (title, verb, submit, ...children) =>
+  dialog(title, (box, closer) => {
+    const [problem, send] = [h("p.problem", { role: "alert" }), h("button.primary", verb)];
+    async function done(fields) {
+      send.disabled = true;
+      try {
+        await submit(fields);
+        box.close();
+      } catch (error) {
+        fill(problem, error.message);
+      }
+      send.disabled = false;
+    }
+    const buttons = h("div.buttons", closer(t("cancel")), send);
+    return form("stack", done, h("h2", title), children, problem, buttons);
   });
-  const nobody = choosing
-    ? empty(t("noUsers"), t("noUsersHelp"))
-    : empty(t("pickUser"), t("pickUserHelp"));
-  return { user, nobody, control: field(t("user"), [input, options]) };
-}
 
-const holds = ([, value]) =>
-  value != null && value !== "" && !(Array.isArray(value) && value.length === 0);
-
-/** Nested values are unrounded: a reviewer approves exactly these. */
-function nested(value) {
-  if (value === null || typeof value !== "object") return String(value);
-  if (Array.isArray(value)) return value.map(nested).join(" · ");
-  const parts = Object.entries(value).filter(holds);
-  return parts
-    .map(([name, part]) =>
-      part.constructor === Object
-        ? nested(part) && `${name} (${nested(part)})`
-        : `${name}: ${nested(part)}`,
-    )
-    .filter(Boolean)
-    .join(" · ");
-}
-
-function shown(name, value) {
-  if (name === "subject") return subjectName(value);
-  if (name === "attribute") return attributeName(value);
-  if (["proposer", "effect", "act"].includes(name)) return term(value, "findings");
-  if (typeof value === "number") return number(value);
-  return value === true ? "✓" : nested(value);
-}
-
-/** Names and values, less those that hold nothing. */
-export function pairs(values, classes = "pairs") {
-  const rows = Object.entries(values).filter((pair) => holds(pair) && pair[1] !== false);
-  const row = ([name, value]) =>
-    h("div", h("dt", term(name, "fields")), h("dd", shown(name, value)));
-  return rows.length > 0 && h(`dl.${classes}`, rows.map(row));
-}
-
-/** All of a memory's fields that can reach a card, besides its text. */
-export const claimed = (memory) =>
-  pairs(Object.fromEntries(CLAIM_FIELDS.split(" ").map((name) => [name, memory[name]])), "chips");
-
-export function validity({ kind, valid_from, valid_to, recorded_at }) {
-  const from = day(valid_from ?? recorded_at);
-  if (kind === "episode") return from;
-  return valid_to ? t("between", { from, to: day(valid_to) }) : t("since", { from });
-}
-
-/** Spans count code points, as the server does, and may overlap. */
-export function marked(text, spans) {
-  const chars = Array.from(text);
-  const parts = [];
-  let at = 0;
-  for (const [start, end] of spans.filter(Boolean).sort((a, b) => a[0] - b[0])) {
-    if (end <= at) continue;
-    const from = Math.max(at, start);
-    parts.push(chars.slice(at, from).join(""), h("mark", chars.slice(from, end).join("")));
-    at = end;
-  }
-  return [parts, chars.slice(at).join("")];
-}
-
-/** One event of a conversation. Given `spans`, it is the evidence. */
-export function turn(event, spans) {
-  const who = event.speaker ?? (event.role === "user" ? event.user_id : term(event.role));
-  return h(
-    "li.turn",
-    { "data-role": event.role, "data-evidence": Boolean(spans) },
-    h("div.who", h("b", who), h("time", moment(event.time))),
-    h(
-      "div.said",
-      event.text && h("p.text", marked(event.text, spans ?? [])),
-      pairs({ action: event.action, signals: event.signals }, "chips"),
-    ),
+export const tell = (title, ...children) =>
+  dialog(title, (_, closer) =>
+    h("div.stack", h("h2", title), children, h("div.buttons", closer(t("close")))),
   );
-}
-
-export function timeline(changes, user_id) {
-  const step = (change) =>
-    h(
-      "li",
-      { "data-tone": change.status },
-      h("b", term(change.status)),
-      // A memory that another replaces keeps the reason for which it was accepted.
-      change.status !== "superseded" && h("span", reason(change.reason)),
-      change.superseded_by && traceLink({ user_id, id: change.superseded_by }, t("replacedBy")),
-      change.reviewer && h("span", t("by", { name: change.reviewer })),
-      change.note && h("q", change.note),
-      h("time", moment(change.recorded_at)),
-    );
-  return h("ol.timeline", changes.map(step));
-}

@@ -1,17 +1,12 @@
-// Try a recall, and see the card exactly as an agent would get it.
+// Try a recall, of now or of the past, and see the card exactly as an agent would get it.
 
-import { post, session, whose } from "./api.js";
-import { fill, h } from "./dom.js";
-import { badge, empty, field, form, panel, traceLink, userField } from "./parts.js";
+import { go, link, post, redraw, session, whose } from "./api.js";
+import { h } from "./dom.js";
+import { badge, empty, failure, field, form, input, panel, parsed, traceLink } from "./parts.js";
+import { findUser } from "./users.js";
 import { t } from "./words.js";
 
-export function parsed(text) {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new Error(t("notJson", { cause: error.message }));
-  }
-}
+const BUDGET = 500;
 
 function drawCard(card, budget, user) {
   // A shared memory's trace belongs to its author, whom this token may not cover.
@@ -38,40 +33,53 @@ function drawCard(card, budget, user) {
   ];
 }
 
-export async function recall(query) {
-  const { control } = await userField(query.user);
-  const result = h(
-    "div.stack",
-    { "aria-live": "polite" },
-    empty(t("recallIdle"), t("recallIdleHelp")),
-  );
-  async function submit(fields) {
-    session.user = fields.user;
-    const budget = Number(fields.budget);
-    const card = await post("recall", {
-      ...whose(fields.user),
-      query: fields.query,
-      session_id: fields.session,
-      budget,
-      now: fields.now && `${fields.now}T12:00`,
-      context: fields.context && parsed(fields.context),
-    });
-    fill(result, drawCard(card, budget, fields.user));
-  }
-  const input = (name, more) => field(t(name), h("input", { name, autocomplete: "off", ...more }));
+/** `project=atlas, agent=coder`, or the same as JSON. */
+function scopeIn(text) {
+  if (text.trim().startsWith("{")) return parsed(text);
+  const parts = text.split(/[,，]/).filter((part) => part.trim());
+  const pairs = parts.map((part) => part.match(/^\s*(.+?)\s*[=:：]\s*(\S.*?)\s*$/)?.slice(1));
+  if (pairs.includes(undefined)) throw new Error(t("badScope"));
+  return Object.fromEntries(pairs);
+}
+
+async function answer(asked, user) {
+  const budget = Number(asked.budget ?? BUDGET);
+  const endOf = (day) => day && `${day}T23:59:59.999999`;
+  const card = await post("recall", {
+    ...whose(user),
+    query: asked.query,
+    session_id: asked.session,
+    budget,
+    scope: asked.scope && scopeIn(asked.scope),
+    as_of: endOf(asked.trueOn),
+    known_at: endOf(asked.knownOn),
+    now: asked.now && `${asked.now}T12:00`,
+    context: asked.context && parsed(asked.context),
+  });
+  return drawCard(card, budget, user);
+}
+
+export async function recall(asked) {
+  const { user, control, instead } = await findUser(asked.user, { strangers: true });
+  const entry = (name, more) => field(t(name), input(name, asked[name], more));
   const asking = form(
     "panel.stack",
-    submit,
+    (fields) => go(link("recall", fields)),
     control,
-    input("query", { required: true }),
+    entry("query", { required: true }),
+    h("div.two", entry("trueOn", { type: "date" }), entry("knownOn", { type: "date" })),
+    entry("scope", { placeholder: "project=atlas" }),
     h(
       "div.two",
-      input("session"),
-      input("budget", { type: "number", min: 1, value: 500, required: true }),
+      entry("session"),
+      entry("budget", { type: "number", min: 1, value: asked.budget ?? BUDGET, required: true }),
     ),
-    input("now", { type: "date" }),
-    input("context", { placeholder: '{"outside_temp": 33}' }),
+    entry("now", { type: "date" }),
+    entry("context", { placeholder: '{"outside_temp": 33}' }),
     h("button.primary", t("recall")),
   );
-  return h("div.recall", asking, result);
+  let result = user ? empty(t("recallIdle"), t("recallIdleHelp")) : instead;
+  if (user && asked.query) result = await answer(asked, user).catch((e) => failure(e, redraw));
+  const answered = { "data-answer": Boolean(user && asked.query) };
+  return h("div.recall", answered, asking, h("div.stack", result));
 }

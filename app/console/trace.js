@@ -1,11 +1,13 @@
 // An event or a memory through the stages: what each one found, and what happened later.
 
-import { get, link, session, whose } from "./api.js";
+import { get, link, redraw, session, whose } from "./api.js";
 import { h } from "./dom.js";
 import * as parts from "./parts.js";
-import { day, language, moment, number, reason, t, term } from "./words.js";
+import * as records from "./records.js";
+import { findUser } from "./users.js";
+import { day, explained, moment, number, reason, t, term } from "./words.js";
 
-const [RECENT, SCANNED] = [15, 2000];
+const [RECENT, EVENTS_SHOWN] = [15, 10];
 const HASH_SHOWN = 8;
 
 const stage = (name, ...findings) => h("li.stage", h("h3", term(name)), findings);
@@ -23,9 +25,20 @@ function decided(decision) {
   return [
     h("p", parts.badge(decision.outcome)),
     h("p", parts.traceLink(decision.memory, reason(decision.reason))),
-    language() === "en" && h("p.muted", decision.detail),
-    parts.pairs({ policy_version: decision.policy_version }),
+    h("p.muted.why", explained(decision)),
+    records.pairs({ policy_version: decision.policy_version }),
   ];
+}
+
+/** The verifier's score, beside the threshold that the gate held it to. */
+function verification({ verified, threshold }) {
+  if (verified == null) return null;
+  if (threshold == null) return records.pairs({ verified });
+  const met = verified >= threshold;
+  // Rounding must not make a miss look like a tie.
+  const score = number(verified) === number(threshold) ? String(verified) : verified;
+  const sentence = t(met ? "verifierMet" : "verifierMissed", { score, threshold });
+  return h("p.verifier", { "data-tone": met ? "accepted" : "rejected" }, sentence);
 }
 
 function drawClaim({ text, extract, classify, match, evidence, decide }) {
@@ -37,15 +50,16 @@ function drawClaim({ text, extract, classify, match, evidence, decide }) {
     ends: match.ends?.length || null,
   };
   const proposed = { ...extract, ...dated, kind: null, scores: topScores(extract.scores) };
+  const proof = { ...evidence, role: term(evidence.role), verified: null, threshold: null };
   return h(
     "div.claim",
     h("p.text", parts.badge(classify.kind), " ", text),
     h(
       "ol.stages",
-      stage("extract", parts.pairs(proposed)),
-      stage("classify", parts.pairs({ ...classify, kind: null, tier: term(classify.tier) })),
-      stage("match", parts.pairs(matched)),
-      stage("evidence", parts.pairs({ ...evidence, role: term(evidence.role) })),
+      stage("extract", records.pairs(proposed)),
+      stage("classify", records.pairs({ ...classify, kind: null, tier: term(classify.tier) })),
+      stage("match", records.pairs(matched)),
+      stage("evidence", records.pairs(proof), verification(evidence)),
       stage("decide", decided(decide)),
     ),
   );
@@ -62,10 +76,18 @@ function drawEvent({ event, recorded_at, extractor, note, claims }) {
   const spans = claims.map(({ span }) => span);
   return parts.panel(
     [t("event"), h("small", own)],
-    h("ol.conversation", parts.turn(event, spans)),
-    h("div.meta.intake", h("b", term("intake")), parts.pairs(intake, "chips")),
+    h("ol.conversation", records.turn(event, spans)),
+    h("div.meta.intake", h("b", term("intake")), records.pairs(intake, "chips")),
     claims.length ? claims.map(drawClaim) : h("p.muted", t("noClaims")),
   );
+}
+
+/** A memory that was said a thousand times has as many events. */
+function evidence(events) {
+  const onclick = () => more.replaceWith(...evidence(events.slice(EVENTS_SHOWN)));
+  const more = h("button", { onclick }, t("more"));
+  const drawn = events.slice(0, EVENTS_SHOWN).map(drawEvent);
+  return events.length > EVENTS_SHOWN ? [...drawn, more] : drawn;
 }
 
 async function drawChanges({ memory, changes }, user) {
@@ -78,7 +100,7 @@ async function drawChanges({ memory, changes }, user) {
   }
   const group = async ([id, own]) => [
     (groups.length > 1 || id !== memory?.id) && (await title(id)),
-    parts.timeline(own, user),
+    records.timeline(own, user),
   ];
   return groups.length > 0 && parts.panel(t("changes"), await Promise.all(groups.map(group)));
 }
@@ -90,43 +112,36 @@ async function drawTrace(found, user) {
     memory &&
       h(
         "section.panel",
-        h("div.meta", parts.badge(memory.kind), parts.badge(memory.status), parts.validity(memory)),
+        h("div.meta", parts.badge(memory.kind), parts.badge(memory.status), records.validity(memory)),
         h("h1.text", memory.text),
       ),
-    events.map(drawEvent),
+    evidence(events),
     await drawChanges(found, user),
     dead_letters.length > 0 && parts.panel(t("deadLetters"), dead_letters.map(letter)),
   ];
 }
 
 async function recent(user) {
-  const all = await get("memories", { ...whose(user), status: "all", limit: SCANNED });
+  const { items } = await get("browse", { ...whose(user), limit: RECENT });
   const row = ({ text, status, event_ids, id, recorded_at }) =>
     h(
       "li.memory",
       h("a.text.words", { href: link("trace", { user, id: event_ids.at(-1) ?? id }) }, text),
       h("div.meta", parts.badge(status), h("time", moment(recorded_at))),
     );
-  if (all.length === 0) return parts.empty(t("noMemories"));
-  return parts.panel(t("traceRecent"), h("ol.rows", all.slice(-RECENT).reverse().map(row)));
+  if (items.length === 0) return parts.empty(t("noMemories"));
+  return parts.panel(t("traceRecent"), h("ol.rows", items.map(row)));
 }
 
 export async function trace(query) {
-  const { user, control, nobody } = await parts.userField(query.user);
-  const id = h("input.wide", { name: "id", value: query.id, autocomplete: "off" });
-  const open = (fields) => (location.hash = link("trace", fields));
-  const bar = parts.form(
-    "toolbar",
-    open,
-    control,
-    parts.field(t("traceId"), id),
-    h("button", t("open")),
-  );
-  if (!user) return [bar, nobody];
+  const { user, control, instead } = await findUser(query.user);
+  const id = parts.input("id", query.id, { class: "wide" });
+  const bar = parts.filters(control, parts.field(t("traceId"), id), h("button", t("open")));
+  if (!user) return [bar, instead];
   if (!query.id) return [bar, await recent(user)];
-  const body = await get("trace", { ...whose(user), id: query.id }).then(
+  const body = await get("trace", { ...whose(user), id: query.id.trim() }).then(
     (found) => drawTrace(found, user),
-    (error) => h("div.empty", h("p.problem", { role: "alert" }, error.message)),
+    (error) => parts.failure(error, redraw),
   );
   return [bar, h("div.stack", body)];
 }

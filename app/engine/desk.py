@@ -19,17 +19,23 @@ from .. import desk_calls
 from ..backend import Ticket
 from ..desk_calls import Case, Cases, MemoryCount, MemoryPage, Ruled, Tenant
 from .engine import Engine
+from .review import with_conflicts
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def queue(engine: Engine, call: desk_calls.Queue) -> Cases:
-    return _cases(engine, call, cases.queue, _filter(call), "pending")
+    found = _cases(engine, call, cases.queue, _filter(call)._replace(ids=(*call.ids,)), "pending")
+    tenants = {case.memory.tenant_id for case in found.items}
+    own = ([c.memory for c in found.items if c.memory.tenant_id == id] for id in tenants)
+    memories = {one.id: one for held in own for one in with_conflicts(engine, held)}
+    return found.having(items=[case.having(memory=memories[case.id]) for case in found.items])
 
 
 def decisions(engine: Engine, call: desk_calls.Decisions) -> Cases:
-    zone = engine.settings.timezone
-    chosen = _filter(call)._replace(verdicts=call.verdicts, day=call.day, zone=zone)
+    chosen = _filter(call)._replace(
+        verdicts=call.verdicts, day=call.day, since=call.since, zone=engine.settings.timezone
+    )
     return _cases(engine, call, cases.decisions, chosen, "pending" if call.verdicts else None)
 
 

@@ -2,6 +2,7 @@
 
 from ...schemas.policy import GatePolicy
 from ...schemas.reports import ClaimTrace, Trace
+from ...streams.stages.gate.judge import least_verified
 
 _ENDS_ANOTHER = "supersedes", "weaker_source"
 
@@ -15,10 +16,8 @@ def with_thresholds(trace: Trace, logged: list[GatePolicy]) -> Trace:
         score, decision = claim.evidence.get("verified"), claim.decide
         if score is None or decision is None or decision.policy_version not in policies:
             return claim
-        rules = policies[decision.policy_version].evidence
-        is_fact = claim.classify["kind"] == "fact"
-        least = rules.min_verified_fact if is_fact else rules.min_verified_rule
-        raised = round(least + rules.supersede_margin, 6)
+        kind, policy = claim.classify["kind"], policies[decision.policy_version]
+        least, raised = (least_verified(kind, policy, ends) for ends in (False, True))
         if decision.reason == "unverified":
             superseding = score >= least
         else:

@@ -5,6 +5,7 @@ from typing import Annotated, TypeVar
 from fastapi import APIRouter, Query
 
 from .. import desk_calls
+from ..rivals import replacing_unseen
 from .service import Reader, Reviewer, Serving
 from .tokens import Token
 
@@ -48,13 +49,20 @@ async def tenants(
 
 @router.post("/v1/verdicts")
 async def verdicts(
-    token: Reviewer, service: Serving, body: desk_calls.Verdicts
+    token: Reviewer, service: Serving, body: desk_calls.InformedVerdicts
 ) -> list[desk_calls.Ruled]:
     """Approve, reject or reopen many memories, and say what became of each. Scope: review."""
-    signed = {"tenant_id": token.tenant(body.tenant_id), "user_id": token.user_id}
-    return await service.perform(
-        desk_calls.ReviewMany.of(dict(body), **signed, reviewer=token.name)
-    )
+    whose = {"tenant_id": token.tenant(body.tenant_id), "user_id": token.user_id}
+    left: dict[str, desk_calls.Ruled] = {}
+    if body.verdict == "approve" and body.ids:
+        asked = desk_calls.Queue.of(whose, ids=body.ids, limit=len(body.ids))
+        waiting = [case.memory for case in (await service.read(asked)).items]
+        for memory in await service.run(replacing_unseen, waiting, set(body.may_replace)):
+            left[memory.id] = desk_calls.Ruled(id=memory.id, result="would_replace", memory=memory)
+    ids = [id for id in body.ids if id not in left]
+    call = desk_calls.ReviewMany.of(dict(body), **whose, ids=ids, reviewer=token.name)
+    ruled = left | {one.id: one for one in await service.perform(call)}
+    return [ruled[id] for id in dict.fromkeys(body.ids)]
 
 
 @router.get("/v1/browse")

@@ -7,6 +7,7 @@ from pathlib import Path
 from fastapi import Request, Response
 
 from ...language.languages import chinese
+from ...schemas.reasons import REASONS, WITHDRAWALS
 
 Page = Callable[[Request], Awaitable[Response]]
 
@@ -34,6 +35,10 @@ def pages() -> dict[str, Page]:
     }
     module = f"export default {json.dumps({name: word for name, word in names.items() if word})};"
     found["/console/attributes-zh.js"] = _page(module.encode(), _MEDIA[".js"])
+    details = {code: reason.detail for code, reason in REASONS.items()}
+    module = f"export const details = {json.dumps(details)};"
+    module += f"export const withdrawals = {json.dumps(WITHDRAWALS)};"
+    found["/console/reasons.js"] = _page(module.encode(), _MEDIA[".js"])
     return found
 
 

@@ -34,7 +34,8 @@ _RULINGS = f"""SELECT r.owner, s.off, s.seq, r.claim_id, r.id, epoch_us(r.record
     JOIN (SELECT owner, memory_id, max(off) AS last_ruled FROM rulings WHERE {_THEIRS} GROUP BY ALL)
         USING (owner, memory_id)
     WHERE (NOT $verdicts OR reason IN {_RULED_BY_HAND})
-        AND ($day::DATE IS NULL OR timezone($zone, r.recorded_at)::DATE = $day)"""
+        AND ($day::DATE IS NULL OR timezone($zone, r.recorded_at)::DATE = $day)
+        AND ($since::DATE IS NULL OR timezone($zone, r.recorded_at)::DATE >= $since)"""
 _WORDED = """(owner, claim_id) IN (SELECT owner, claim_id FROM claims
     WHERE (owner, claim_id) IN (SELECT owner, claim_id FROM source) AND list_bool_and([
         contains(lower(body ->> 'text'), lower(word))
@@ -50,9 +51,11 @@ class Filter(NamedTuple):
     words: str = ""
     """Each of them is in the text, in any case."""
     reason: str | None = None
+    ids: tuple[str, ...] = ()
     verdicts: bool = False
     """Only what reviewers approved, rejected or reopened."""
     day: date | None = None
+    since: date | None = None
     zone: str = "UTC"
 
 
@@ -88,8 +91,9 @@ def decisions(store: TableStore, chosen: Filter, limit: int) -> Page:
 
 def _page(store: TableStore, source: str, direction: str, chosen: Filter, limit: int) -> Page:
     words = chosen.words.split()
-    params = chosen._asdict() | {"words": listed(words), "limit": limit}
-    rows = f"(WITH source AS ({source}) FROM source WHERE {_WORDED if words else 'true'})"
+    params = chosen._asdict() | {"words": listed(words), "ids": listed(chosen.ids), "limit": limit}
+    tests = (_WORDED if words else "true"), (f"id {among('ids')}" if chosen.ids else "true")
+    rows = f"(WITH source AS ({source}) FROM source WHERE {' AND '.join(tests)})"
     counted = store.fetch(f"SELECT reason, count(*) FROM {rows} GROUP BY reason", **params)
     if not (counted and limit):
         return Page(Counter(dict(counted)), [])

@@ -36,6 +36,7 @@ ROUTES = {
     "POST /v1/end-session": (WRITE, lambda t: t.session),
     "POST /v1/recall": (READ, lambda t: t.session | {"query": "Where did I have lunch?"}),
     "GET /v1/memories": (READ, lambda t: t.who | {"status": "all"}),
+    "GET /v1/browse": (READ, lambda t: t.who),
     "GET /v1/memory": (READ, lambda t: t.tenant | {"id": t.held}),
     "GET /v1/trace": (READ, lambda t: t.who | {"id": t.held}),
     "GET /v1/export": (READ, lambda t: t.who),
@@ -43,12 +44,17 @@ ROUTES = {
     "POST /v1/approve": (REVIEW, lambda t: t.tenant | {"id": t.held}),
     "POST /v1/reject": (REVIEW, lambda t: t.tenant | {"id": t.held}),
     "POST /v1/reopen": (REVIEW, lambda t: t.tenant | {"id": t.approved}),
+    "GET /v1/queue": (REVIEW, lambda t: t.tenant),
+    "GET /v1/decisions": (REVIEW, lambda t: t.tenant),
+    "GET /v1/tenants": (REVIEW, lambda t: t.tenant),
+    "POST /v1/verdicts": (REVIEW, lambda t: t.tenant | {"verdict": "reject", "ids": [t.held]}),
     "GET /v1/conversation": (REVIEW, lambda t: t.session),
     "GET /v1/users": (REVIEW, lambda t: t.tenant),
     "GET /v1/outcomes": (REVIEW, lambda t: t.tenant),
     "GET /v1/lag": (REVIEW | {"metrics"}, lambda t: {}),
     "GET /v1/dead-letters": (REVIEW, lambda t: t.tenant),
     "POST /v1/retry": (ADMIN, lambda t: {"id": t.letter, "event": t.who | {"text": "Hello."}}),
+    "POST /v1/dismiss": (ADMIN, lambda t: {"id": t.letter}),
     "POST /v1/erase": (ADMIN, lambda t: t.held and t.who),
     "GET /v1/status": (OPERATOR, lambda t: {}),
     "GET /v1/digest": (OPERATOR, lambda t: {}),
@@ -64,7 +70,7 @@ ROUTES = {
     "GET /metrics": (OPERATOR | {"metrics"}, lambda t: {}),
 }
 REVEALING = {"recall", "memories", "memory", "trace", "export", "pending", "conversation"}
-REVEALING |= {"users", "dead-letters"}
+REVEALING |= {"users", "dead-letters", "queue", "decisions", "browse"}
 
 
 class Target:
