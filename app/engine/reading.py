@@ -4,6 +4,7 @@ import itertools
 
 from ...language.secrets.names import alias, alias_scope
 from ...replay import audit
+from ...replay.rejudge import logged_policies
 from ...schemas.errors import InvalidInputError, NotFoundError
 from ...schemas.event import Event
 from ...schemas.memory import KINDS, STATUSES, Card, Memory
@@ -12,6 +13,7 @@ from .. import calls
 from ..importers.spelling import meant
 from .engine import Engine
 from .review import with_conflicts
+from .thresholds import with_thresholds
 
 NEIGHBOURS = 4
 """The events shown on each side of the one that a conversation is asked around."""
@@ -48,6 +50,7 @@ def find(engine: Engine, call: calls.Find) -> Memory:
 
 def trace(engine: Engine, call: calls.Trace) -> Trace:
     found = audit.trace(engine.journal, call.owner, engine.stored_id(call.owner, call.id))
+    found = with_thresholds(found, logged_policies(engine.journal))
     if not (found.memory and found.memory.status == "pending" and found.changes):
         return found
     [memory] = with_conflicts(engine, [found.memory])

@@ -12,6 +12,19 @@ JOINER = r"\b(?:and|but|so|because|while|whereas|although|though|plus)\b"
 ADDITIVE = r"\b(?:and|also|plus|but|by the way|btw|anyway|separately)\b"
 CAUSAL = r"\b(?:so|because|since|as|therefore|thus|hence|which means|if|when|unless|then)\b"
 LIST_JOINER = r"\b(?:and|or|nor|also|plus|as well as|to|an?)\b"
+ARTICLE = r"\ban?\s+"
+AMOUNT = (
+    r"\b(?:an?|\d[\d,.]*|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|"
+    r"several|some)\s+"
+)
+"""What counts the thing that follows it."""
+HAS = (
+    r"\s*(?:(?:also|only|now|still|no longer|does(?: not|n['’]t)|do(?: not|n['’]t))\s+)*"
+    r"(?:ha(?:s|ve)(?: got)?|contains?|includes?)\s+"
+)
+_PLAIN_WORD = r"(?!(?:in|at|on|to|of|from|near|by|over|into|across|is|are|was|were|it)\b)[\w-]+"
+THINGS = rf"(?:(?:{_PLAIN_WORD}\s*\b){{1,4}}(?:,\s*)?(?:,|and|or)\s+){{0,8}}"
+"""The earlier items of a list of things."""
 
 SPEAKER = r"\b(?:i|we|im|ive)\b"
 SPEAKER_OBJECT = r"\b(?:me|us|my|our|mine)\b"

@@ -15,7 +15,7 @@ from ..text.sentences import segments
 from ..text.terms import terms
 from ..time import dates
 from . import attributes
-from .statements import Statement, Subject, statements
+from .statements import Statement, Subject, counted, statements
 
 _MOST_SEGMENTS = 8
 _APART = ("question", "request", *STANDING)
@@ -45,7 +45,7 @@ def read(passage: Passage, now: datetime, may_split: bool) -> Asking[Facts]:
     # A doubtful fact keeps its sentence whole, since that will most likely stay an episode.
     if not may_split or max(scores, default=0) < PLAUSIBLE or len(parts) > _MOST_SEGMENTS:
         parts = [(0, len(text))]
-    extents = [_extent(statement, parts) for statement in found]
+    extents = [_extent(text, statement, parts) for statement in found]
     loose = _loose(parts, extents) if found else []
     worth = [span for span in loose if len(terms(text[slice(*span)])) >= 2 or _asks(text, span)]
     scored = yield from passage.parts(worth)
@@ -89,11 +89,16 @@ def _without_repeats(text: str, verified: dict[Statement, float]) -> list[Statem
     return sorted(kept.values(), key=lambda one: one.value)
 
 
-def _extent(statement: Statement, parts: Sequence[Span]) -> Span:
+def _extent(text: str, statement: Statement, parts: Sequence[Span]) -> Span:
     low, high = max(0, statement.words[0]), max(1, statement.words[1])
     if statement.words[0] < 0 <= statement.value.start:
         low = statement.value.start
     touched = [part for part in parts if part[0] < high and low < part[1]] or [(low, high)]
+    # A part that is only a counted thing has its verb in the subject's part: "... and a lamp".
+    subject, value = statement.subject, statement.value
+    bare = touched[0][0] == counted(text, value) < value.start and touched[0][1] <= value.end + 1
+    if subject and bare and 0 <= subject.span[1] <= touched[0][0]:
+        low = next((start for start, end in parts if subject.span[0] < end), low)
     return min(low, touched[0][0]), max(high, touched[-1][1])
 
 
@@ -144,7 +149,8 @@ def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) 
     placeholder = attributes.is_placeholder(attribute, value)
     if (placeholder and not negated) or not any(map(str.isalnum, value)):
         return []
-    wording = _wording(passage, statement, extent, value if tag.start < 0 else value.join(around))
+    words = value if tag.start < 0 else _item(text, statement).join(around)
+    wording = _wording(passage, statement, extent, words)
     if attribute == "marital_status" and attributes.value_key(attribute, value) == "married":
         value = grammar.language_of(value).MARRIED  # The words may name the wedding, not the state.
     revises = passage.scored.score("revises") >= 0.6 and attribute not in _ADDED_TO
@@ -161,6 +167,16 @@ def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) 
         past=tag.mark == "<" and since is not None,
     )
     return [candidate]
+
+
+def _item(text: str, statement: Statement) -> str:
+    """An item of a list takes its own number along. One with none shares the list's article."""
+    value, (first, last) = statement.value, statement.among
+    if (first, last) == value[:2]:
+        return value.words
+    article = grammar.ARTICLE.match(text, first)
+    own = text[max(first, counted(text, value)) : value.start]
+    return (own or (article[0] if article and value.start > first else "")) + value.words
 
 
 def _wording(passage: Passage, statement: Statement, extent: Span, words: str) -> str:

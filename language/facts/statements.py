@@ -43,11 +43,12 @@ class Statement(NamedTuple):
 def statements(text: str, tags: Sequence[Tagged]) -> list[Statement]:
     """A value that is not the speaker's, and has no one to belong to, makes none."""
     found: list[Statement] = []
+    tags = _with_possessions(text, tags)
     for at, value in enumerate(tags):
         if value.tag not in FACT_TAGS:
             continue
         if found and _continues(text, found[-1], value):
-            found = _listed(found, value)
+            found = _listed(text, found, value)
             continue
         subject = None if value.own else _subject(text, tags, at)
         if subject is None and not value.own:
@@ -56,6 +57,26 @@ def statements(text: str, tags: Sequence[Tagged]) -> list[Statement]:
             subject = None
         if statement := _statement(text, tags, value, subject):
             found.append(statement)
+    return found
+
+
+def counted(text: str, value: Tagged) -> int:
+    """Where a value starts, with its article or its number."""
+    amount = grammar.AMOUNT_BEFORE.search(text, max(0, value.start - _NEAR), max(0, value.start))
+    return amount.start() if amount else value.start
+
+
+def _with_possessions(text: str, tags: Sequence[Tagged]) -> list[Tagged]:
+    """The object of "has" is never where its subject is, and one such thing replaces no other."""
+    found: list[Tagged] = []
+    for tag in tags:
+        subject = next((one for one in reversed(found) if one.tag == "s"), None)
+        start = counted(text, tag)
+        if tag.tag == "located_in" and subject and 0 <= subject.end <= start <= subject.end + 200:
+            if grammar.HAS.fullmatch(text, subject.end, start):
+                found = [one for one in found if one.start < start]  # Its number is no value.
+                tag = tag._replace(tag="owns", own=False)
+        found.append(tag)
     return found
 
 
@@ -79,14 +100,15 @@ def _subject(text: str, tags: Sequence[Tagged], at: int) -> Subject | None:
 
 
 def _continues(text: str, last: Statement, value: Tagged) -> bool:
-    listed = last.value.start >= 0 and grammar.LIST_GAP.fullmatch(text, last.value.end, value.start)
-    return bool(listed) and last.value[3:] == value[3:] and attributes.holds_many(last.attribute)
+    gaps = (text[last.value.end : start] for start in (value.start, counted(text, value)))
+    listed = last.value.start >= 0 and any(map(grammar.LIST_GAP.fullmatch, gaps))
+    return listed and last.value[3:] == value[3:] and attributes.holds_many(last.attribute)
 
 
-def _listed(found: list[Statement], value: Tagged) -> list[Statement]:
+def _listed(text: str, found: list[Statement], value: Tagged) -> list[Statement]:
     last = found[-1]
     grown = {
-        "among": (last.among[0], value.end),
+        "among": (min(last.among[0], counted(text, last.value)), value.end),
         "words": (last.words[0], max(last.words[1], value.end)),
     }
     return [

@@ -23,6 +23,10 @@ GAP = re.compile(
 ADDITIVE = _either(en.ADDITIVE, zh.ADDITIVE)
 CAUSAL = _either(en.CAUSAL, zh.CAUSAL)
 LIST_GAP = _either(en.LIST_JOINER, zh.LIST_JOINER, r"[\s,，、/&]", then="+")
+ARTICLE = _either(en.ARTICLE)
+AMOUNT_BEFORE = _either(en.AMOUNT, zh.AMOUNT, then="$")
+HAS = _either(en.HAS + en.THINGS, zh.HAS + zh.THINGS, then=r"(?:no\s+)?")
+"""What stands between someone and a thing that they have, less the thing's amount."""
 SPEAKER = _either(en.SPEAKER, zh.SPEAKER)
 FIRST_PERSON = _either(en.SPEAKER, en.SPEAKER_OBJECT, zh.SPEAKER)
 SPEAKER_NAMES = _either(en.SPEAKER_NAMES, zh.SPEAKER_NAMES)

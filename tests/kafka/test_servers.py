@@ -12,7 +12,7 @@ from files import holding
 from server import hold, running
 
 from memweir import AccessError, InvalidInputError, Memweir, NotFoundError, UnavailableError
-from memweir.app import calls
+from memweir.app import calls, desk_calls
 from memweir.app.backend import Call
 from memweir.app.cluster.peer_calls import Here
 from memweir.app.cluster.router import ANYWHERE
@@ -131,6 +131,25 @@ def test_bulk_lines_and_dead_letters_cross_the_servers(site):
     assert (decision.outcome, len(site.b.dead_letters())) == ("accepted", 2)
 
 
+def test_the_console_lists_and_decides_across_the_servers(site):
+    towns = {"Ayr": WEST, "Bude": EAST, "Crewe": WEST, "Deal": EAST}
+    held = [hold(site.a, f"The {t} kiosk is shut on Mondays.", user_id=u) for t, u in towns.items()]
+    ids = [memory.id for memory in held]
+    site.a.wait()
+    west, east = site.west.http(), site.east.http()
+    page = west.get("/v1/queue", params={"words": "kiosk", "offset": 1, "limit": 2}).json()
+    assert (page["total"], [case["id"] for case in page["items"]]) == (4, ids[1:3])
+    assert [one["waiting"] for one in east.get("/v1/tenants").json()] == [len(site.a.pending())]
+    assert west.get("/v1/browse", params={"user_id": EAST}).json()["items"][0]["id"] == ids[-1]
+    ruled = west.post("/v1/verdicts", json={"verdict": "approve", "ids": [*ids, "none"]}).json()
+    assert [one["result"] for one in ruled] == [*["done"] * 4, "not_found"]
+    past = east.get("/v1/decisions", params={"verdicts": True, "words": "kiosk"}).json()
+    assert {case["memory"]["id"] for case in past["items"]} == set(ids)
+    letter = next(one for one in site.a.dead_letters() if one.user_id == EAST)
+    assert west.post("/v1/dismiss", json={"id": letter.id}).status_code == 204
+    assert letter not in site.b.dead_letters()
+
+
 def test_sql_status_and_the_digest_cover_the_whole_log(site, tmp_path):
     site.a.wait()
     site.whole.wait()
@@ -219,7 +238,7 @@ def test_every_call_has_a_way_to_be_routed(site, tmp_path):
         client.wait()
         routed = {*client._backend._way._router._handlers, *ANYWHERE, calls.Add, calls.Backup}
     # Pydantic adds classes such as `Call[Card]` to the module.
-    named = [one for name, one in vars(calls).items() if name.isidentifier()]
+    named = [one for name, one in (vars(calls) | vars(desk_calls)).items() if name.isidentifier()]
     kinds = {one for one in named if isinstance(one, type) and issubclass(one, Call)}
     assert [k for k in kinds - {*routed, Call} if "user_id" not in k.model_fields] == []
 

@@ -1,6 +1,7 @@
 import uuid
 
 import pytest
+from browser import chromium, installed
 from server import running
 
 
@@ -20,3 +21,11 @@ def tenant():
 def client(server, tenant):
     """The tenant's admin."""
     return server.client(server.token("admin", tenant=tenant))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not installed():
+        pytest.skip("Chromium is not installed")
+    with chromium() as launched:
+        yield launched

@@ -3,64 +3,27 @@
 import json
 import re
 import threading
-from contextlib import ExitStack, closing
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import urlencode
 
 import pytest
-from browser import chromium, installed
+from browser import consoles, press_when_ready, visit
 from playwright.sync_api import expect
 from server import eventually, hold
 
 from memweir import InvalidInputError
 from memweir.schemas.reasons import REASONS
 
-PATIENCE_MS = 120_000
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
-
-expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not installed():
-        pytest.skip("Chromium is not installed")
-    with chromium() as launched:
-        yield launched
 
 
 @pytest.fixture
 def sign_in(browser, server, tenant):
-    """Opens a sign-in link. No page may fail, open a dialog, or ask another host for anything."""
-    faults = []
-
-    def opened(token=None, locale="en-GB"):
-        context = stack.enter_context(closing(browser.new_context(locale=locale)))
-        context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.on("request", lambda sent: sent.url.startswith(server.url) or faults.append(sent))
-        token = token or server.token("review", tenant=tenant, name=f"kim-{tenant}")
-        page.goto(f"{server.url}/#token={token}")
-        page.wait_for_selector("main[aria-busy=false]")
-        return page
-
-    with ExitStack() as stack:
-        yield opened
-    assert faults == []
-
-
-def visit(page, view, **query):
-    page.evaluate("address => { location.hash = address }", f"#/{view}?{urlencode(query)}")
-    expect(page.locator("nav [aria-current]")).to_have_attribute("href", f"#/{view}?")
-    page.wait_for_selector("main[aria-busy=false]")
-
-
-def press_when_ready(page, key):
-    expect(page.locator(".verdict .primary")).to_be_enabled()
-    page.keyboard.press(key)
+    with consoles(browser, server) as opened:
+        name = f"kim-{tenant}"
+        yield lambda token=None, **options: opened(
+            token or server.token("review", tenant=tenant, name=name), **options
+        )
 
 
 def stated(attribute, value, text, quote=None):
@@ -107,7 +70,7 @@ def test_a_case_shows_what_it_conflicts_with_and_a_lost_race(sign_in, client):
     expect(page.locator(".callout")).to_contain_text("Contradicts a stronger source")
     client.reject(client.pending()[0].id, reviewer="lee")
     press_when_ready(page, "a")
-    expect(page.locator("#toast")).to_contain_text("not pending")
+    expect(page.locator("#toast")).to_have_text(re.compile(r"token-\d+ has already rejected"))
 
 
 def test_a_new_arrival_joins_the_queue_and_leaves_the_case_in_hand(sign_in, client):
@@ -153,6 +116,7 @@ def test_stored_markup_stays_text_in_every_view(sign_in, client):
     check(".case h1")
     visit(page, "memories", user=MARKUP)
     check(".memory .text")
+    visit(page, "memories", user=MARKUP, tab="graph")
     check(".graph title")
     visit(page, "trace", user=MARKUP, id=MARKUP)
     check(".stage dd")
@@ -168,9 +132,10 @@ def test_history_graph_trace_and_retraction(sign_in, client):
     client.add(**stated("lives_in", "Leeds", "I live in Leeds."), user_id="ana", time="2024-01-01")
     client.add(**stated("lives_in", "York", "I live in York."), user_id="ana", time="2025-01-01")
     page = sign_in()
-    visit(page, "memories", user="ana")
+    visit(page, "memories", user="ana", tab="graph")
     assert sorted(page.locator(".node text").all_text_contents()) == ["Leeds", "York", "ana"]
     assert page.locator(".link path.past").count() == 1
+    page.get_by_role("link", name="List").click()
     leeds, york = (page.locator(".memory", has_text=town) for town in ("Leeds", "York"))
     leeds.get_by_text("History").click()
     expect(leeds.locator(".timeline b")).to_have_text(["Active", "Superseded"])
@@ -180,9 +145,16 @@ def test_history_graph_trace_and_retraction(sign_in, client):
     expect(york).to_have_count(0)
     assert [memory.value for memory in client.memories(user_id="ana", kind="fact")] == ["Leeds"]
 
+    leeds.get_by_text("History").click()
+    expect(leeds.locator(".timeline b")).to_have_text(["Active", "Superseded", "Active"])
+    expect(leeds.locator(".timeline li").last).to_contain_text("after this was retracted")
+    expect(leeds).not_to_contain_text("a mistake")
+
     leeds.get_by_text("Trace").click()
     stages = page.locator(".claim").first.locator("h3")
     expect(stages).to_have_text(["Extract", "Classify", "Match", "Evidence", "Decide"])
+    expect(page.locator(".turn .text")).to_have_text(["I live in Leeds."])
+    expect(page.locator(".verifier").first).to_contain_text("met the threshold of 0.5")
 
 
 def test_activity_shows_reasons_lag_and_a_dead_letter_to_correct(sign_in, server, client, tenant):
@@ -202,10 +174,56 @@ def test_activity_shows_reasons_lag_and_a_dead_letter_to_correct(sign_in, server
     assert "Leeds" in client.recall("Where do I live?", user_id="ana").text
 
 
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Pacific/Kiritimati"])
+def test_dates_are_those_of_the_card_in_any_time_zone(sign_in, client, zone):
+    times = {"Leeds": "2024-03-01", "York": "2025-06-10T00:30+08:00"}
+    for town, time in (times | {"Hull": "2026-02-03T23:30-08:00"}).items():
+        client.add(**stated("lives_in", town, f"I live in {town}."), user_id="ana", time=time)
+    page = sign_in(timezone_id=zone)
+    visit(page, "memories", user="ana")
+    periods = ["since 3 Feb 2026", "10 Jun 2025 to 3 Feb 2026", "1 Mar 2024 to 10 Jun 2025"]
+    expect(page.locator(".memory")).to_contain_text(periods)
+    visit(page, "recall", user="ana", query="Where do I live?")
+    expect(page.locator(".card")).to_contain_text("3 February 2026")
+
+
+def test_no_approval_replaces_a_memory_that_the_reviewer_has_not_seen(sign_in, client):
+    def share(user, limit):
+        text = f"The expense limit is {limit} euros."
+        return hold(client, text, user_id=user)
+
+    first, second, third = share("ana", 400), share("ben", 550), share("cy", 600)
+    page = sign_in()
+    page.get_by_role("button", name="Select all 3").click()
+    page.locator(".selection .primary").click()
+    page.locator("dialog .primary").click()
+    expect(page.locator("dialog h2")).to_have_text("1 approved.")
+    expect(page.locator("dialog li .text")).to_have_text([second.text, third.text])
+    page.get_by_role("button", name="Close").click()
+    expect(page.locator(".queue .badge")).to_have_text(["Replaces", "Replaces"])
+    expect(page.locator(".case .rival")).to_contain_text(first.text)
+
+    page.locator(".queue li input").first.check()
+    page.locator(".selection .primary").click()
+    expect(page.locator("dialog .rival")).to_have_text([first.text])
+    page.get_by_role("button", name="Cancel").click()
+    page.keyboard.press("j")
+    expect(page.locator(".case h1")).to_have_text(third.text)
+    expect(page.locator(".case .rival")).to_contain_text([first.text])
+    client.approve(second.id, reviewer="lee")  # What is on the screen is now out of date.
+    press_when_ready(page, "a")
+    expect(page.locator("#toast")).to_contain_text("Not approved")
+    expect(page.locator(".case .rival").last).to_contain_text(second.text)
+    press_when_ready(page, "a")
+    expect(page.get_by_text("Nothing waits for review")).to_be_visible()
+    card = client.recall("What is the expense limit?", user_id="dee").text
+    assert [amount in card for amount in ("400", "550", "600")] == [False, False, True]
+
+
 def test_it_speaks_the_browsers_language_and_both_are_complete(sign_in, client):
     client.add(**stated("lives_in", "杭州", "我住在杭州"), user_id="li")
     page = sign_in(locale="zh-CN")
-    visit(page, "memories", user="li")
+    visit(page, "memories", user="li", tab="graph")
     expect(page.locator("nav a")).to_have_text(["审核", "记忆", "追踪", "召回", "动态"])
     expect(page.locator(".link text")).to_have_text(["居住地"])
     page.get_by_text("English").click()
@@ -214,11 +232,13 @@ def test_it_speaks_the_browsers_language_and_both_are_complete(sign_in, client):
     load = "name => import(`./console/words-${name}.js`).then(module => module.default)"
     english, chinese = (page.evaluate(load, name) for name in ("en", "zh"))
     assert english["reasons"].keys() == chinese["reasons"].keys() >= REASONS.keys()
+    assert english["details"].keys() == REASONS.keys() <= chinese["details"].keys()
+    assert english["after"].keys() == chinese["after"].keys()
     slots = [
         {key: set(re.findall(r"{\w+}", words)) for key, words in language["page"].items()}
         for language in (english, chinese)
     ]
-    assert slots[0] == slots[1]
+    assert slots[0] | {"refused": {"{what}", "{detail}"}} == slots[1]
 
 
 def test_signing_in_shows_what_the_token_allows(sign_in, server, tenant):
