@@ -11,12 +11,41 @@ from memweir import Memweir
 BIG, HELD, FEW = "Ana.Silva@example.com", 500, 6
 """The user with most of the memories, and the cases that wait in `default` and in `acme`."""
 
-TOWNS = "Leeds York Ghent Lille Porto Graz Cork Lyon Turin Bergen".split()
-NAMES = "Tom Ines Marek Olga Priya Sven Yusuf Chloe Dmitri Farah Hugo Kofi".split()
-THINGS = "bicycle piano kayak camera telescope guitar van canoe violin".split()
-MAKES = "red blue green black white yellow brown grey silver purple wooden vintage".split()
-FOODS = "soup pasta curry noodles salad dumplings pizza tacos".split()
-CITIES, DISHES = "杭州 成都 南京 西安 青岛 苏州 武汉 长沙 厦门 昆明".split(), "火锅 饺子".split()
+TOWNS = ["Leeds", "York", "Ghent", "Lille", "Porto", "Graz", "Cork", "Lyon", "Turin", "Bergen"]
+NAMES = [
+    "Tom",
+    "Ines",
+    "Marek",
+    "Olga",
+    "Priya",
+    "Sven",
+    "Yusuf",
+    "Chloe",
+    "Dmitri",
+    "Farah",
+    "Hugo",
+    "Kofi",
+]
+THINGS = ["bicycle", "piano", "kayak", "camera", "telescope", "guitar", "van", "canoe", "violin"]
+MAKES = [
+    "red",
+    "blue",
+    "green",
+    "black",
+    "white",
+    "yellow",
+    "brown",
+    "grey",
+    "silver",
+    "purple",
+    "wooden",
+    "vintage",
+]
+FOODS = ["soup", "pasta", "curry", "noodles", "salad", "dumplings", "pizza", "tacos"]
+CITIES, DISHES = (
+    ["杭州", "成都", "南京", "西安", "青岛", "苏州", "武汉", "长沙", "厦门", "昆明"],
+    ["火锅", "饺子"],
+)
 NOTICES = [
     "The {} branch is closed on Fridays.",
     "The {} depot takes no deliveries at the weekend.",

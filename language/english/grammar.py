@@ -23,7 +23,7 @@ HAS = (
     r"(?:ha(?:s|ve)(?: got)?|contains?|includes?)\s+"
 )
 _PLAIN_WORD = r"(?!(?:in|at|on|to|of|from|near|by|over|into|across|is|are|was|were|it)\b)[\w-]+"
-THINGS = rf"(?:(?:{_PLAIN_WORD}\s*\b){{1,4}}(?:,\s*)?(?:,|and|or)\s+){{0,8}}"
+THINGS = rf"(?:(?>{_PLAIN_WORD}(?: {_PLAIN_WORD}){{0,3}}?(?:,? and|,? or|,)\s+)){{0,8}}"
 """The earlier items of a list of things."""
 
 SPEAKER = r"\b(?:i|we|im|ive)\b"

@@ -13,7 +13,7 @@ from . import attributes
 COUPLES = ("spouse", "partner")
 PEOPLE = ("rel", *COUPLES)
 """The tags of values that name someone, who can then be the subject of the next value."""
-_NEAR = 60
+_NEAR, _LIST = 60, 200
 
 
 class Subject(NamedTuple):
@@ -72,10 +72,10 @@ def _with_possessions(text: str, tags: Sequence[Tagged]) -> list[Tagged]:
     for tag in tags:
         subject = next((one for one in reversed(found) if one.tag == "s"), None)
         start = counted(text, tag)
-        if tag.tag == "located_in" and subject and 0 <= subject.end <= start <= subject.end + 200:
-            if grammar.HAS.fullmatch(text, subject.end, start):
-                found = [one for one in found if one.start < start]  # Its number is no value.
-                tag = tag._replace(tag="owns", own=False)
+        between = text[subject.end : start] if subject and 0 <= subject.end <= start else ""
+        if tag.tag == "located_in" and len(between) <= _LIST and grammar.HAS.fullmatch(between):
+            found = [one for one in found if one.start < start]  # Its number is no value.
+            tag = tag._replace(tag="owns", own=False)
         found.append(tag)
     return found
 
