@@ -1,9 +1,12 @@
-"""What the scores alone get wrong: other times, other records, and tools that were given up."""
+"""What the scores alone get wrong: other times and records, repeats, and tools given up."""
 
+import re
 from datetime import timedelta
 
+import numpy as np
+
 from ..language.skills.tools import is_given_up, is_taken_up, names_of, rivals_of, tools_run
-from ..language.text.terms import terms
+from ..language.text.terms import HAN, terms
 from ..language.time.words import mentions
 from .index import Mask
 from .question import Question
@@ -12,6 +15,9 @@ from .view import Entry
 
 _DEMOTED = 0.3
 _MOST_MENTIONS, _MOST_TOOLS = 200, 3
+_COMPARED, _SAME_SENSE = 32, 0.85
+_WORD = re.compile(rf"[{HAN}]|[^\s{HAN}]+")
+_MARKED = re.compile(r"(?<= )[A-Z]\w+|\w*\d\w*", re.ASCII)
 _NARROWS = timedelta(days=28)
 """Of a shorter period people often tell a few days late, so nearness counts instead."""
 
@@ -19,10 +25,42 @@ _NARROWS = timedelta(days=28)
 def reordered(finds: list[Found], question: Question, holds: Mask) -> list[Found]:
     """`holds` marks the claims of the finds' view that may be shown."""
     kept: list[Found] = []
+    finds = _without_wrappers(finds, question)
     for found in _with_lessons(_of_named_records(_of_period(finds, question), question), holds):
         switch = _switch(found, holds)
         kept += [*switch, found._replace(score=found.score - _DEMOTED) if switch else found]
-    return sorted(kept, key=lambda one: -one.score)
+    return _restatements_last(sorted(kept, key=lambda one: -one.score))
+
+
+def _restatements_last(finds: list[Found]) -> list[Found]:
+    """One thing said in four ways takes one line, until everything else has had its turn."""
+    told = [one for one in finds[:_COMPARED] if one.entry.claim.kind == "episode"]
+    if len(told) < 2:
+        return finds
+    likeness = told[0].view.meanings.likeness(np.array([one.entry.row for one in told]))
+    pairs = np.argwhere(np.tril(likeness, -1) >= _SAME_SENSE).tolist()
+    again = {told[at].entry for at, first in pairs if _restates(told[at].entry, told[first].entry)}
+    last = [one._replace(score=finds[-1].score - 1e-3) for one in finds if one.entry in again]
+    return [one for one in finds if one.entry not in again] + last
+
+
+def _restates(one: Entry, other: Entry) -> bool:
+    """Few of its words are new, and none of those is a name or a number."""
+    own, known = (set(_WORD.findall(" ".join(terms(e.claim.text)))) for e in (one, other))
+    marked = set(terms(" ".join(_MARKED.findall(one.claim.text))))
+    same_voice = one.turn.event.speaker == other.turn.event.speaker
+    return same_voice and 3 * len(own - known) <= len(own) and marked.isdisjoint(own - known)
+
+
+def _without_wrappers(finds: list[Found], question: Question) -> list[Found]:
+    """Where a fact answers, a block that only came in the same message adds nothing."""
+
+    def is_wrapper(found: Found) -> bool:
+        text = found.entry.claim.text
+        return text.startswith("```") and question.words.keys().isdisjoint(terms(text))
+
+    answered = any(one.answers for one in finds)
+    return [one for one in finds if not (answered and is_wrapper(one))]
 
 
 def _of_period(finds: list[Found], question: Question) -> list[Found]:

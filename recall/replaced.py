@@ -6,12 +6,14 @@ Two authors may be on different partitions, so no stage sees both. The tenant's 
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from functools import reduce
 from typing import NamedTuple
 
 from ..language.facts import attributes
 from ..language.policies.routines import target_of
 from ..language.text import grammar
 from ..language.text.terms import terms
+from ..language.time.words import mentions
 from ..schemas.findings import USER
 from ..schemas.memory import Memory
 from .index import is_character, with_characters
@@ -26,7 +28,7 @@ class _Statement(NamedTuple):
     slot: Hashable
     value: object
     frame: frozenset[str]
-    """Its words, less its amounts and those that announce a change."""
+    """Its words, less its amounts, its times and those that announce a change."""
     amounts: tuple[str, ...]
     announces: bool
 
@@ -42,9 +44,11 @@ def _statement(memory: Memory) -> _Statement:
         slot = subject, attributes.family(attribute), attributes.holds_many(attribute) and value[1]
     elif memory.kind == "policy" and (value := (memory.action or {}).get("params")):
         slot = memory.intent, memory.condition, *target_of(text)
-    words = with_characters(terms(grammar.NEW_VALUE.sub(" ", _AMOUNT.sub(" ", text))))
+    times = [text[slice(*one.span)] for one in mentions(text)]
+    rest = reduce(lambda rest, time: rest.replace(time, " "), times, text)
+    words = with_characters(terms(grammar.NEW_VALUE.sub(" ", _AMOUNT.sub(" ", rest))))
     frame = frozenset(word for word in words if word.isascii() or is_character(word))
-    amounts = () if personal else tuple(_AMOUNT.findall(text))
+    amounts = () if personal else (*_AMOUNT.findall(rest), *times)
     announces = grammar.NEW_VALUE.search(text) is not None
     slot = None if personal else slot
     return _Statement(memory, slot, value, frame - FUNCTION_CHARACTERS, amounts, announces)
@@ -60,12 +64,13 @@ def _replaces(new: _Statement, old: _Statement) -> bool:
         )
     # The same words with another amount. "Room 4 seats 8" and "Room 5 seats 8" are two rooms.
     gone, come = set(old.amounts) - set(new.amounts), set(new.amounts) - set(old.amounts)
-    numbered = len(old.amounts) > 1 and old.amounts[0] in gone
-    if len(gone) != 1 or not come or numbered or min(len(new.frame), len(old.frame)) < _LEAST_FRAME:
+    numbered = len(old.amounts) > 1 and old.amounts[0] in gone and not new.announces
+    if not (gone and come) or numbered or min(len(new.frame), len(old.frame)) < _LEAST_FRAME:
         return False
     if new.announces:
         return new.frame <= old.frame or old.frame <= new.frame
-    return new.frame == old.frame and (one.kind, other.kind) != ("episode", "episode")
+    both_happened = (one.kind, other.kind) == ("episode", "episode")
+    return len(gone) == 1 and new.frame == old.frame and not both_happened
 
 
 def replacements(memories: Iterable[Memory]) -> Iterator[tuple[Memory, Memory]]:

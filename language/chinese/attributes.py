@@ -27,7 +27,7 @@ ATTRIBUTES = {
     "address": "地址, 住址, 家庭住址",
     "deadline": "截止日期, 截止时间",
     "timezone": "时区",
-    "salary": "工资, 月薪, 薪水",
+    "salary": "工资, 月薪, 薪水, 薪资",
     "education": "学历, 教育背景",
     "height": "身高",
     "weight": "体重",

@@ -23,12 +23,12 @@ ATTRIBUTES = {
     "hobby": "hobbies, pastime, interests",
     "member_of": "member, membership, belongs to",
     "located_in": "location, located, located at, venue, kept in, stored in",
-    "phone": "phone number, mobile number, cell number, telephone, telephone number",
+    "phone": "phone number, mobile, mobile number, cell number, telephone, telephone number",
     "email": "e-mail, email address, e-mail address",
     "address": "home address, street address",
     "deadline": "due by",
     "timezone": "time zone",
-    "salary": "pay, wage",
+    "salary": "pay, wage, income, earn, earns, earnings",
     "education": "education level, highest degree",
     "height": "",
     "weight": "weigh, weighs",
@@ -118,6 +118,7 @@ PLACEHOLDERS = {
     "works_at": "job, work, company, firm",
     "partner": "broke up, split up",
     "medication": "medication, meds",
+    "health": "health problems, health issues, conditions",
 }
 """Words that stand for whatever the attribute holds, as in "I quit my job"."""
 

@@ -86,6 +86,7 @@ IN_ORDER = ": ", "first ", ", then "
 """What follows a procedure's title, and leads up to its first step and to each later one."""
 
 UNTIL = r"\b(?:until|till?|through|back)\b"
+NEXT_WEEKDAY = r"\bnext (?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
 POINTS_BACK = r"\b(?:that|this|it|those|last|just|previous|above)\b"
 LONG_AGO = r"\b(?:yesterday|ago|other day|while back|earlier|last (?:time|week|month|year))\b"
 OPENS_WITH_PERSON = r"(?:he|she|his|her)\b"
@@ -97,7 +98,10 @@ A_MEMORY = (
     r"(?:every|any)thing|details?|info|information|said|told|mentioned|last|earlier|one)\b"
 )
 """Words that say what sort of memory is meant, and not which."""
-DIED = r"\b(?:died|dead|death|passed|funeral|put (?:\w+ ){0,3}(?:down|to sleep)|(?:we|i) lost)\b"
+DIED = (
+    r"\b(?:died|dead|death|passed|funeral|buried|killed|euthani\w+|no longer with us|"
+    r"(?:say|said) goodbye|didn.t make it|put (?:\w+ ){0,3}(?:down|to sleep)|(?:we|i) lost)\b"
+)
 PARTED = r"\b(?:(?:broke|broken|split) up|divorc\w+|separated|dumped|moved out|left me|over)\b"
 GIVEN_UP = (
     r"\b(?:sold|quit|stopped|(?:gave|given)(?: \w+)? (?:up|away)|rid of|rehomed|ran away|stolen|"

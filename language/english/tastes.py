@@ -8,8 +8,13 @@ MANNER = (
 """Words that say how something is wanted, and not what."""
 FORBIDS = r"\b(?:never|not|no|stop|avoid|without|hate|dislike)\b|n't\b"
 RANKS = r"\b(?:prefer\w*|favou?rite|rather|only|always|default)\b"
-ANY_ANSWER = "answer reply response respond explanation explain keep give want make write use need"
+ANY_ANSWER = (
+    "answer reply response respond explanation explain keep give want make write use need "
+    "talk speak tone style language format thing"
+)
 """Words that speak of answers in general, and of no particular kind."""
+BEFORE_SIDE = r"(?:\b(?:\w+ and|\w+ly|full|plain|proper|much more|a (?:lot|bit) more) )?"
+AFTER_SIDE = r" and \w+\W*$"
 
 CHOICES = (
     "in english | in chinese, in mandarin | in french | in german | in spanish | in japanese | "

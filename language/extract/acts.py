@@ -15,10 +15,12 @@ PASSES_WITHIN = timedelta(days=14)
 """How long a passing state is taken to last when its words give no end."""
 
 _SUGGESTED, _FLAGGED = 0.2, 0.5
+_MOST_GAPS = 4
+_NOT_NEWS = ("smalltalk", "request", "question", "instruction", "temporary")
 _MAY_LAPSE = ("health", "medication", "located_in", "deadline")
 
 
-def proposed(passage: Passage) -> list[Candidate]:
+def proposed(passage: Passage) -> Asking[list[Candidate]]:
     """One act for each thing that the sentence points at, or one that points at nothing."""
     chances = {act: passage.own(act) for act in ACTS}
     found: list[Candidate] = []
@@ -26,14 +28,41 @@ def proposed(passage: Passage) -> list[Candidate]:
         act = max(rivals, key=chances.__getitem__)
         if chances[act] < _SUGGESTED:
             continue
-        tags = [tag for tag in passage.scored.tags if tag.start >= 0 and act != "private"]
-        named = [tag.words for tag in tags if tag.tag == "about"]
-        named = named or [tag.words for tag in tags if tag.mark == "-" and tag.tag != "lives_in"]
         # The two of a pair are near in meaning, so the reader may split its belief between them.
-        chance = round(passage.own(*rivals) if act in ACTS[:2] else chances[act], 3)
-        base = Candidate(kind="episode", text=passage.text, span=passage.span, confidence=chance)
-        found += [base.having(acts=act, about=about) for about in dict.fromkeys(named or [None])]
+        chance = round(passage.own(*rivals), 3)
+        base = Candidate(
+            kind="episode", text=passage.text, span=passage.span, confidence=chance, acts=act
+        )
+        if act == "private":
+            found.append(base.having(about=(yield from _confided(passage))))
+        else:
+            found += _pointing(base, passage) or [base]
     return found
+
+
+def _pointing(act: Candidate, passage: Passage) -> list[Candidate]:
+    """A value that no longer holds points too, and the act then has its attribute."""
+    tags = [tag for tag in passage.scored.tags if tag.start >= 0]
+    named = {tag.words: act.having(about=tag.words) for tag in tags if tag.tag == "about"}
+    denied = {
+        tag.words: act.having(about=tag.words, attribute=tag.tag, negated=tag.tag != "a")
+        for tag in tags
+        if tag.mark == "-" and tag.tag not in ("lives_in", "s")
+    }
+    return list((named or denied).values())
+
+
+def _confided(passage: Passage) -> Asking[str | None]:
+    """What follows "don't remember this" in its own sentence, if that is more than courtesy."""
+    gaps = (gap for one in (grammar.GAP, grammar.COLON) for gap in one.finditer(passage.text))
+    starts = sorted(gap.end() for gap in gaps)[:_MOST_GAPS]
+    rests = yield from answers([Window(passage.text[start:]) for start in starts])
+    told = (
+        passage.text[start:]
+        for start, rest in zip(starts, rests, strict=True)
+        if max(rest.score("private", "forget"), rest.score(*_NOT_NEWS)) < _FLAGGED
+    )
+    return next(filter(None, told), None)
 
 
 def lapsing(
@@ -70,6 +99,9 @@ def span_of(flag: str, words: str, now: datetime) -> dict[str, object]:
     midnight = period.start.replace(hour=0, minute=0, second=0, microsecond=0)
     end = max(period.end, midnight + timedelta(days=1))
     if flag == "plan":
+        # On a Monday, some people's "next Friday" is 11 days off. A reminder must not go early.
+        if grammar.NEXT_WEEKDAY.search(words) and now.weekday() < period.start.weekday():
+            end += timedelta(weeks=period.start - now < timedelta(weeks=1))
         return {"lapses": flag, "valid_from": max(period.start, now), "valid_to": end}
     # "I have a cold today" says when it holds, and not when it will be over.
     ends_then = grammar.UNTIL.search(words) or end - now > timedelta(days=1)

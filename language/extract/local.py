@@ -7,7 +7,7 @@ from typing import Any
 
 from ...schemas.event import Proposal
 from ...schemas.findings import Candidate, Extraction
-from ..facts import references
+from ..facts import corrections, references
 from ..model import reader, runtime, screen, sorts, verifier
 from ..model.encoder import Encoder
 from ..model.inputs import Piece, PieceCache
@@ -54,7 +54,7 @@ class LocalExtractor:
         for candidate, subject, corrects, wrong in reading.drafts:
             resolved: Candidate | None = candidate
             if corrects:
-                candidates += references.corrected(candidate, wrong, turns)
+                candidates += corrections.corrected(candidate, wrong, turns)
                 resolved = None
             elif candidate.kind == "fact" and candidate.proposer == "local" and not candidate.data:
                 resolved = references.about(candidate, subject, turns)
@@ -66,7 +66,7 @@ class LocalExtractor:
             extractor=self.version,
             encoder=self._encoder.name,
             clauses=reading.clauses,
-            candidates=candidates,
+            candidates=corrections.relisted(turns, reading.clauses),
             vectors=reading.vectors,
         )
 

@@ -146,7 +146,7 @@ class Reading:
         dated = yield from acts.lapsing(passage, [self.drafts[n].candidate for n in own], self._now)
         for n, candidate in zip(own, dated, strict=True):
             self.drafts[n] = self.drafts[n]._replace(candidate=candidate)
-        for act in acts.proposed(passage):
+        for act in (yield from acts.proposed(passage)):
             self._add(act, [at], self._vector((yield [act.about])[0]) if act.about else at)
 
     def _drop_asks_to_share(self, found: Sequence[Passage]) -> None:
@@ -220,7 +220,8 @@ class Reading:
             value=values[0].words,
         )
         wrong = next((tag.words for tag in values[1:] if tag.mark), None)
-        self.drafts.append(Draft(candidate, corrects=True, wrong=wrong))
+        found = standing.members(candidate, values)
+        self.drafts += [Draft(one, corrects=True, wrong=wrong) for one in found]
 
     def _worded(
         self,

@@ -25,6 +25,15 @@ def values(passage: Passage) -> list[Tagged]:
     return sorted(found, key=lambda tag: tag.mark != "")
 
 
+def members(correction: Candidate, tags: Sequence[Tagged]) -> list[Candidate]:
+    """The correction; or one for each member, if it gives a list such as three languages."""
+    name = tags[0].tag
+    listed = [tag for tag in tags if tag.tag == name and not tag.mark]
+    if len(listed) < 2 or not (attributes.is_known(name) and attributes.holds_many(name)):
+        return [correction]
+    return [correction.having(value=tag.words, attribute=name, revises=False) for tag in listed]
+
+
 def assertions(passage: Passage) -> list[Assertion]:
     """That it is a lasting wish, or that its taste holds: "I don't eat eggs" is also a fact."""
     tastes = values(passage)[:1] if passage.scored.label == "preference" else []

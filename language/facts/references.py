@@ -6,16 +6,13 @@ from typing import NamedTuple
 
 from ...schemas.event import Event
 from ...schemas.findings import USER, Candidate
-from ..extract.acts import span_of
 from ..extract.contract import Turn
 from ..text import grammar
 from ..text.terms import terms
-from ..time.words import with_time
 from . import attributes
 from .statements import Subject
 
 _SECONDS = 12 * 3600
-_SLOT = ("kind", "subject", "subject_of", "attribute", "negated")
 _ANIMALS = "pet"
 _ADDED_HALVES = 8
 """How much a sentence may add, in half words, and still only say a fact back."""
@@ -127,65 +124,6 @@ def _in_words(text: str, speaker: str) -> Iterator[Referent]:
     for name in grammar.NAME.finditer(text):
         if not grammar.NOT_A_PERSON.search(text, max(0, name.start() - 8), name.start()):
             yield Referent(name[0], None, "person")
-
-
-def corrected(correction: Candidate, wrong: str | None, turns: Sequence[Turn]) -> list[Candidate]:
-    """The speaker's last claim with the new value, if it is one that this value could replace."""
-    speaker = speaker_of(turns[0].event)
-    own = [turn for turn in turns if speaker_of(turn.event) == speaker][:2]
-    for turn in own if turns[0].event.role == "user" else ():
-        for old in reversed(turn.candidates):
-            if found := _moved(correction, old, turn, turns[0]):
-                return found
-    return list(filter(None, [_revalued(correction, wrong, own, speaker)]))
-
-
-def _moved(correction: Candidate, old: Candidate, turn: Turn, present: Turn) -> list[Candidate]:
-    """A plan at its corrected time, and the act that calls off the old one."""
-    now, lenders = present.event.time, [] if turn is present else [turn.event.id or ""]
-    # Each fact comes with its words as an episode, and they move together.
-    twins = [one for one in turn.candidates if one.span == old.span and not one.acts]
-    twins = [one for one in twins if one.kind in ("episode", "fact") and one.plausible]
-    ahead = now and (old.lapses == "plan" or (old.valid_from or now) > now)
-    if not (now and ahead and (text := with_time(old.text, correction.value or ""))):
-        return []
-    dated, base = span_of("plan", text, now), correction.having(text=text, draws_on=lenders)
-    plain = {"kind": "episode", "value": None, "verified": None, "revises": False}
-    found = [base.having(**plain, **dated)]
-    for fact in (one for one in twins if one.kind == "fact" and one.value):
-        value = with_time(fact.value or "", correction.value or "")
-        kept = {name: getattr(fact, name) for name in _SLOT} | dated | {"valid_from": None}
-        found += [base.having(value=value, **kept)] if value else []
-    return [*found, base.having(**plain, acts="cancel", about=old.text, text=correction.text)]
-
-
-def _revalued(
-    correction: Candidate, wrong: str | None, own: Sequence[Turn], speaker: str
-) -> Candidate | None:
-    value = correction.value or ""
-    claims = [
-        one
-        for turn in own
-        for one in reversed(turn.candidates)
-        if one.kind in ("fact", "preference")
-        and one.value
-        and one.attribute != "marital_status"
-        and one.plausible
-    ]
-    named = [one for one in claims if wrong and wrong.casefold() in (one.value or "").casefold()]
-    alike = [one for one in claims if with_time(one.value or "", value)]
-    alike += [one for one in claims if _numeric(one.value or "") == _numeric(value)]
-    if (old := next(iter(named + alike), None)) is None:
-        return None
-    # Only the slot's name carries over: a record holds the words of one event.
-    owner = None if old.subject == speaker else old.subject
-    text = old.attribute and attributes.labelled(old.attribute, value, owner, like=old.text)
-    kept = {name: getattr(old, name) for name in _SLOT}
-    return correction.model_copy(update=kept | {"text": text or correction.text})
-
-
-def _numeric(value: str) -> bool:
-    return any(character.isnumeric() for character in value)
 
 
 def restated(episode: Candidate, turns: Sequence[Turn]) -> Candidate | None:

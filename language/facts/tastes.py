@@ -24,6 +24,8 @@ _OPTION = re.compile(
         for word in sorted(_SIDES, key=lambda word: (-len(word), word))
     )
 )
+_SIDE = re.compile(rf"{en.BEFORE_SIDE}(?:{_OPTION.pattern})(?:{en.AFTER_SIDE}|{zh.AFTER_SIDE})?")
+"""A side with the words that only colour it: "full paragraphs", "casual and chatty"."""
 _ANY_ANSWER = re.compile(zh.ANY_ANSWER.replace(" ", "|"))
 _ANSWER_TERMS = frozenset(terms(en.ANY_ANSWER))
 OPTION_TERMS = frozenset(term for word in _SIDES for term in terms(word))
@@ -35,7 +37,7 @@ def gist(text: str) -> frozenset[str]:
 
 def is_general(text: str) -> bool:
     """Whether it says how to answer anything at all, and no more than which side it takes."""
-    rest = _ANY_ANSWER.sub(" ", _MANNER.sub(" ", _OPTION.sub(" ", folded(text))))
+    rest = _ANY_ANSWER.sub(" ", _MANNER.sub(" ", _SIDE.sub(" ", folded(text))))
     return not any(len(term) > 1 for term in set(terms(rest)) - _ANSWER_TERMS)
 
 

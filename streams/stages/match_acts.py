@@ -3,25 +3,20 @@
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
-from ...language.facts import attributes
 from ...language.model.vectors import Vector
 from ...language.text import grammar
 from ...language.text.terms import terms
 from ...schemas.base import overlap
 from ...schemas.findings import Candidate, Target
-from .match_fit import NAMED, Pointer, share
-from .match_said import Said, Spoken, Transcript
+from .match_ends import Ending
+from .match_fit import BY_MEANING, NAMED, Pointer, share
+from .match_said import Placed, Said, Spoken, Transcript
 
 _LEAST_FIT = 0.4
 _MOST_TARGETS = 2000
 _ACTS = ("forget", "private", "cancel", "over")
 _CANCELLED = ("policy", "preference", "plan", "skill")
-_FOR_LIFE = ("name", "age", "birthday", "hometown", "nationality", "studied", "blood type")
-_BONDS = ("spouse", "partner", "pet", "roommate")
-"""The relations that can end. A mother who has died is still one's mother."""
 _EMPTY = ("smalltalk", "request")
-
-Placed = tuple[int, Said]
 
 
 class Act:
@@ -69,7 +64,7 @@ class Act:
         """Its own sentence and the rest of the message. With no more to come, the whole message."""
         own = [one for one in self._event.claims if one.kind not in _ACTS]
         onward = [one for one in own if one.span[1] > self._span[0]]
-        bare = all(one.label in (*_EMPTY, "question") for one in onward)
+        bare = not self._act.about and all(one.label in (*_EMPTY, "question") for one in onward)
         yield from (((self._place, one), 1.0) for one in (own if bare else onward))
 
     def _forgotten(self) -> Iterator[tuple[Placed, float]]:
@@ -95,9 +90,12 @@ class Act:
             yield from ((one, 1.0) for one in asked)
             fits = [(one, fit) for one, fit in fits if fit < NAMED or one[1].kind != "episode"]
             fits = [(one, fit) for one, fit in fits if one[1].kind != "fact" and fit >= 0.75]
+        elif all(fit < BY_MEANING for _, fit in fits):
+            told = (one for one in claims if one[1].label not in (*_EMPTY, "question"))
+            fits += [(one, BY_MEANING) for one in pointer.nearest(told)]
         yield from fits
         for (_, said), fit in [*((one, 1.0) for one in asked), *fits]:
-            if fit >= 0.75 and (value := _value(said)) and len(value.encode()) > 2:
+            if fit >= 0.75 and (value := said.stated) and len(value.encode()) > 2:
                 repeats = (one for one in claims if one[1].kind != "fact")
                 yield from ((one, fit) for one in repeats if share(value, one[1].text) == 1)
 
@@ -127,81 +125,9 @@ class Act:
                 yield one, round(weight * pointer.fit(one[1]), 3)
 
     def _ended(self) -> Iterator[tuple[Placed, float]]:
-        """A chore that is done ends its plan. Only a loss ends what is lasting."""
-        text = self._act.text
-        pointer = self._pointer if self._act.about else Pointer(text, self._vector)
-        died, lost = grammar.DIED.search(text), grammar.GIVEN_UP.search(text)
+        pointer = self._pointer if self._act.about else Pointer(self._act.text, self._vector)
         claims = [one for one in self._claims() if one[0] < self._place]
-        gone: dict[str, str] = {}
-        for one in () if pointer.is_empty else claims:
-            said, value = one[1], _value(one[1])
-            if said.kind in ("plan", "passing"):
-                yield one, pointer.fit(said) * self._same_person(said)
-            elif said.kind == "episode":
-                restated = len(terms(said.text)) > 1 and share(said.text, text) == 1
-                yield one, float(bool(lost and restated and not grammar.GIVEN_UP.search(said.text)))
-            elif said.fact and value and not said.fact.negated and self._act.about:
-                family = attributes.wider(said.fact.attribute or "")[-1]
-                family = "pet" if attributes.is_pet(family) else family
-                named = max(share(pointer.words, value), share(value, pointer.words)) == 1
-                if said.kind == "fact" and attributes.is_relation(family):
-                    named = named or _only(one, claims, pointer) or _is_a(said, pointer.words)
-                    if named and (died or (lost and family in _BONDS)):
-                        gone |= {said.entities[1] or "": value}
-                        yield one, float(family in _BONDS) * self._may_end(said, died)
-                elif family not in _FOR_LIFE and (died or lost or family == "health"):
-                    named = named and (family == "health" or share(pointer.words, value) == 1)
-                    named = named or _is_a(said, pointer.words)
-                    if (fit := named * self._same_person(said)) and family == "owns":
-                        gone |= {said.entities[1] or "": value}
-                    yield one, fit
-        if died and self._act.about:
-            facts = (said for _, said in claims if said.kind == "fact" and said.fact)
-            subjects = ((s.entities[0] or "", s.fact.subject or "") for s in facts if s.fact)
-            gone |= {id: name for id, name in subjects if _same_name(name, pointer.words)}
-        # "I have a dog called Biscuit" also says that the user owns a dog.
-        named_in = {place for place, said in claims if said.entities[1] in gone}
-        for place, said in claims if gone else ():
-            if place in named_in and said.fact and said.fact.attribute == "owns":
-                yield (
-                    (place, said),
-                    float(attributes.is_pet(said.fact.value or "") and _is_of(said, gone, claims)),
-                )
-        yield from self._dependent(claims, gone, bool(died))
-
-    def _dependent(
-        self, claims: list[Placed], gone: dict[str, str], died: bool
-    ) -> Iterator[tuple[Placed, float]]:
-        """The plans and routines that name who or what is gone, and its own state."""
-        partners = {
-            said.entities[1]
-            for _, said in claims
-            if said.fact and attributes.family(said.fact.attribute or "") in ("spouse", "partner")
-        }
-        for one in claims if gone else ():
-            said = one[1]
-            if said.fact and said.fact.kind == "fact":
-                family = attributes.family(said.fact.attribute or "")
-                lasts = family in _FOR_LIFE or attributes.is_relation(family)
-                lives_on = said.entities[0] in partners and not died
-                yield one, float(said.entities[0] in gone and not (lasts or lives_on))
-            elif said.kind in ("plan", "passing", "policy"):
-                yield one, float(any(share(name, said.text) == 1 for name in gone.values()))
-
-    def _may_end(self, said: Said, died: object) -> float:
-        """A partner who is named in a loss has not always left: "Ann lost her keys"."""
-        is_pet = said.fact and attributes.is_pet(said.fact.attribute or "")
-        return float(bool(died or is_pet or grammar.PARTED.search(self._act.text)))
-
-    def _same_person(self, said: Said) -> float:
-        """ "My dad has given up fishing" ends nothing of the speaker's, and the reverse."""
-        text, subject = self._act.text, said.fact and said.fact.subject
-        if subject and subject != self._event.speaker:
-            return float(share(subject, text) == 1)
-        named = [attributes.family(one) for one in attributes.mentioned(text)]
-        others = {one for one in named if attributes.is_relation(one)}
-        theirs = {name for one in attributes.mentioned(said.text) for name in attributes.wider(one)}
-        return float(said.kind == "plan" or others <= theirs)
+        return Ending(self._act, pointer, self._event.speaker, claims).fits()
 
     def _along(self, place: int, said: Said) -> Iterator[tuple[str, str]]:
         """What would go on saying it: the assistant's echo, and for a secret, "He is in rehab"."""
@@ -225,35 +151,3 @@ class Act:
             for one in turn.claims if turn.role == "assistant" else ():
                 if len(words.intersection(terms(one.text))) >= (1 if forgets else 2):
                     yield one.key
-
-
-def _value(said: Said) -> str | None:
-    return said.fact.value if said.fact and said.fact.kind != "policy" else None
-
-
-def _same_name(name: str, words: str) -> bool:
-    if attributes.is_relation(name):
-        return [attributes.canonical(name)] == attributes.mentioned(words)
-    return share(name, words) == 1
-
-
-def _is_of(owned: Said, gone: dict[str, str], claims: list[Placed]) -> bool:
-    """Whether what is owned is the kind of animal that one of the `gone` was."""
-    kinds = (said.fact.attribute for _, said in claims if said.fact and said.entities[1] in gone)
-    return attributes.canonical(_value(owned) or "") in kinds
-
-
-def _is_a(said: Said, words: str) -> bool:
-    """Whether the words name the fact's attribute, as "my tortoise" does."""
-    name = said.fact and said.fact.kind == "fact" and said.fact.attribute
-    return bool(name) and not attributes.is_known(name or "") and share(words, name or "") == 1
-
-
-def _only(one: Placed, claims: list[Placed], pointer: Pointer) -> bool:
-    """Whether the words name its relation, and no one else has that: "our dog"."""
-    wanted = attributes.family(pointer.words)
-
-    def has(said: Said) -> bool:
-        return bool(said.fact and wanted in attributes.wider(said.fact.attribute or ""))
-
-    return has(one[1]) and len({said.entities[1] for _, said in claims if has(said)}) == 1

@@ -1,6 +1,7 @@
 """How well the words that an act points with fit an earlier claim, from 0 to 1."""
 
 import re
+from collections.abc import Iterable
 
 from ...language.facts import attributes
 from ...language.languages import HAN
@@ -8,11 +9,14 @@ from ...language.model.vectors import Vector
 from ...language.policies.triggers import INTENTS
 from ...language.text import grammar
 from ...language.text.terms import folded, terms
-from .match_said import Said
+from .match_said import Placed, Said
 
 NAMED = 0.9
 """The least fit of a claim that has every one of the words."""
+BY_MEANING = 0.65
+"""The fit of the one claim that stands out by meaning alone, where no words fit."""
 
+_NEAR, _LEAD = 0.38, 0.1
 _HAN = re.compile(f"[{HAN}]+")
 _PROPER = re.compile(r"\b(?:[A-Z][a-z]+|\d+)\b")
 _KIN = {"address": ("lives_in",), "job": ("works_at",), "works_at": ("job",)}
@@ -66,6 +70,22 @@ class Pointer:
         if fact and fact.intent in self._intents:
             cover = (1 + cover) / 2 + 0.15  # Another word for the same device.
         return round(min(NAMED - 0.05, 0.6 * cover + 0.7 * closeness), 3)
+
+    def nearest(self, claims: Iterable[Placed]) -> list[Placed]:
+        """The claim that "my debts" means, if one event is far closer to it than any other."""
+        if self._names or self._relations:
+            return []
+        rated = [(one[1].closeness(self._vector), one) for one in claims if self._may_mean(one[1])]
+        best, meant = max(rated, key=lambda pair: pair[0], default=(0.0, None))
+        second = max((near for near, one in rated if meant and one[0] != meant[0]), default=0.0)
+        stands_out = meant and best >= max(_NEAR, second + _LEAD)
+        return [one for near, one in rated if near == best] if stands_out else []
+
+    def _may_mean(self, said: Said) -> bool:
+        """ "My phone number" is close to an email address, and is not one."""
+        name = (said.fact and said.fact.attribute) or ""
+        is_other = attributes.is_known(name) and attributes.family(name) not in self._attributes
+        return not (self._attributes and is_other)
 
     def _without_relations(self) -> str:
         rest = self.words

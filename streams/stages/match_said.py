@@ -32,13 +32,18 @@ class Said(NamedTuple):
     signs: bytes = b""
     """Its vector at a bit a dimension."""
     fact: Candidate | None = None
-    """The fields of a fact, a preference or a policy."""
+    """The fields of a fact, a preference, a policy, or an act that points with words."""
     entities: tuple[str | None, str | None] = (None, None)
     """A fact's subject and value."""
 
     @property
     def key(self) -> tuple[str, str]:
         return self.slot, self.value
+
+    @property
+    def stated(self) -> str | None:
+        """The value of a fact or a preference, as it was said."""
+        return self.fact.value if self.fact and self.fact.kind != "policy" else None
 
     def closeness(self, vector: Vector | None) -> float:
         """An estimate of the cosine, the same on every machine."""
@@ -48,6 +53,10 @@ class Said(NamedTuple):
         wide = vector.astype(np.int64)
         length = (int(wide @ wide) * len(wide)) ** 0.5 or 1.0
         return min(1.0, max(0.0, int(wide @ signs) / length / _SIGNS_KEEP))
+
+
+Placed = tuple[int, Said]
+"""A claim, after the place of its event."""
 
 
 class Spoken(NamedTuple):
@@ -76,7 +85,7 @@ def spoken(record: Record, matches: Iterable[Match]) -> Spoken:
         if claim.vector is not None and (event.role == "user" or claim.observed):
             signs = np.packbits(unpack(extraction.vectors[claim.vector]) > 0).tobytes()
         head = match.slot, match.value, kind, found.act, claim.text, claim.span or (0, 0), signs
-        fields = None if found.kind == "episode" else claim
+        fields = claim if found.kind != "episode" or (claim.acts and claim.about) else None
         return Said(*head, fields, (match.subject_id, match.value_id))
 
     parts = zip(extraction.candidates, record.classifications, matches, strict=False)
@@ -140,7 +149,7 @@ class Transcript:
             turns = sum(one.role == "user" for one in self.following(at, place))
             bare = all(one.label in ("request", "smalltalk") for one in request.claims)
             for act in (one for one in request.claims if one.kind in ("forget", "private")):
-                announces = act.kind == "private" and bare
+                announces = act.kind == "private" and bare and not act.fact
                 if event.role == "user":
                     covers = announces and not turns and event.speaker == request.speaker
                 else:
