@@ -13,10 +13,10 @@ from ..schemas.reasons import REASONS
 from ..schemas.record import Record
 from ..schemas.reports import Difference, Example, Rejudged
 from ..streams.log.sqlite import SqliteLog
-from ..streams.stages.decide import Decide
-from ..streams.stages.gate.draft import ADMITTED
-from ..streams.stages.gate.judge import objection
-from ..streams.stages.gate.ledger import Filed, Ledger
+from ..streams.stages.decide.draft import ADMITTED
+from ..streams.stages.decide.judge import objection
+from ..streams.stages.decide.ledger import Filed, Ledger
+from ..streams.stages.decide.stage import Decide
 from ..streams.stages.in_force import Gate
 from .audit import records
 from .refile import refiled

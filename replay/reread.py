@@ -22,7 +22,7 @@ from ..schemas.state import MemoryState
 from ..schemas.topics import Position
 from ..streams.log.history import history_of
 from ..streams.log.sqlite import SqliteLog
-from ..streams.stages.gate.ledger import Ledger
+from ..streams.stages.decide.ledger import Ledger
 from ..streams.topology import CHAIN
 from .rejudge import EXAMPLES
 

@@ -7,10 +7,10 @@ from ..language.extract.contract import Extractor
 from ..schemas import topics
 from .stages.classify import Classify
 from .stages.contract import Stage
-from .stages.decide import Decide
+from .stages.decide.stage import Decide
 from .stages.evidence import Evidence
 from .stages.extract import Extract
-from .stages.match import MatchStage
+from .stages.match.stage import MatchStage
 
 
 class Link(NamedTuple):

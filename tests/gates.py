@@ -8,7 +8,7 @@ from memweir.schemas.findings import Candidate, Claim, Classification, Extractio
 from memweir.schemas.ids import event_tag
 from memweir.schemas.record import Erasure, Record
 from memweir.schemas.topics import Position
-from memweir.streams.stages.decide import Decide
+from memweir.streams.stages.decide.stage import Decide
 
 OWNER = "0" * 32
 START = datetime(2025, 1, 1, tzinfo=UTC)

@@ -75,7 +75,7 @@ class Conversation:
     scope: Mapping[str, str] | None = None
 
     def card(self, said: str, budget: int, recent: int) -> str:
-        """The passage for the system prompt. Empty when nothing is remembered."""
+        """The text for the system prompt. Empty when nothing is remembered."""
         if len(said) > QUERY_CHARS:  # The request in a long message is at one end or the other.
             said = f"{said[: QUERY_CHARS // 2]}\n{said[-QUERY_CHARS // 2 :]}"
         query = said.encode(errors="replace").decode()

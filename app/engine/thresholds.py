@@ -2,7 +2,7 @@
 
 from ...schemas.policy import GatePolicy
 from ...schemas.reports import ClaimTrace, Trace
-from ...streams.stages.gate.judge import least_verified
+from ...streams.stages.decide.judge import least_verified
 
 _ENDS_ANOTHER = "supersedes", "weaker_source"
 

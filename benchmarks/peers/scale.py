@@ -15,8 +15,8 @@ from typing import Any
 from unittest.mock import patch
 
 from memweir import Memweir
+from memweir.language.extract.asking import Request
 from memweir.language.extract.local import LocalExtractor
-from memweir.language.extract.passages import Request
 from memweir.schemas.settings import LimitSettings, Settings
 
 from . import data

@@ -8,7 +8,7 @@ from ..facts import attributes
 from ..model.window import Window
 from ..text import grammar
 from ..time import dates
-from .passages import Asking, Passage, answers
+from .asking import Asking, Sentence, answers
 
 ACTS = ("forget", "private", "cancel", "over")
 PASSES_WITHIN = timedelta(days=14)
@@ -20,29 +20,29 @@ _NOT_NEWS = ("smalltalk", "request", "question", "instruction", "temporary")
 _MAY_LAPSE = ("health", "medication", "located_in", "deadline")
 
 
-def proposed(passage: Passage) -> Asking[list[Candidate]]:
+def proposed(sentence: Sentence) -> Asking[list[Candidate]]:
     """One act for each thing that the sentence points at, or one that points at nothing."""
-    chances = {act: passage.own(act) for act in ACTS}
+    chances = {act: sentence.own(act) for act in ACTS}
     found: list[Candidate] = []
     for rivals in (ACTS[:2], ACTS[2:]):
         act = max(rivals, key=chances.__getitem__)
         if chances[act] < _SUGGESTED:
             continue
         # The two of a pair are near in meaning, so the reader may split its belief between them.
-        chance = round(passage.own(*rivals), 3)
+        chance = round(sentence.own(*rivals), 3)
         base = Candidate(
-            kind="episode", text=passage.text, span=passage.span, confidence=chance, acts=act
+            kind="episode", text=sentence.text, span=sentence.span, confidence=chance, acts=act
         )
         if act == "private":
-            found.append(base.having(about=(yield from _confided(passage))))
+            found.append(base.having(about=(yield from _confided(sentence))))
         else:
-            found += _pointing(base, passage) or [base]
+            found += _pointing(base, sentence) or [base]
     return found
 
 
-def _pointing(act: Candidate, passage: Passage) -> list[Candidate]:
+def _pointing(act: Candidate, sentence: Sentence) -> list[Candidate]:
     """A value that no longer holds points too, and the act then has its attribute."""
-    tags = [tag for tag in passage.scored.tags if tag.start >= 0]
+    tags = [tag for tag in sentence.scored.tags if tag.start >= 0]
     named = {tag.words: act.having(about=tag.words) for tag in tags if tag.tag == "about"}
     denied = {
         tag.words: act.having(about=tag.words, attribute=tag.tag, negated=tag.tag != "a")
@@ -52,13 +52,13 @@ def _pointing(act: Candidate, passage: Passage) -> list[Candidate]:
     return list((named or denied).values())
 
 
-def _confided(passage: Passage) -> Asking[str | None]:
+def _confided(sentence: Sentence) -> Asking[str | None]:
     """What follows "don't remember this" in its own sentence, if that is more than courtesy."""
-    gaps = (gap for one in (grammar.GAP, grammar.COLON) for gap in one.finditer(passage.text))
+    gaps = (gap for one in (grammar.GAP, grammar.COLON) for gap in one.finditer(sentence.text))
     starts = sorted(gap.end() for gap in gaps)[:_MOST_GAPS]
-    rests = yield from answers([Window(passage.text[start:]) for start in starts])
+    rests = yield from answers([Window(sentence.text[start:]) for start in starts])
     told = (
-        passage.text[start:]
+        sentence.text[start:]
         for start, rest in zip(starts, rests, strict=True)
         if max(rest.score("private", "forget"), rest.score(*_NOT_NEWS)) < _FLAGGED
     )
@@ -66,19 +66,19 @@ def _confided(passage: Passage) -> Asking[str | None]:
 
 
 def lapsing(
-    passage: Passage, claims: Sequence[Candidate], now: datetime
+    sentence: Sentence, claims: Sequence[Candidate], now: datetime
 ) -> Asking[list[Candidate]]:
     """The sentence's claims, each with its end if it is a plan or a passing state."""
-    flag = max(("plan", "passing"), key=passage.own)
-    if passage.own(flag) < _FLAGGED:
+    flag = max(("plan", "passing"), key=sentence.own)
+    if sentence.own(flag) < _FLAGGED:
         return list(claims)
     # In "I have asthma and a cold" the flag is one part's, so each part is asked.
     texts = list(dict.fromkeys(one.text for one in claims if one.kind == "fact"))
     texts = texts if len(texts) > 1 else []
     scored = yield from answers([Window(text) for text in texts])
     lasting = {text for text, one in zip(texts, scored, strict=True) if one.score(flag) < _FLAGGED}
-    words = passage.text
-    for tag in passage.scored.tags if passage.own("cancel") >= _FLAGGED else ():
+    words = sentence.text
+    for tag in sentence.scored.tags if sentence.own("cancel") >= _FLAGGED else ():
         words = words.replace(tag.words, " ") if tag.tag == "about" else words  # The old date.
     dated = span_of(flag, words, now)
     return [

@@ -8,7 +8,7 @@ from ..model.reader import Scored
 from ..model.window import Window
 from ..text import sentences
 from ..text.code import prose_in
-from .passages import Asking, answers
+from .asking import Asking, answers
 
 _WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W\d_{HAN}]{{2,}}")
 _LONGEST = 240

@@ -8,7 +8,7 @@ from ..languages import chinese, english
 from ..model.window import Window
 from ..text import grammar
 from ..text.lexicon import any_of
-from .passages import Asking, Passage
+from .asking import Asking, Sentence
 
 _NUMBERED = any_of(
     rf"(?:\(?\d{{1,2}}[.)、）](?!\d)|[①-⑳]|{english.skills.STEP}|{chinese.skills.STEP})\s*"
@@ -20,9 +20,9 @@ _POSSIBLE, _LIKELY = 0.05, 0.5
 _MOST_READ = 8
 
 
-def with_lists_read(found: Sequence[Passage]) -> Asking[list[Passage]]:
+def with_lists_read(found: Sequence[Sentence]) -> Asking[list[Sentence]]:
     """The heading of each list that teaches a procedure is given the whole list's scores."""
-    passages = list(found)
+    sentences = list(found)
     for at, title, steps in _lists([one.text for one in found]):
         head = found[at]
         if (
@@ -44,8 +44,8 @@ def with_lists_read(found: Sequence[Passage]) -> Asking[list[Passage]]:
             names = ("directive", "share", "quoted") if at else ("directive", "share")
             kept = {name: head.scored.score(name) for name in names}
             scores = best.scores | {n: s for n, s in kept.items() if s > best.score(n)}
-            passages[at] = head._replace(scored=head.scored._replace(scores=scores, tags=[]))
-    return passages
+            sentences[at] = head._replace(scored=head.scored._replace(scores=scores, tags=[]))
+    return sentences
 
 
 def _lists(sentences: Sequence[str]) -> Iterator[tuple[int, str, list[str]]]:

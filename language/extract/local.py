@@ -13,8 +13,8 @@ from ..model.encoder import Encoder
 from ..model.inputs import Piece, PieceCache
 from ..model.window import Window
 from ..text import sentences
+from .asking import Request, answered, together
 from .contract import Job, Turn
-from .passages import Request, answered, together
 from .reading import Reading
 
 _RULES_VERSION = 2

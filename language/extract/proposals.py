@@ -15,7 +15,7 @@ from ..policies.routines import policy_candidate
 from ..skills.procedures import skill_candidate
 from ..text import grammar
 from ..time import dates
-from .passages import Passage
+from .asking import Sentence
 
 _EDGES = " \t\n\"'“”‘’.。!！,，…"
 _SAME = str.maketrans("’‘“”，：；", "''\"\",:;")
@@ -106,13 +106,13 @@ def _attribute(name: str, proposer: str) -> str:
     return name if proposer == "caller" and not attributes.is_known(known) else known
 
 
-def assertions(proposal: Candidate, passage: Passage, event: Event) -> list[Assertion]:
+def assertions(proposal: Candidate, sentence: Sentence, event: Event) -> list[Assertion]:
     """The claim as the verifier judges it, in each way that the sentence may name its subject."""
     if proposal.kind == "preference" and proposal.attribute and proposal.value:
         taste = Assertion(attributes.canonical(proposal.attribute), proposal.value)
-        stated = proposal.proposer == "caller" and passage.scored.label == "fact"
+        stated = proposal.proposer == "caller" and sentence.scored.label == "fact"
         return [Assertion(), taste] if stated else [Assertion()]
-    if proposal.kind != "fact" or passage.scored.label in STANDING[1:]:
+    if proposal.kind != "fact" or sentence.scored.label in STANDING[1:]:
         return [Assertion()]
     subject = "" if proposal.subject in (USER, event.speaker) else proposal.subject or ""
     attribute, value = (
@@ -121,13 +121,13 @@ def assertions(proposal: Candidate, passage: Passage, event: Event) -> list[Asse
     )
     claims = [Assertion(attribute, value, subject, not proposal.negated)]
     if attributes.value_key(attribute, value) == "married":
-        spouses = (tag.words for tag in passage.scored.tags if tag.tag == "spouse")
+        spouses = (tag.words for tag in sentence.scored.tags if tag.tag == "spouse")
         claims += [claims[0]._replace(attribute="spouse", value=name) for name in spouses]
-    named = [tag.words for tag in passage.scored.tags if tag.tag == "s"]
+    named = [tag.words for tag in sentence.scored.tags if tag.tag == "s"]
     if not subject:
         # A tool has no "I": it calls the user by name, or "the customer".
         named = [one for one in named if event.role == "tool" and not _is_relative(one)]
-    elif subject.casefold() not in passage.text.casefold():
+    elif subject.casefold() not in sentence.text.casefold():
         named = [
             one
             for one in named

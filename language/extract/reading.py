@@ -21,8 +21,8 @@ from ..text.sentences import Split, fenced
 from ..time import dates
 from . import acts, data, directives, lessons, lists, proposals, standing, tool_results
 from .actions import is_development, observed_candidates, parts_of
+from .asking import Asking, Sentence, answers, together
 from .contract import Job
-from .passages import Asking, Passage, answers, together
 
 _SUGGESTED = 0.2
 """Below this, a kind is not even proposed. What is kept is for the gate's policy to say."""
@@ -53,7 +53,7 @@ class Reading:
         spoken = [(one, words) for one, words in said if words.sentences]
         self._earlier = [_said(*one) for one in spoken]
         self._asked_in = (spoken[-1][0].id or "") if spoken else ""
-        self._sentences: list[Passage] = []
+        self._sentences: list[Sentence] = []
         self.clauses: list[Clause] = []
         self.vectors: list[str] = []
         self.drafts: list[Draft] = []
@@ -102,14 +102,14 @@ class Reading:
         spans, echoes, overflow = split
         may_split, code = len(spans) <= _SPLIT_UP_TO, fenced(text)
         seen = windows(_said(self.event, split), self._earlier)
-        read = map(Passage, spans, seen, (yield from answers(seen)))
+        read = map(Sentence, spans, seen, (yield from answers(seen)))
         # Whatever it says, a block of code is not the speaker's own voice.
         read = (one.quoted(float(any(overlap(one.span, block) for block in code))) for one in read)
         parts = yield from together([directives.reviewed(one, may_split) for one in read])
         scored = yield from together([data.as_code(text[slice(*span)]) for span in listings])
         parts.append(
             [
-                Passage(s, Window(text[slice(*s)]), one)
+                Sentence(s, Window(text[slice(*s)]), one)
                 for s, one in zip(listings, scored, strict=True)
             ]
         )
@@ -117,9 +117,9 @@ class Reading:
         if self.event.role == "user" and may_split:
             found = yield from lists.with_lists_read(found)
         self._sentences = found
-        for passage in found:
-            self._clause(passage.span, passage.scored.scores)
-            self._vector(passage.scored.vector)
+        for sentence in found:
+            self._clause(sentence.span, sentence.scored.scores)
+            self._vector(sentence.scored.vector)
         taught = self._skills(found)
         others = [at for at in range(len(found)) if at not in taught]
         yield from together([self._sentence(found[at], [at], at, may_split) for at in others])
@@ -138,31 +138,33 @@ class Reading:
         self._drop_asks_to_share(found)
         self.drafts.sort(key=lambda draft: (draft.candidate.span or (0, 0))[0])
 
-    def _flags(self, passage: Passage, at: int) -> Asking[None]:
+    def _flags(self, sentence: Sentence, at: int) -> Asking[None]:
         """Date the sentence's claims if they will lapse, and propose what it does to others."""
-        if not passage.scored.score(*acts.ACTS, "plan", "passing"):
+        if not sentence.scored.score(*acts.ACTS, "plan", "passing"):
             return
         own = [n for n, one in enumerate(self.drafts) if at in one.candidate.clauses]
-        dated = yield from acts.lapsing(passage, [self.drafts[n].candidate for n in own], self._now)
+        dated = yield from acts.lapsing(
+            sentence, [self.drafts[n].candidate for n in own], self._now
+        )
         for n, candidate in zip(own, dated, strict=True):
             self.drafts[n] = self.drafts[n]._replace(candidate=candidate)
-        for act in (yield from acts.proposed(passage)):
+        for act in (yield from acts.proposed(sentence)):
             self._add(act, [at], self._vector((yield [act.about])[0]) if act.about else at)
 
-    def _drop_asks_to_share(self, found: Sequence[Passage]) -> None:
+    def _drop_asks_to_share(self, found: Sequence[Sentence]) -> None:
         """Others are shown the content, without the "tell the team:" that led up to it."""
-        for passage in found:
-            colon = passage.scored.score("share") >= ASKS_TO_SHARE and grammar.COLON.search(
-                passage.text
+        for sentence in found:
+            colon = sentence.scored.score("share") >= ASKS_TO_SHARE and grammar.COLON.search(
+                sentence.text
             )
             for at, draft in enumerate(self.drafts if colon else ()):
                 text = draft.candidate.text.removeprefix(
-                    passage.text[: colon.end()] if colon else ""
+                    sentence.text[: colon.end()] if colon else ""
                 )
                 worded = draft.candidate.model_copy(update={"text": text or draft.candidate.text})
                 self.drafts[at] = draft._replace(candidate=worded)
 
-    def _skills(self, found: Sequence[Passage]) -> set[int]:
+    def _skills(self, found: Sequence[Sentence]) -> set[int]:
         """Propose each procedure. Returns the sentences that they take up."""
         teaches = [one.scored.label == "skill" and one.own("skill") >= _SUGGESTED for one in found]
         if not any(teaches):
@@ -176,45 +178,47 @@ class Reading:
         return {at for group in groups for at in group}
 
     def _sentence(
-        self, passage: Passage, sources: list[int], vector: int, may_split: bool
+        self, sentence: Sentence, sources: list[int], vector: int, may_split: bool
     ) -> Asking[None]:
-        if self.event.role == "tool" and (status := tool_results.stated_status(passage)):
+        if self.event.role == "tool" and (status := tool_results.stated_status(sentence)):
             return self._add(status, sources, vector)
-        stated, wanted = passage.own("fact"), passage.own(*STANDING)
+        stated, wanted = sentence.own("fact"), sentence.own(*STANDING)
         # A wish that is taken for a fact would leave the wish that it replaces in force.
-        leaning = 2 if passage.scored.score("revises") >= 0.5 else 1
-        if passage.own("correction") >= max(_SUGGESTED, stated, wanted):
-            yield from self._correction(passage, sources, vector)
+        leaning = 2 if sentence.scored.score("revises") >= 0.5 else 1
+        if sentence.own("correction") >= max(_SUGGESTED, stated, wanted):
+            yield from self._correction(sentence, sources, vector)
             wanted = 0
         elif stated >= max(_SUGGESTED, leaning * wanted):
-            found = yield from facts.read(passage, self._now, may_split)
-            yield from self._facts(passage, found, sources, vector)
+            found = yield from facts.read(sentence, self._now, may_split)
+            yield from self._facts(sentence, found, sources, vector)
             if any((fact.candidate.verified or 0) >= PLAUSIBLE for fact in found.facts):
                 yield from together([self._part(part, sources) for part in found.rest])
                 return
         if wanted >= _SUGGESTED:
-            verified = max((yield [(passage.window, one) for one in standing.assertions(passage)]))
+            verified = max(
+                (yield [(sentence.window, one) for one in standing.assertions(sentence)])
+            )
             # Either way the sentence is lasting, and only its kind is in doubt.
             belief = {"confidence": round(wanted + min(wanted, stated), 3), "verified": verified}
-            ask = yield from self._ask_after(passage, may_split and verified >= PLAUSIBLE)
+            ask = yield from self._ask_after(sentence, may_split and verified >= PLAUSIBLE)
             if ask:
-                passage, vector = ask[0], self._vector(ask[0].scored.vector)
+                sentence, vector = ask[0], self._vector(ask[0].scored.vector)
                 yield from self._part(ask[1], sources)
-            wishes = [wish.having(**belief) for wish in standing.standing(passage, self.event)]
-            yield from self._worded(passage, [(wish, None) for wish in wishes], sources, vector)
-        self._episode(passage.span, sources, vector)
+            wishes = [wish.having(**belief) for wish in standing.standing(sentence, self.event)]
+            yield from self._worded(sentence, [(wish, None) for wish in wishes], sources, vector)
+        self._episode(sentence.span, sources, vector)
 
-    def _correction(self, passage: Passage, sources: list[int], vector: int) -> Asking[None]:
-        if not (values := standing.values(passage)):
+    def _correction(self, sentence: Sentence, sources: list[int], vector: int) -> Asking[None]:
+        if not (values := standing.values(sentence)):
             return
-        [verified] = yield [(passage.window, Assertion(CORRECTION, values[0].words))]
+        [verified] = yield [(sentence.window, Assertion(CORRECTION, values[0].words))]
         candidate = Candidate(
             kind="fact",
-            text=passage.text,
-            span=passage.span,
+            text=sentence.text,
+            span=sentence.span,
             clauses=sources,
             vector=vector,
-            confidence=round(passage.own("correction", "fact"), 3),
+            confidence=round(sentence.own("correction", "fact"), 3),
             verified=verified,
             revises=True,
             value=values[0].words,
@@ -225,18 +229,18 @@ class Reading:
 
     def _worded(
         self,
-        passage: Passage,
+        sentence: Sentence,
         found: Sequence[tuple[Candidate, Subject | None]],
         sources: list[int],
         vector: int,
     ) -> Asking[dict[str, int]]:
-        """Propose each. One that is worded otherwise than the passage gets a vector of its own."""
-        texts = [one.text for one, _ in found if one.text != passage.text and one.kind != "policy"]
+        """Propose each. One that is worded otherwise than the sentence gets a vector of its own."""
+        texts = [one.text for one, _ in found if one.text != sentence.text and one.kind != "policy"]
         texts = list(dict.fromkeys(texts))
         own = dict(zip(texts, map(self._vector, (yield from answers(texts))), strict=True))
-        previous = passage.window.previous
+        previous = sentence.window.previous
         borrows = bool(previous and previous.voice != "message")
-        borrows = borrows and any(tag.start < 0 for tag in passage.scored.tags)
+        borrows = borrows and any(tag.start < 0 for tag in sentence.scored.tags)
         # Words from the question are not in the answer's own scores, and must pass the guardrail.
         judged = texts if borrows else []
         scored = yield from answers([Window(text) for text in judged])
@@ -256,32 +260,32 @@ class Reading:
         return own
 
     def _facts(
-        self, passage: Passage, found: facts.Facts, sources: list[int], vector: int
+        self, sentence: Sentence, found: facts.Facts, sources: list[int], vector: int
     ) -> Asking[None]:
         """Each plausible fact comes with its words as an episode, in case the gate refuses it."""
-        own = yield from self._worded(passage, found.facts, sources, vector)
+        own = yield from self._worded(sentence, found.facts, sources, vector)
         if all((fact.candidate.verified or 0) < PLAUSIBLE for fact in found.facts):
             return
         spans: list[Span] = []
         for candidate, _ in found.facts:
             if candidate.span and not any(overlap(candidate.span, span) for span in spans):
                 spans.append(candidate.span)
-                whole = candidate.span == passage.span
+                whole = candidate.span == sentence.span
                 self._episode(
                     candidate.span, sources, vector if whole else own.get(candidate.text, vector)
                 )
 
-    def _part(self, part: Passage, whole: list[int]) -> Asking[None]:
+    def _part(self, part: Sentence, whole: list[int]) -> Asking[None]:
         """A part is classified by its own scores, and still answers for its whole sentence."""
         sources = [self._clause(part.span, part.scored.scores), *whole]
         yield from self._sentence(part, sources, self._vector(part.scored.vector), False)
 
-    def _ask_after(self, passage: Passage, may_split: bool) -> Asking[list[Passage]]:
+    def _ask_after(self, sentence: Sentence, may_split: bool) -> Asking[list[Sentence]]:
         """A preference and the one-off question that it leads up to, which is kept out of it."""
-        if not may_split or (halves := standing.before_and_after(passage)) is None:
+        if not may_split or (halves := standing.before_and_after(sentence)) is None:
             return []
-        taste, ask = yield from passage.parts(halves)
-        kept = taste._replace(scored=passage.scored._replace(vector=taste.scored.vector))
+        taste, ask = yield from sentence.parts(halves)
+        kept = taste._replace(scored=sentence.scored._replace(vector=taste.scored.vector))
         return [kept, ask] if ask.scored.score(*_ASKS) >= 0.7 else []
 
     def _read_wordings(self, proposed: Sequence[Proposal]) -> Asking[None]:

@@ -14,14 +14,14 @@ from ..policies.routines import is_conditional, policy_candidates
 from ..skills.procedures import skill_candidate
 from ..text import grammar
 from ..text.sentences import segments
-from .passages import Passage
+from .asking import Sentence
 
 _MAY_BE_ROUTINE = 0.05
 
 
-def values(passage: Passage) -> list[Tagged]:
+def values(sentence: Sentence) -> list[Tagged]:
     """What is wanted comes before what is not: "A rather than B" is a preference for A."""
-    found = (tag for tag in passage.scored.tags if tag.tag in ("likes", *FACT_TAGS))
+    found = (tag for tag in sentence.scored.tags if tag.tag in ("likes", *FACT_TAGS))
     return sorted(found, key=lambda tag: tag.mark != "")
 
 
@@ -34,29 +34,29 @@ def members(correction: Candidate, tags: Sequence[Tagged]) -> list[Candidate]:
     return [correction.having(value=tag.words, attribute=name, revises=False) for tag in listed]
 
 
-def assertions(passage: Passage) -> list[Assertion]:
+def assertions(sentence: Sentence) -> list[Assertion]:
     """That it is a lasting wish, or that its taste holds: "I don't eat eggs" is also a fact."""
-    tastes = values(passage)[:1] if passage.scored.label == "preference" else []
+    tastes = values(sentence)[:1] if sentence.scored.label == "preference" else []
     return [Assertion(), *(Assertion("dislikes" if t.mark else "likes", t.words) for t in tastes)]
 
 
-def standing(passage: Passage, event: Event) -> list[Candidate]:
+def standing(sentence: Sentence, event: Event) -> list[Candidate]:
     """A preference, or a policy for each rule in the sentence."""
-    scored, text = passage.scored, passage.text
+    scored, text = sentence.scored, sentence.text
     revises = scored.score("revises") >= 0.5
     routine, taste = scored.score("routine"), scored.score(*PREFERENCES)
     # As a preference, a wish with a testable condition would be on cards out of season too.
     in_doubt = routine >= _MAY_BE_ROUTINE and scored.label != "temporary"
     if routine > taste or (in_doubt and is_conditional(text, event)):
         return [
-            rule.having(span=passage.absolute(rule.span or (0, len(text))), revises=revises)
+            rule.having(span=sentence.absolute(rule.span or (0, len(text))), revises=revises)
             for rule in policy_candidates(text, event)
         ]
-    value = next(iter(values(passage)), None)
+    value = next(iter(values(sentence)), None)
     topic = next((tag for tag in scored.tags if tag.tag == "a"), None)
     # A card shows it without the question that it answers.
     if value and (
-        value.start < 0 or (passage.window.answers and grammar.is_fragment(text, value.words))
+        value.start < 0 or (sentence.window.answers and grammar.is_fragment(text, value.words))
     ):
         language = grammar.language_of(value.words)
         named = f"{topic.words}, " if topic and topic.start < 0 else ""
@@ -66,7 +66,7 @@ def standing(passage: Passage, event: Event) -> list[Candidate]:
     preference = Candidate(
         kind="preference",
         text=text,
-        span=passage.span,
+        span=sentence.span,
         attribute=attributes.entity_key(topic.words) if topic else None,
         value=value.words if value else None,
         negated=bool(value and value.mark),
@@ -75,18 +75,18 @@ def standing(passage: Passage, event: Event) -> list[Candidate]:
     return [preference]
 
 
-def before_and_after(passage: Passage) -> tuple[Span, Span] | None:
+def before_and_after(sentence: Sentence) -> tuple[Span, Span] | None:
     """A taste, and whatever follows it: "I hate flying, so how do I get there?"."""
-    marked = [(tag.start, tag.end) for tag in passage.scored.tags]
-    if passage.scored.label != "preference" or not marked:
+    marked = [(tag.start, tag.end) for tag in sentence.scored.tags]
+    if sentence.scored.label != "preference" or not marked:
         return None
-    for (_, end), (start, _) in pairwise(segments(passage.text, marked)):
+    for (_, end), (start, _) in pairwise(segments(sentence.text, marked)):
         if start >= marked[-1][1]:
-            return (0, end), (start, len(passage.text))
+            return (0, end), (start, len(sentence.text))
     return None
 
 
-def skill(text: str, members: Sequence[Passage], event: Event) -> Candidate:
+def skill(text: str, members: Sequence[Sentence], event: Event) -> Candidate:
     span = members[0].span[0], members[-1].span[1]
     tools = [tag.words for one in members for tag in one.scored.tags if tag.tag == "tool"]
     found = skill_candidate(text[slice(*span)], event, tools)

@@ -16,8 +16,8 @@ from ..text.code import code_spans, spaced
 from ..text.sentences import cards
 from ..text.structured import Block, Leaf, Path, blanked
 from .actions import is_turn, outcome_of
+from .asking import Asking, Sentence, together
 from .data import as_data
-from .passages import Asking, Passage, together
 
 en, zh = english.records, chinese.records
 
@@ -120,19 +120,19 @@ def past_limits(event: Event) -> str | None:
     return None
 
 
-def stated_status(passage: Passage) -> Candidate | None:
+def stated_status(sentence: Sentence) -> Candidate | None:
     """ "Case M-7 is with the underwriter" fills the slot that a record's `status` does."""
-    sentence, span = passage.text, passage.span
-    if passage.scored.label in ("question", "hypothetical") or "\n" in sentence:
+    text, span = sentence.text, sentence.span
+    if sentence.scored.label in ("question", "hypothetical") or "\n" in text:
         return None
-    if (found := _STATES.match(sentence)) and not _UNDONE.search(found["lead"] or ""):
-        id, value = found["id"] or found["code"], sentence[found.end() :].strip(" ,:.，：。")
-    elif (found := _MOVED.search(sentence)) and not _UNDONE.search(sentence, 0, found.start()):
-        id, value = found["id"], sentence[: found.end("move")]
+    if (found := _STATES.match(text)) and not _UNDONE.search(found["lead"] or ""):
+        id, value = found["id"] or found["code"], text[found.end() :].strip(" ,:.，：。")
+    elif (found := _MOVED.search(text)) and not _UNDONE.search(text, 0, found.start()):
+        id, value = found["id"], text[: found.end("move")]
     else:
         return None
     record = _Record((), (found["kind"] or "").lower(), id)
-    return _fact(record, "status", value, sentence, span) if value else None
+    return _fact(record, "status", value, text, span) if value else None
 
 
 def read(block: Block, event: Event) -> Asking[list[Found]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...schemas.base import Span
 from ...schemas.findings import PLAUSIBLE, Candidate
-from ..extract.passages import Asking, Passage, together
+from ..extract.asking import Asking, Sentence, together
 from ..model import sorts
 from ..model.labels import STANDING
 from ..text import grammar
@@ -31,14 +31,14 @@ class Fact(NamedTuple):
 
 class Facts(NamedTuple):
     facts: list[Fact]
-    rest: list[Passage]
+    rest: list[Sentence]
     """The parts of the sentence that no fact needs and that stand alone."""
 
 
-def read(passage: Passage, now: datetime, may_split: bool) -> Asking[Facts]:
-    text, tags = passage.text, passage.scored.tags
+def read(sentence: Sentence, now: datetime, may_split: bool) -> Asking[Facts]:
+    text, tags = sentence.text, sentence.scored.tags
     found = statements(text, tags)
-    scores = yield from together([_verified(passage, one) for one in found])
+    scores = yield from together([_verified(sentence, one) for one in found])
     verified = dict(zip(found, scores, strict=True))
     found = _without_repeats(text, verified)
     parts = segments(text, [(tag.start, tag.end) for tag in tags if tag.start >= 0])
@@ -48,7 +48,7 @@ def read(passage: Passage, now: datetime, may_split: bool) -> Asking[Facts]:
     extents = [_extent(text, statement, parts) for statement in found]
     loose = _loose(parts, extents) if found else []
     worth = [span for span in loose if len(terms(text[slice(*span)])) >= 2 or _asks(text, span)]
-    scored = yield from passage.parts(worth)
+    scored = yield from sentence.parts(worth)
     rest = {span: one for span, one in zip(worth, scored, strict=True) if _stands_alone(one, now)}
     for span in loose:
         if span not in rest:
@@ -57,13 +57,13 @@ def read(passage: Passage, now: datetime, may_split: bool) -> Asking[Facts]:
     facts = [
         Fact(candidate.having(verified=verified[statement]), statement.subject)
         for statement, extent in zip(found, extents, strict=True)
-        for fact in _facts(passage, statement, extent, now)
+        for fact in _facts(sentence, statement, extent, now)
         for candidate in (fact, *_implied(fact, married))
     ]
     return Facts(facts, list(rest.values()) if facts else [])
 
 
-def _verified(passage: Passage, statement: Statement) -> Asking[float]:
+def _verified(sentence: Sentence, statement: Statement) -> Asking[float]:
     """The verifier's score, lowered if the value or an unknown attribute is of the wrong sort."""
     claim, name = statement.assertion, attributes.family(statement.attribute)
     asked = []
@@ -71,7 +71,7 @@ def _verified(passage: Passage, statement: Statement) -> Asking[float]:
         asked = [sorts.Sorted(claim.value, sorts.SORT_OF[name])]
     elif claim.holds and not attributes.is_known(name):
         asked = [sorts.Sorted(name, sorts.FIELD)]
-    score, *doubts = yield [(passage.window, claim), *asked]
+    score, *doubts = yield [(sentence.window, claim), *asked]
     return sorts.lowered(score, sum(doubts))
 
 
@@ -114,7 +114,7 @@ def _asks(text: str, span: Span) -> bool:
     return text[span[1] - 1] in "?？"
 
 
-def _stands_alone(part: Passage, now: datetime) -> bool:
+def _stands_alone(part: Sentence, now: datetime) -> bool:
     if part.scored.score(*_APART) >= 0.6:
         return True
     if len(terms(part.text)) < 3:
@@ -133,9 +133,11 @@ def _attached(span: Span, extents: list[Span]) -> list[Span]:
     return [(span[0] if low == first else low, high) for low, high in extents]
 
 
-def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) -> list[Candidate]:
+def _facts(
+    sentence: Sentence, statement: Statement, extent: Span, now: datetime
+) -> list[Candidate]:
     text, tag, attribute, value = (
-        passage.text,
+        sentence.text,
         statement.value,
         statement.attribute,
         statement.value.words,
@@ -150,15 +152,15 @@ def _facts(passage: Passage, statement: Statement, extent: Span, now: datetime) 
     if (placeholder and not negated) or not any(map(str.isalnum, value)):
         return []
     words = value if tag.start < 0 else _item(text, statement).join(around)
-    wording = _wording(passage, statement, extent, words)
+    wording = _wording(sentence, statement, extent, words)
     if attribute == "marital_status" and attributes.value_key(attribute, value) == "married":
         value = grammar.language_of(value).MARRIED  # The words may name the wedding, not the state.
-    revises = passage.scored.score("revises") >= 0.6 and attribute not in _ADDED_TO
+    revises = sentence.scored.score("revises") >= 0.6 and attribute not in _ADDED_TO
     candidate = Candidate(
         kind="fact",
         text=wording,
-        span=passage.absolute(extent),
-        confidence=round(passage.own("fact", "preference"), 3),
+        span=sentence.absolute(extent),
+        confidence=round(sentence.own("fact", "preference"), 3),
         valid_from=since,
         revises=revises and not tag.mark,
         attribute=attribute,
@@ -179,19 +181,19 @@ def _item(text: str, statement: Statement) -> str:
     return (own or (article[0] if article and value.start > first else "")) + value.words
 
 
-def _wording(passage: Passage, statement: Statement, extent: Span, words: str) -> str:
+def _wording(sentence: Sentence, statement: Statement, extent: Span, words: str) -> str:
     """A card shows the words alone, so a short answer gets what its question had said."""
-    subject, language = statement.subject, grammar.language_of(passage.text + words)
+    subject, language = statement.subject, grammar.language_of(sentence.text + words)
     borrows = min(statement.words[0], subject.span[0] if subject else 0) < 0
     bare = not subject and grammar.is_fragment(words, statement.value.words)
-    if borrows or (bare and passage.window.answers):
+    if borrows or (bare and sentence.window.answers):
         if statement.value.start < 0 and statement.value.mark:
             words = language.DENIED.format(value=words)
         return attributes.labelled(
-            statement.attribute, words, subject and subject.name, passage.text + words
+            statement.attribute, words, subject and subject.name, sentence.text + words
         )
     if subject and subject.span[1] <= extent[0]:
-        return grammar.glued(passage.text[slice(*subject.span)], words)
+        return grammar.glued(sentence.text[slice(*subject.span)], words)
     return words
 
 

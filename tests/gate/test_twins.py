@@ -1,7 +1,7 @@
 from gates import Gate, claim, reasons
 
 from memweir.schemas.policy import GatePolicy
-from memweir.streams.stages import decide
+from memweir.streams.stages.decide import stage
 
 
 def contradicted(*others):
@@ -35,7 +35,7 @@ def test_a_fact_that_quotes_a_held_one_waits_for_its_approval():
 
 
 def test_a_rejection_reaches_a_twin_that_is_already_on_the_log(monkeypatch):
-    monkeypatch.setattr(decide, "judge_together", lambda _, claims: [None] * len(claims))
+    monkeypatch.setattr(stage, "judge_together", lambda _, claims: [None] * len(claims))
     gate, said = contradicted(claim("Lille", slot="theirs"), claim("nurse", slot="job"))
     assert reasons(said) == ["weaker_source", "new", "new"]
     gate.command("reject", memory_id=said.rulings[0].memory_id, reviewer="r")

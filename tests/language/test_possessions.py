@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from memweir.language.extract.passages import Passage, answered
+from memweir.language.extract.asking import Sentence, answered
 from memweir.language.facts import facts
 from memweir.language.model.reader import Scored, Tagged
 from memweir.language.model.window import Window
@@ -23,8 +23,8 @@ def read(marked):
             Tagged(start, start + len(found[2]), found[2], found[1], own="[s " not in marked)
         )
     scored = Scored(np.zeros(1), {"fact": 1.0}, tuple(tags))
-    passage = Passage((0, len(text)), Window(text), scored)
-    reading = facts.read(passage, datetime(2025, 1, 1, tzinfo=UTC), True)
+    sentence = Sentence((0, len(text)), Window(text), scored)
+    reading = facts.read(sentence, datetime(2025, 1, 1, tzinfo=UTC), True)
     found = answered(reading, lambda requests: [0.9] * len(requests))
     return [(one.candidate.attribute, one.candidate.text) for one in found.facts]
 

@@ -5,7 +5,7 @@ import pytest
 
 from memweir.language.policies.situation import applies
 from memweir.schemas.conditions import parse, signals_in
-from memweir.streams.stages.habits import Sighting, learn, overrides
+from memweir.streams.stages.decide.habits import Sighting, learn, overrides
 
 START = datetime(2025, 7, 1, tzinfo=UTC)
 WORLDS = 100

@@ -3,7 +3,7 @@ import pytest
 from memweir.language.skills.procedures import skill_candidate
 from memweir.language.text.terms import terms
 from memweir.schemas.event import Event
-from memweir.streams.stages.match_routines import Earlier, match_skill
+from memweir.streams.stages.match.routines import Earlier, match_skill
 
 PHOTOS = "To resize photos, open each one in GIMP and then export it."
 REPORT = "导出报表的步骤：先登录后台，再手动复制到Excel。"

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...language.facts import attributes
-from ...language.text import grammar
-from ...language.text.terms import terms
-from ...schemas.findings import Candidate
-from .match_fit import BY_MEANING, Pointer, share
-from .match_said import Placed, Said
+from ....language.facts import attributes
+from ....language.text import grammar
+from ....language.text.terms import terms
+from ....schemas.findings import Candidate
+from .fit import BY_MEANING, Pointer, share
+from .said import Placed, Said
 
 _FOR_LIFE = ("name", "age", "birthday", "hometown", "nationality", "studied", "blood type")
 _BONDS = ("spouse", "partner", "pet", "roommate")

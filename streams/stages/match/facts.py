@@ -5,12 +5,12 @@ from collections.abc import MutableMapping
 from copy import copy
 from typing import NamedTuple
 
-from ...language.facts import attributes
-from ...language.text import grammar
-from ...schemas.findings import USER, Candidate, Match
-from ...schemas.ids import derive
-from .match_scopes import area_of
-from .table import Table
+from ....language.facts import attributes
+from ....language.text import grammar
+from ....schemas.findings import USER, Candidate, Match
+from ....schemas.ids import derive
+from ..table import Table
+from .scopes import area_of
 
 _REMEMBERED = 400
 """How many of one entity's latest facts a new one is compared with."""

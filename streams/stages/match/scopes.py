@@ -8,14 +8,14 @@ area, and a matcher is shown the earlier claims of one area only.
 import re
 from collections.abc import Sequence
 
-from ...language.facts import attributes, tastes
-from ...language.facts.alternatives import are_alternatives
-from ...language.text import projects
-from ...language.text.terms import terms
-from ...schemas.findings import Candidate, Match
-from ...schemas.ids import derive
-from ...schemas.record import Record
-from .match_routines import Earlier
+from ....language.facts import attributes, tastes
+from ....language.facts.alternatives import are_alternatives
+from ....language.text import projects
+from ....language.text.terms import terms
+from ....schemas.findings import Candidate, Match
+from ....schemas.ids import derive
+from ....schemas.record import Record
+from .routines import Earlier
 
 _AREA = re.compile(r"[@.].*")
 _PER_PROJECT = ("uses", "job", "deadline", "budget", "located_in", "email", "manager", "client")

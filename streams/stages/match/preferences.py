@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...language.facts import attributes, tastes
-from ...language.model.vectors import cosine, unpack
-from ...language.text.terms import terms
-from ...schemas.findings import Candidate, Classification, Match
-from ...schemas.ids import derive
-from .match_routines import Earlier
+from ....language.facts import attributes, tastes
+from ....language.model.vectors import cosine, unpack
+from ....language.text.terms import terms
+from ....schemas.findings import Candidate, Classification, Match
+from ....schemas.ids import derive
+from .routines import Earlier
 
 COMPARED = 200
 """How many of the latest preferences a new one is compared with."""

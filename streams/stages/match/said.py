@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...language.model.vectors import Vector, unpack
-from ...language.text import grammar
-from ...schemas.base import Span
-from ...schemas.findings import USER, Candidate, Classification, Match
-from ...schemas.record import Record
-from .table import Table
+from ....language.model.vectors import Vector, unpack
+from ....language.text import grammar
+from ....schemas.base import Span
+from ....schemas.findings import USER, Candidate, Classification, Match
+from ....schemas.record import Record
+from ..table import Table
 
 NEAR = timedelta(hours=12)
 """Turns further apart than this are not one conversation."""

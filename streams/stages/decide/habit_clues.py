@@ -7,9 +7,9 @@ from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...language.policies.signal_names import is_housekeeping, is_weather, meaning, usual_range
-from ...schemas.base import Signal
-from ...schemas.conditions import WEEKDAYS, Test
+from ....language.policies.signal_names import is_housekeeping, is_weather, meaning, usual_range
+from ....schemas.base import Signal
+from ....schemas.conditions import WEEKDAYS, Test
 
 _UNKNOWN_RANGE = 40
 """How far an unknown signal is taken to vary, at the least."""

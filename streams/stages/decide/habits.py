@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from ...language.policies.situation import applies
-from ...schemas.base import Signal
-from ...schemas.conditions import WEEKDAYS, evaluate, holds, render, tests_of
+from ....language.policies.situation import applies
+from ....schemas.base import Signal
+from ....schemas.conditions import WEEKDAYS, evaluate, holds, render, tests_of
 from .habit_clues import Clue, Row, clues, months_seen
 
 _CONVINCING = 0.05

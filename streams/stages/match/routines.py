@@ -4,16 +4,16 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
-from ...language.languages import english
-from ...language.policies.routines import LONGEST, intent_of, params_of, target_of
-from ...language.policies.signal_names import meaning
-from ...language.policies.situation import tests_in
-from ...language.skills.procedures import goal_of
-from ...language.skills.tools import introduced_tools, is_given_up
-from ...language.text.terms import terms
-from ...schemas.conditions import Test
-from ...schemas.findings import Candidate, Match
-from ...schemas.ids import derive
+from ....language.languages import english
+from ....language.policies.routines import LONGEST, intent_of, params_of, target_of
+from ....language.policies.signal_names import meaning
+from ....language.policies.situation import tests_in
+from ....language.skills.procedures import goal_of
+from ....language.skills.tools import introduced_tools, is_given_up
+from ....language.text.terms import terms
+from ....schemas.conditions import Test
+from ....schemas.findings import Candidate, Match
+from ....schemas.ids import derive
 
 _SAME_WAY = 0.75
 """The share of their words that two tellings of one procedure have in common."""

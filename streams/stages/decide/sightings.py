@@ -6,9 +6,9 @@ from itertools import chain
 
 from ....schemas.reasons import REASONS
 from ....schemas.state import MemoryState
-from ..habits import Sighting, are_alike, covers, learn, overrides
-from ..match_routines import displaces, levels_apart
+from ..match.routines import displaces, levels_apart
 from .draft import ADMITTED, REOPENED, Draft, runs
+from .habits import Sighting, are_alike, covers, learn, overrides
 from .judge import objection
 from .ledger import Filed, Slot
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from ...language.facts import attributes
-from ...language.languages import HAN
-from ...language.model.vectors import Vector
-from ...language.policies.triggers import INTENTS
-from ...language.text import grammar
-from ...language.text.terms import folded, terms
-from .match_said import Placed, Said
+from ....language.facts import attributes
+from ....language.languages import HAN
+from ....language.model.vectors import Vector
+from ....language.policies.triggers import INTENTS
+from ....language.text import grammar
+from ....language.text.terms import folded, terms
+from .said import Placed, Said
 
 NAMED = 0.9
 """The least fit of a claim that has every one of the words."""

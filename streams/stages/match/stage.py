@@ -5,21 +5,21 @@ from collections.abc import MutableMapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...language.facts import attributes
-from ...language.model.vectors import unpack
-from ...language.text import grammar, projects
-from ...language.text.terms import terms
-from ...schemas.findings import USER, Candidate, Classification, Match
-from ...schemas.ids import derive
-from ...schemas.record import Record
-from .contract import Stage
-from .match_acts import Act
-from .match_facts import Entities
-from .match_preferences import COMPARED, match_preference, tastes_ended_by
-from .match_routines import Earlier, habits_ended_by, match_policy, match_skill
-from .match_said import Transcript, spoken
-from .match_scopes import area_for, area_of, of_same_project, placed, with_own_topic, with_rivals
-from .table import Table
+from ....language.facts import attributes
+from ....language.model.vectors import unpack
+from ....language.text import grammar, projects
+from ....language.text.terms import terms
+from ....schemas.findings import USER, Candidate, Classification, Match
+from ....schemas.ids import derive
+from ....schemas.record import Record
+from ..contract import Stage
+from ..table import Table
+from .acts import Act
+from .facts import Entities
+from .preferences import COMPARED, match_preference, tastes_ended_by
+from .routines import Earlier, habits_ended_by, match_policy, match_skill
+from .said import Transcript, spoken
+from .scopes import area_for, area_of, of_same_project, placed, with_own_topic, with_rivals
 
 _SCOPED = "*"
 _FIRST_FEW = 3

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
-from ...language.model.vectors import Vector
-from ...language.text import grammar
-from ...language.text.terms import terms
-from ...schemas.base import overlap
-from ...schemas.findings import Candidate, Target
-from .match_ends import Ending
-from .match_fit import BY_MEANING, NAMED, Pointer, share
-from .match_said import Placed, Said, Spoken, Transcript
+from ....language.model.vectors import Vector
+from ....language.text import grammar
+from ....language.text.terms import terms
+from ....schemas.base import overlap
+from ....schemas.findings import Candidate, Target
+from .ends import Ending
+from .fit import BY_MEANING, NAMED, Pointer, share
+from .said import Placed, Said, Spoken, Transcript
 
 _LEAST_FIT = 0.4
 _MOST_TARGETS = 2000

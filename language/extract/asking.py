@@ -1,4 +1,4 @@
-"""Scored stretches of an event's text, and how a reading asks the models for more."""
+"""Scored sentences, and how a reading asks the models for more."""
 
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -18,7 +18,9 @@ Asking = Generator[Sequence[Request], list[Any], T]
 """Yields requests and is sent their answers, so that many readings share each model call."""
 
 
-class Passage(NamedTuple):
+class Sentence(NamedTuple):
+    """A sentence of an event, or a part of one, with the reader's scores."""
+
     span: Span
     window: Window
     scored: Scored
@@ -34,14 +36,14 @@ class Passage(NamedTuple):
         """The chance of these labels, in the speaker's own voice."""
         return min(1.0, self.scored.score(*labels)) * (1 - self.scored.score("quoted"))
 
-    def parts(self, spans: Sequence[Span]) -> Asking[list["Passage"]]:
+    def parts(self, spans: Sequence[Span]) -> Asking[list["Sentence"]]:
         """Each is read in the whole sentence's place, and is as quoted as the whole."""
         windows = [self.window._replace(text=self.text[start:end]) for start, end in spans]
         found = zip(spans, windows, (yield from answers(windows)), strict=True)
         quoted = self.scored.score("quoted")
-        return [Passage(self.absolute(s), window, one).quoted(quoted) for s, window, one in found]
+        return [Sentence(self.absolute(s), window, one).quoted(quoted) for s, window, one in found]
 
-    def quoted(self, chance: float) -> "Passage":
+    def quoted(self, chance: float) -> "Sentence":
         if chance <= self.scored.score("quoted"):
             return self
         scores = self.scored.scores | {"quoted": chance}

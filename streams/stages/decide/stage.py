@@ -1,14 +1,14 @@
 """Decide: accept, reject or hold each claim by the policy in force, and apply commands."""
 
-from ...schemas.record import Record, Withdrawal
-from .contract import Stage
-from .gate.admit import admit
-from .gate.commands import COMMANDS, erase_events
-from .gate.dependants import is_retracted, with_withdrawals, withdraw_again
-from .gate.draft import Draft
-from .gate.ledger import Ledger
-from .gate.twins import judge_together
-from .gate.withdrawals import withdraw_copies_of_corrected
+from ....schemas.record import Record, Withdrawal
+from ..contract import Stage
+from .admit import admit
+from .commands import COMMANDS, erase_events
+from .dependants import is_retracted, with_withdrawals, withdraw_again
+from .draft import Draft
+from .ledger import Ledger
+from .twins import judge_together
+from .withdrawals import withdraw_copies_of_corrected
 
 
 class Decide(Stage[Ledger]):
