@@ -7,6 +7,7 @@ date, the others must not bring its words back, here any more than on a card.
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, partial
+from typing import Any
 
 from ...recall.plain import GAP, without
 from ...schemas.base import Span, overlap
@@ -22,7 +23,7 @@ def showable(client: Memweir, memories: Sequence[Memory]) -> list[Memory]:
     """One user's memories, each less the words that it shares with one that is withheld."""
     if not memories:
         return []
-    user = {"tenant_id": memories[0].tenant_id, "user_id": memories[0].user_id}
+    user: dict[str, Any] = {"tenant_id": memories[0].tenant_id, "user_id": memories[0].user_id}
     withheld: dict[str, list[str]] = defaultdict(list)
     for status in _NOT_IN_FORCE:
         for memory in client.memories(status=status, limit=None, **user):
