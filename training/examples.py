@@ -158,6 +158,10 @@ def _from_corpus(corpus: Sequence[Line], written: Sequence[list[Turn]]) -> list[
             earlier = draw.choice(scenes[line.chinese])
         elif chance < 0.3:
             earlier = [Said("user", "u", others(*beside)) for _ in range(draw.randint(1, 4))]
+            if chance < 0.22:
+                # Make-believe that the talk has moved on from frames nothing.
+                aside = Said(draw.choice(("user", "assistant")), "u", others("event", "fact"))
+                earlier = [Said("user", "u", others("hypothetical")), *earlier[:2], aside]
         elif chance < 0.45:
             before, after = (
                 others(*beside) * draw.randint(0, 1),
