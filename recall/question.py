@@ -127,7 +127,7 @@ def _looks_back(text: str, now: datetime) -> bool:
 
 def _only_time(text: str, period: Period) -> bool:
     rest = simplified(f"{text[: period.span[0]]} {text[period.span[1] :]}")
-    rest = re.sub(phrases.HAPPENINGS, " ", rest)
+    rest = re.sub(phrases.HAPPENINGS, " ", rest, flags=re.IGNORECASE)
     return not any(word for word in weighed(terms(rest)) if len(word) == 1 or word.isascii())
 
 

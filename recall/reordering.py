@@ -135,7 +135,8 @@ def _switch_from(tool: str, found: Found, holds: Mask) -> list[Found]:
             return []
         if gives_up(entry) or any(is_taken_up(rival, entry.claim.text) for rival in rivals):
             # The sentence beside it may name the new tool.
-            near = [e for e in entry.turn.entries if holds[e.row] and abs(e.row - row) <= 2]
+            shown = [e for e in entry.turn.entries if holds[e.row]]
+            near = shown[max(0, shown.index(entry) - 1) : shown.index(entry) + 2]
             near.sort(key=lambda e: (gives_up(e), e is not entry))
             return [Found(found.score, one, view) for one in near]
     return []

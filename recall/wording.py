@@ -1,5 +1,6 @@
 """Word one memory for the card, or find that it may not be shown."""
 
+import re
 from collections.abc import Set
 from typing import NamedTuple
 
@@ -17,6 +18,9 @@ from .plain import plain, without
 from .ranking import Found
 from .times import day, named_period, written
 from .view import Entry
+
+_WHEN = re.compile(r'(?:^|(?<=" and ))when (?=")')
+"""A condition that is kept in the user's words follows "only if" without its own opening word."""
 
 
 class Setting(NamedTuple):
@@ -179,7 +183,7 @@ def _notes(entry: Entry, state: MemoryState, setting: Setting, reworded: bool) -
         # The user's own sentence gives its condition. Any other wording might be a bare value.
         in_words = verdict and claim.proposer == "local" and not (state.condition or reworded)
         if (condition := state.condition or claim.condition) and not in_words:
-            notes.append(words.condition.format(condition))
+            notes.append(words.condition.format(_WHEN.sub("", condition)))
     said, start = entry.turn.time, claim.valid_from
     if start and state.kind != "episode" and start > max(said, clock.moment):
         notes.append(words.starts.format(day(start, words)))

@@ -131,6 +131,8 @@ TITLES = r"(?:dr|mr|mrs|ms|miss|prof|professor|doctor)\.?\s+"
 
 ANIMALS = (
     "rabbit, bunny, hamster, guinea pig, gerbil, ferret, rat, parrot, budgie, bird, tortoise, "
-    "turtle, lizard, gecko, snake, fish, goldfish, horse, pony"
+    "turtle, lizard, gecko, snake, fish, goldfish, horse, pony, labrador, retriever, poodle, "
+    "corgi, husky, collie, spaniel, terrier, beagle, bulldog, pug, dachshund, greyhound, "
+    "chihuahua, german shepherd, tabby, ragdoll, siamese, maine coon"
 )
 """Pets that are no relation of their own."""

@@ -1,6 +1,6 @@
 """How English words a routine: its trigger, its comparisons and what it does."""
 
-from .words import listed
+from .words import FROM_NOW_ON, listed
 
 VERBS = listed(
     """
@@ -42,7 +42,7 @@ EITHER = r"\bor\b(?! (?:more|less|fewer|above|below|over|under|higher|lower|late
 IDLE = (
     r"\b(?:get|gets|go|goes|drops?|falls?|rises?|climbs?|dips?|warms?|comes?|arrives?|days?|time|always"
     r"|picks|heats|cools|creeps|jumps|spikes|sinks|turns|should|count|number"
-    r"|every|weather|starts?|really|usually|reads?|stays?|it['’]s|i['’]m|from now on)\b"
+    rf"|every|weather|starts?|really|usually|reads?|stays?|it['’]s|i['’]m|{FROM_NOW_ON})\b"
 )
 """Words that add nothing to a trigger."""
 DOING = r"\b(?:i|we) [a-z]"
@@ -150,4 +150,4 @@ JOINT = r"[,;] (?:(?:and|but|while|whereas) )?| (?:and|but),? "
 CONDITIONAL = r"(?:if|when|whenever|once)\b"
 SETTER = r"\b(?:set|keep|leave|put|hold|have|want|like|stay|cap|limit)\b"
 """With these, "at 5" is a level and not an hour."""
-PREAMBLE = r"(?:please|then|and|always|just|also|from now on|(?:can|could|would) you)\b"
+PREAMBLE = rf"(?:please|then|and|always|just|also|{FROM_NOW_ON}|(?:can|could|would) you)\b"

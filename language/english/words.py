@@ -52,3 +52,8 @@ _TENS = "|".join(word for word, number in NUMERALS.items() if number >= 20)
 _BELOW_TWENTY = "|".join(sorted((w for w, n in NUMERALS.items() if n < 20), key=len, reverse=True))
 NUMERAL = rf"\b(?:(?:{_TENS})(?:[ -](?:{_UNITS}))?|{_BELOW_TWENTY})\b"
 """A pattern for a number in words, up to ninety-nine."""
+
+FROM_NOW_ON = (
+    r"from (?:now|here|today|this point)(?: on(?:wards?| out)?)?|(?:going|moving) forward"
+    r"|in (?:the )?future|henceforth"
+)

@@ -53,16 +53,19 @@ def _pointing(act: Candidate, sentence: Sentence) -> list[Candidate]:
 
 
 def _confided(sentence: Sentence) -> Asking[str | None]:
-    """What follows "don't remember this" in its own sentence, if that is more than courtesy."""
-    gaps = (gap for one in (grammar.GAP, grammar.COLON) for gap in one.finditer(sentence.text))
-    starts = sorted(gap.end() for gap in gaps)[:_MOST_GAPS]
-    rests = yield from answers([Window(sentence.text[start:]) for start in starts])
+    """What stands beside "don't remember this" in its sentence, if that is more than courtesy."""
+    text = sentence.text
+    gaps = [gap.span() for one in (grammar.GAP, grammar.COLON) for gap in one.finditer(text)]
+    gaps = sorted(gaps)[:_MOST_GAPS]
+    parts = [*(text[end:] for _, end in gaps), *(text[:start] for start, _ in gaps[:1])]
+    parts = [part for part in parts if part.strip()]
+    scored = yield from answers([Window(part) for part in parts])
     told = (
-        sentence.text[start:]
-        for start, rest in zip(starts, rests, strict=True)
-        if max(rest.score("private", "forget"), rest.score(*_NOT_NEWS)) < _FLAGGED
+        part
+        for part, one in zip(parts, scored, strict=True)
+        if max(one.score("private", "forget"), one.score(*_NOT_NEWS)) < _FLAGGED
     )
-    return next(filter(None, told), None)
+    return next(told, None)
 
 
 def lapsing(

@@ -194,7 +194,7 @@ class Reading:
             if any((fact.candidate.verified or 0) >= PLAUSIBLE for fact in found.facts):
                 yield from together([self._part(part, sources) for part in found.rest])
                 return
-        if wanted >= _SUGGESTED:
+        if wanted >= max(_SUGGESTED, sentence.own("hypothetical")):
             verified = max(
                 (yield [(sentence.window, one) for one in standing.assertions(sentence)])
             )

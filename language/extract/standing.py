@@ -26,11 +26,13 @@ def values(sentence: Sentence) -> list[Tagged]:
 
 
 def members(correction: Candidate, tags: Sequence[Tagged]) -> list[Candidate]:
-    """The correction; or one for each member, if it gives a list such as three languages."""
-    name = tags[0].tag
+    """One correction for each member of a list such as three languages. Other lists stay whole."""
+    name, text = tags[0].tag, correction.text
     listed = [tag for tag in tags if tag.tag == name and not tag.mark]
-    if len(listed) < 2 or not (attributes.is_known(name) and attributes.holds_many(name)):
+    if len(listed) < 2:
         return [correction]
+    if not (attributes.is_known(name) and attributes.holds_many(name)):
+        return [correction.having(value=text[listed[0].start : listed[-1].end] or correction.value)]
     return [correction.having(value=tag.words, attribute=name, revises=False) for tag in listed]
 
 

@@ -14,6 +14,7 @@ from .said import Placed, Said, Spoken, Transcript
 
 _LEAST_FIT = 0.4
 _MOST_TARGETS = 2000
+_LONGEST_LEAD = 2
 _ACTS = ("forget", "private", "cancel", "over")
 _CANCELLED = ("policy", "preference", "plan", "skill")
 _EMPTY = ("smalltalk", "request")
@@ -59,6 +60,11 @@ class Act:
     def _points_back(self) -> bool:
         text = self._act.text
         return bool(grammar.POINTS_BACK.search(text)) and not grammar.LONG_AGO.search(text)
+
+    def _names_its_own(self) -> bool:
+        """In "cancel my taxi booking, it's late" the pronoun does not mean an earlier turn."""
+        lead = grammar.POINTS_BACK.split(self._act.text)[0]
+        return sum(map(str.isascii, terms(lead))) > _LONGEST_LEAD
 
     def _private(self) -> Iterator[tuple[Placed, float]]:
         """Its own sentence and the rest of the message. With no more to come, the whole message."""
@@ -107,7 +113,7 @@ class Act:
             revises = one[1].fact and one[1].fact.revises
             return one[1].kind in _CANCELLED and (not is_new or (echoes and not revises))
 
-        if self._pointer.is_empty and self._points_back():
+        if self._pointer.is_empty and self._points_back() and not self._names_its_own():
             turns = takewhile(lambda one: one[0] >= self._place - 4, self._talk())
             near = list(filter(stands, turns))
             same = (one for one in near if one[0] == near[0][0])

@@ -187,10 +187,12 @@ def _denied(held: Held, family: str, key: str) -> bool:
         return family in attributes.wider(held.family)
     if held.family == family:
         return attributes.alike(held.key, key)
-    loose = all(name in _LOOSE or not attributes.is_known(name) for name in (held.family, family))
-    return loose and (
-        attributes.alike(held.key, key) or attributes.family(key) in attributes.wider(held.family)
-    )
+    named = attributes.family(key) in attributes.wider(held.family)
+    return all(map(_is_loose, (held.family, family))) and (named or attributes.alike(held.key, key))
+
+
+def _is_loose(family: str) -> bool:
+    return family in _LOOSE or not attributes.is_known(family)
 
 
 def _displaced(fact: Candidate, family: str, key: str, earlier: tuple[Held, ...]) -> list[Held]:
@@ -200,6 +202,10 @@ def _displaced(fact: Candidate, family: str, key: str, earlier: tuple[Held, ...]
     found = [held for held in earlier if held.family in families]
     if family == "works_at":
         found += [h for h in earlier if h.family == "job" and attributes.ends("job", h.key)]
+    if not attributes.is_known(family):
+        # "Back on the rota" ends "no longer covers the rota", whichever verb each has.
+        ended = (held for held in earlier if held.entity is None and held.family != family)
+        found += [held for held in ended if _is_loose(held.family) and held.key == key]
     if fact.revises:
         found += [held for held in earlier if held.family == family and held.key != key][-1:]
     return found

@@ -47,6 +47,7 @@ def match_preference(
     slot = slot or derive("preference", who, sorted(new.gist) or candidate.text)
     ended = _ended(own)
     ends = [match.slot for old, match in olds if _rivals(new, old, found.act)]
+    ends += _displacers(new, olds, ended)
     if candidate.revises and not (candidate.negated and any(m.slot == slot for _, m in olds)):
         open_ = [
             (_relatedness(new, old), m.slot) for old, m in olds if m.slot not in (slot, *ended)
@@ -79,6 +80,20 @@ def _ended(claims: Sequence[Earlier]) -> set[str]:
         ended.discard(claim.match.slot)
         ended.update(slot for slot, _ in claim.match.ends)
     return ended
+
+
+def _displacers(new: _Wish, olds: Sequence[tuple[_Wish, Match]], ended: set[str]) -> list[str]:
+    """Going back to an earlier choice on a topic ends the wish that had replaced it."""
+    choice = new.candidate.attribute, new.key, False
+    resumed = {
+        match.slot
+        for old, match in olds
+        if match.slot in ended
+        and (old.candidate.attribute, old.key, old.candidate.negated) == choice
+    }
+    if new.candidate.negated or not (new.key and new.candidate.attribute):
+        return []
+    return [match.slot for _, match in olds if any(slot in resumed for slot, _ in match.ends)]
 
 
 def _closeness(one: _Wish, other: _Wish) -> float:
@@ -119,7 +134,7 @@ def _rivals(new: _Wish, old: _Wish, act: str) -> bool:
     same_frame = not all(frames) or _overlap(*frames) >= 0.5
     opposed = any(old.options.get(choice, sides) != sides for choice, sides in new.options.items())
     if opposed and (act != "preference" or tastes.ranks(one.text) or one.revises):
-        general = tastes.is_general(one.text) and tastes.is_general(other.text)
+        general = tastes.is_general(other.text) and (one.revises or tastes.is_general(one.text))
         return same_frame or general or (one.revises and _closeness(new, old) >= 0.3)
     same_topic = bool(one.attribute) and one.attribute == other.attribute and new.key != old.key
     return same_topic and same_frame and act == "preference" and tastes.ranks(one.text)
