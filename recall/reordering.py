@@ -101,7 +101,7 @@ def _of_named_records(finds: list[Found], question: Question) -> list[Found]:
 
 
 def _with_lessons(finds: list[Found], holds: Mask) -> list[Found]:
-    """Where the output of a run that worked is an answer, so is the lesson that the run taught."""
+    """Where a run's output is an answer, the lesson that its task taught is a better one."""
     seen = {found.entry for found in finds}
     added: list[Found] = []
     for found in (one for one in finds if one.entry.turn.event.action):
@@ -109,7 +109,16 @@ def _with_lessons(finds: list[Found], holds: Mask) -> list[Found]:
             if entry.claim.lesson and entry not in seen and holds[entry.row]:
                 seen.add(entry)
                 added.append(Found(found.score, entry, found.view))
-    return [*added, *finds]
+    runs: dict[str, float] = {}
+    for found in finds:
+        if action := found.entry.turn.event.action:
+            runs[action.intent] = max(found.score, runs.get(action.intent, 0.0))
+
+    def raised(found: Found) -> Found:
+        action = found.entry.claim.lesson and found.entry.turn.event.action
+        return found._replace(score=runs[action.intent] + 1e-3) if action else found
+
+    return [*map(raised, (*added, *finds))]
 
 
 def _switch(found: Found, holds: Mask) -> list[Found]:

@@ -50,7 +50,7 @@ def _statement(memory: Memory) -> _Statement:
     frame = frozenset(word for word in words if word.isascii() or is_character(word))
     amounts = () if personal else (*_AMOUNT.findall(rest), *times)
     announces = grammar.NEW_VALUE.search(text) is not None
-    slot = None if personal else slot
+    slot = (memory.user_id, slot) if personal and slot else slot
     return _Statement(memory, slot, value, frame - FUNCTION_CHARACTERS, amounts, announces)
 
 

@@ -112,7 +112,8 @@ export async function activity(query, signal) {
   const busy = [...new Set(rows.map(({ day }) => day))].sort().reverse();
   const dayOptions = [["", t("everyDay")], ...busy.map((day) => [day, words.day(day)])];
   // On a narrow screen the sentences are below all the reasons.
-  const reveal = () => scrollY || said.firstChild.scrollIntoView({ block: "nearest" });
+  const first = () => said.querySelector(".sentence") ?? said;
+  const reveal = () => scrollY || first().scrollIntoView({ block: "nearest" });
   if (said) addEventListener("painted", reveal, { signal });
   return [
     parts.filters(

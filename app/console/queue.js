@@ -184,7 +184,7 @@ export async function queue(load, query, signal) {
     if (event.target === note && ["Enter", "Escape"].includes(event.key)) return note.blur();
     const key = event.key.toLowerCase();
     const typing = event.target.matches("input:not([type=checkbox]), select");
-    if (typing || document.querySelector("dialog") || !Object.hasOwn(actions, key)) return;
+    if (typing || document.querySelector("dialog[open]") || !Object.hasOwn(actions, key)) return;
     event.preventDefault();
     if (!event.repeat || "jk".includes(key)) actions[key]();
   }

@@ -44,10 +44,12 @@ def _pointing(act: Candidate, sentence: Sentence) -> list[Candidate]:
     """A value that no longer holds points too, and the act then has its attribute."""
     tags = [tag for tag in sentence.scored.tags if tag.start >= 0]
     named = {tag.words: act.having(about=tag.words) for tag in tags if tag.tag == "about"}
+    gone = [tag for tag in tags if tag.mark == "-" and tag.tag not in ("lives_in", "s")]
+    # Beside a value, an attribute's name does not mean all of its values.
+    gone = [tag for tag in gone if tag.tag != "a"] or gone
     denied = {
         tag.words: act.having(about=tag.words, attribute=tag.tag, negated=tag.tag != "a")
-        for tag in tags
-        if tag.mark == "-" and tag.tag not in ("lives_in", "s")
+        for tag in gone
     }
     return list((named or denied).values())
 

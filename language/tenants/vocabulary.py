@@ -76,6 +76,10 @@ class Vocabulary:
             if stated and not _agree(found, stated, read):
                 at = claims.index(sentence)
                 claims = [one for one in (*claims[:at], *stated, *claims[at:]) if one not in found]
+            if stated:
+                # Its facts say exactly what ends, where an act might end every value.
+                ends = [c for c in claims if c.acts == "over" and overlap(c.span, sentence.span)]
+                claims = [one for one in claims if one not in ends]
         return claims
 
     def _renamed(self, claim: Candidate, event: Event) -> Candidate:

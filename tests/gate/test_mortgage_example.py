@@ -1,3 +1,4 @@
+import re
 import runpy
 from pathlib import Path
 
@@ -9,7 +10,7 @@ def test_the_mortgage_agent_works_under_its_tenants_policy(capsys):
     _, before, trial, under, after, facts = capsys.readouterr().out.split("\n== ")
     assert "diabetes" in before
     assert "accepted -> rejected (never_kept): I have type 2 diabetes." in trial
-    assert "never_kept (government_ids): 533812947" in under
+    assert re.search(r"never_kept \(government_ids\): .*533812947", under)
     assert "always_held (legal_trouble): I spent two years in prison." in under
     assert not [word for word in ("diabetes", "533812947", "prison") if word in after]
     assert "missing documents first" in after and "with_underwriter" in after

@@ -122,7 +122,7 @@ def test_a_damaged_sample_gives_events_or_a_clear_error(path, data):
         return
     for _, item in found:
         if isinstance(item, Event):
-            assert Event.model_validate_json(item.model_dump_json()) == item
+            assert type(item).model_validate_json(item.model_dump_json()) == item
         else:
             assert item.detail
 

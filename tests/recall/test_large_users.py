@@ -51,7 +51,9 @@ def test_the_card_is_the_same_and_few_events_are_read(users, monkeypatch, query,
     monkeypatch.setattr(excerpt.search, "events", lambda *a: (read.extend(a[2]), events(*a))[1])
     loaded, stored = (ana.recall(query, budget=160, **options) for ana in users)
     assert shown in stored.text and "cracked" not in stored.text
-    assert [item.text for item in stored.items[:2]] == [item.text for item in loaded.items[:2]]
+    assert stored.items[0].text == loaded.items[0].text
+    lasting = [[m.text for m in card.items if m.kind != "episode"] for card in (stored, loaded)]
+    assert lasting[0] == lasting[1]
     assert stored.recent == loaded.recent
     assert stored.summary == loaded.summary
     assert users[1].loads == 0 and 0 < len(set(read)) < 500

@@ -92,7 +92,8 @@ def test_each_view_paints_from_a_bounded_number_of_rows(page):
     answers = []
 
     def heard(answer):
-        answers.append(answer)
+        if "/v1/" in answer.url:
+            answers.append(answer)
 
     page.on("response", heard)
     for view, query in views:
@@ -207,6 +208,7 @@ def test_a_user_is_found_and_their_memory_counted_searched_and_corrected(page, s
     [job] = [m for m in held if m.attribute == "job" and m.status == "active"]
     right = {"en": "plumber", "zh": "baker"}[language]
     enter(page, words=job.value)
+    expect(row).to_have_count(0)
     expect(page.locator(".memory .text").first).to_have_text(job.text)
     click(page.locator(".memory").first, t("correct"))
     expect(page.locator(".correction [name=value]")).to_have_value(job.value)

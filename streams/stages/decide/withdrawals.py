@@ -29,11 +29,12 @@ def withdraw_twins(
     alike: Callable[[Filed, Filed], bool] = go_together,
 ) -> list[Filed]:
     """Take away, and return, the claims by which the same events would still say the same."""
+    own = {filed.id for filed in withdrawn}
     twins = [
         other
         for filed in withdrawn
         for other in draft.ledger.events[filed.case.event_id]
-        if other.id != filed.id
+        if other.id not in own
         and alike(filed, other)
         and (support := draft.support(other.id))
         and ((state := draft.state(support.memory_id)).status in statuses or state.reason in _ENDS)
