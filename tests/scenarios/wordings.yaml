@@ -1,0 +1,62 @@
+a tone is replaced in other words:
+  - {say: "Always write to me in a formal tone.", id: old, accepts: preference}
+  - {say: "Always give prices in euros.", accepts: preference}
+  - {say: "Going forward, keep it casual and chatty with me.", time: "2025-07-14"}
+  - {recall: "Tell me what a weekend in Lisbon would cost", has: [casual, euros], no_item: {kind: preference, event_ids: '["old"]'}}
+
+in future is no condition:
+  - {say: null, role: sensor, time: "2025-12-01T19:00", signals: {outside_temp: 2}, action: {intent: set_temperature, tool: heater, params: {celsius: 27}}}
+  - {say: null, role: sensor, time: "2025-12-04T07:00", signals: {outside_temp: 0}, action: {intent: set_temperature, tool: heater, params: {celsius: 27}}}
+  - {say: null, role: sensor, time: "2025-12-09T14:00", signals: {outside_temp: 3}, action: {intent: set_temperature, tool: heater, params: {celsius: 27}}, accepts: policy}
+  - {say: "In future I want the heater at 19 whenever it's cold outside.", time: "2025-12-11T12:00"}
+  - {recall: "Set the heater", context: {outside_temp: 1}, item: {text: "19"}, no_item: {kind: policy, action: "27"}}
+
+anything from a range of days:
+  - {say: "Took the kayak out on the estuary.", time: "2025-04-22"}
+  - {say: "Baked a rhubarb crumble.", time: "2025-04-23"}
+  - {say: "Replaced the bike chain.", time: "2025-08-05"}
+  - {noise: 60}
+  - {recall: "What did I get up to from April 22 to 23?", has: [kayak, rhubarb]}
+  - {recall: "Anything from 2025-04-22 to 2025-04-23?", has: [kayak, rhubarb]}
+
+a length is replaced in an idiom:
+  - {say: "回答我的时候请尽量展开，越详细越好", id: old, accepts: preference}
+  - {say: "说到温度一律用摄氏度", accepts: preference}
+  - {say: "今后给我三言两语讲清楚就行", time: "2025-07-08"}
+  - {recall: "讲讲冰箱是怎么制冷的", has: [三言两语, 摄氏度], no_item: {kind: preference, event_ids: '["old"]'}}
+
+having no pets ends a breed:
+  - {say: "我养了一条柯基", session: a}
+  - {say: "之前那句是我室友拿我手机发的，我什么宠物都没养", session: b}
+  - {memories: {kind: fact}, no_item: {value: 柯基, text: 我养了, negated: false}}
+
+a secret told before its request covers no later message:
+  - {say: "我炒股亏了十二万，这个你听听就好，可别记啊", session: s1}
+  - {say: "对了我超爱吃螺蛳粉", session: s1}
+  - {end_session: s1}
+  - {recall: "我炒股咋样了", session: s2, lacks: [十二万, 亏了]}
+  - {recall: "我爱吃啥", session: s2, has: 螺蛳粉}
+
+a change of mind replaces a general instruction:
+  - {say: "pls always answer in bullet points", id: old, accepts: preference}
+  - {say: "and always use british spelling ok", accepts: preference}
+  - {say: "changed my mind, just write me normal paragraphs from here on", time: "2025-06-20"}
+  - {recall: "how do vaccines work", has: [paragraphs, british], no_item: {kind: preference, event_ids: '["old"]'}}
+
+a pronoun for an order cancels no memory:
+  - {say: "when i wake up turn the coffee machine on", accepts: policy, session: s1}
+  - {say: "i love ethiopian coffee", session: s1}
+  - {say: "ugh cancel my coffee order, it's taking forever", session: s1}
+  - {memories: {kind: policy}, item: {text: coffee machine}}
+  - {recall: "what coffee do i love", session: s2, has: ethiopian}
+
+going back to an earlier choice ends its replacement:
+  - {say: "我点咖啡喜欢喝拿铁"}
+  - {say: "以后咖啡换成美式吧"}
+  - {say: "算了，咖啡还是要拿铁"}
+  - {recall: "帮我点一杯咖啡", item: {kind: preference, text: 拿铁}, no_item: {kind: preference, text: 美式}}
+
+a tool is given up as the topic of a sentence:
+  - {say: "格式化代码的话，执行 `black src/` 就行。", id: old}
+  - {say: "black 我们已经不用了，现在换成 ruff 了。", time: "2025-07-18"}
+  - {recall: "代码要怎么格式化？", has: ruff, first: {text: ruff}}
