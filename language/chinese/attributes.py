@@ -118,6 +118,7 @@ UNATTACHED = {
 """Values that leave no spouse, or no employer."""
 
 MARRIED = "已婚, 结婚, 结了婚, 再婚, 新婚, 领证, 成家"
+ANYTHING = "什么, 啥, 任何, 任何东西, 任何食物"
 PLACEHOLDERS = {
     "job": "工作, 辞职, 离职",
     "works_at": "工作, 公司, 单位, 上一家公司, 辞职, 离职, 裁",

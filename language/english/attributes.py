@@ -113,6 +113,7 @@ UNATTACHED = {
 """Values that leave no spouse, or no employer."""
 
 MARRIED = "married, newlywed, newlyweds, remarried"
+ANYTHING = "anything, any, anything at all, nothing, anyone, anybody"
 PLACEHOLDERS = {
     "job": "job, work, working",
     "works_at": "job, work, company, firm",

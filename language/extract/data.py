@@ -11,6 +11,7 @@ from ..text.code import prose_in
 from .asking import Asking, answers
 
 _WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W\d_{HAN}]{{2,}}")
+_HAN_WORD = re.compile(f"[{HAN}]{{3}}")
 _LONGEST = 240
 _SURE = 0.98
 """A comment or a command speaks to a program, so it is an instruction only beyond doubt."""
@@ -18,9 +19,9 @@ _SURE = 0.98
 
 def as_data(key: str, value: str, outer_keys: Iterable[str] = ()) -> Asking[Scored]:
     """A one-word value under a one-word key, such as `status: approved`, is always a report."""
-    whole = f"{key}: {value}".removeprefix(": ")[:_LONGEST]
+    whole = f"{key}: {value}".strip(": ")[:_LONGEST] or "-"
     parts = [part for text in (value, key, *outer_keys) for part in _sentences(text)]
-    parts = [part for part in parts if _length(part) > 1]
+    parts = [part for part in parts if _length(part) > 1 and not _HAN_WORD.fullmatch(part)]
     first, *rest = yield [Window(text, "tool") for text in (whole, *parts)]
     read = [first, *rest] if parts else []
     wishes = (one for one, part in zip(rest, parts, strict=True) if _length(part) > 2)

@@ -219,7 +219,9 @@ def _field(leaf: Leaf, records: dict[Path, _Record]) -> Asking[_Field]:
     # An escape may have hidden a credential from intake.
     item = mask(item) or nothing
     outer = [_key(key) for key in leaf.path[:-1]]
-    scored = yield from as_data(f"{_key(path[-1]) or name if path else ''}", spaced(item), outer)
+    # The word for an empty value is not the tool's, and "required: none" would read as a waiver.
+    value = "" if item == nothing else spaced(item)
+    scored = yield from as_data(f"{_key(path[-1]) or name if path else ''}", value, outer)
     return _Field(
         leaf, record, name, item, Clause(span=leaf.span, scores=scored.scores), scored.vector
     )

@@ -176,7 +176,8 @@ def is_placeholder(attribute: str, value: str) -> bool:
     name, key = family(attribute), entity_key(value)
     if family(value) == name and (name in _RELATIONS or name in _MANY):
         return True
-    return any(key in _listed(language.PLACEHOLDERS.get(name, "")) for language in _LANGUAGES)
+    words = (f"{one.ANYTHING}, {one.PLACEHOLDERS.get(name, '')}" for one in _LANGUAGES)
+    return any(key in _listed(listed) for listed in words if key)
 
 
 def mentioned(text: str) -> list[str]:

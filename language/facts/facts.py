@@ -18,6 +18,8 @@ from . import attributes
 from .statements import Statement, Subject, counted, statements
 
 _MOST_SEGMENTS = 8
+_PLAIN_WORDS, _DOUBT_A_WORD, _MOST_DOUBT = 6, 0.4, 3.0
+"""Each word past the first number takes the second from the log odds, up to the third."""
 _APART = ("question", "request", *STANDING)
 _ADDED_TO = ("allergy", "health", "medication", "speaks", "nationality", "description")
 """One of these ends only when it is named: "now I'm allergic to nuts" drops no other allergy."""
@@ -64,7 +66,7 @@ def read(sentence: Sentence, now: datetime, may_split: bool) -> Asking[Facts]:
 
 
 def _verified(sentence: Sentence, statement: Statement) -> Asking[float]:
-    """The verifier's score, lowered if the value or an unknown attribute is of the wrong sort."""
+    """The verifier's score, lowered for a value or attribute of the wrong sort, and for length."""
     claim, name = statement.assertion, attributes.family(statement.attribute)
     asked = []
     if claim.holds and name in sorts.SORT_OF:
@@ -72,7 +74,12 @@ def _verified(sentence: Sentence, statement: Statement) -> Asking[float]:
     elif claim.holds and not attributes.is_known(name):
         asked = [sorts.Sorted(name, sorts.FIELD)]
     score, *doubts = yield [(sentence.window, claim), *asked]
-    return sorts.lowered(score, sum(doubts))
+    return sorts.lowered(score, sum(doubts) + _doubt_of_length(sentence.text))
+
+
+def _doubt_of_length(text: str) -> float:
+    """On real English the verifier is too sure of what a long sentence gives away in passing."""
+    return min(_MOST_DOUBT, _DOUBT_A_WORD * max(0, len(text.split()) - _PLAIN_WORDS))
 
 
 def _without_repeats(text: str, verified: dict[Statement, float]) -> list[Statement]:

@@ -148,10 +148,17 @@ def _naming(text: str, tags: Sequence[Tagged], value: Tagged) -> Tagged | None:
         apart = grammar.GAP.search(text, max(0, low), max(0, high))
         return bool(apart), (high - low) * (1 + (tag > value))
 
-    names = [tag for tag in tags if tag.tag == "a"]
+    names = [_whole_relation(text, tag) for tag in tags if tag.tag == "a"]
     # The vocabulary knows the relations, so they need no tag. A subject's is not the value's.
     for start, end in attributes.relation_words(text) if value.tag == "rel" else ():
         word = Tagged(start, end, text[start:end], "a")
         if not any(overlap(word[:2], tag[:2]) for tag in tags) and not distance(word)[0]:
             names.append(word)
     return min(names, key=distance, default=None)
+
+
+def _whole_relation(text: str, tag: Tagged) -> Tagged:
+    """The reader may cut a Chinese relation short."""
+    around = (s for s in attributes.relation_words(text) if s[0] <= tag.start and tag.end <= s[1])
+    start, end = next(around, tag[:2])
+    return tag._replace(start=start, end=end, words=text[start:end]) if start >= 0 else tag

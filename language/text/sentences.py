@@ -13,6 +13,8 @@ MAX_CLAUSES = 2000
 
 _CARD_END = "</memory_card>"
 _CARD = re.compile(rf"<memory_card>.*?(?:{_CARD_END}|\Z)", re.DOTALL)
+_TAGGED = re.compile(r"^<(?P<tag>[\w-]{1,40}+)[^>\n]{0,200}>\n.{0,20000}?</(?P=tag)>", re.M | re.S)
+_OWN_TAG = re.compile(r"^(?:user|human)$|message$|query|question|input|prompt|request", re.I)
 _FENCED = re.compile(r"```.*?```", re.DOTALL)
 _CLOSERS = r"""["'”’）)\]」』*_]*+"""
 # Code and short quotations are matched only so that the stops inside them are passed over.
@@ -61,6 +63,13 @@ def split(text: str, fits: Fits) -> Split:
 def fenced(text: str) -> list[Span]:
     """Markdown's blocks of code."""
     return [block.span() for block in _FENCED.finditer(text)]
+
+
+def wrapped(text: str) -> list[Span]:
+    """Tagged blocks beside a message's own words, such as context that a gateway put in."""
+    found = [block for block in _TAGGED.finditer(text) if not _OWN_TAG.search(block["tag"])]
+    rest = len(text.strip()) - sum(len(block[0]) for block in found)
+    return [block.span() for block in found] if rest > len(found) else []
 
 
 def cards(text: str) -> list[Span]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ....language.facts import attributes
 from ....language.text import grammar
+from ....language.text.terms import terms
 from ....schemas.findings import USER, Candidate, Match
 from ....schemas.ids import derive
 from ..table import Table
@@ -135,6 +136,8 @@ class Entities:
         value_id = self._value_id(subject, family, fact.value) if fact.value else None
         value = (value_id if attributes.is_relation(family) else derive(key)) if fact.value else ""
         slot = _slot(subject, family, value or "", fact.many)
+        if worded := [held for held in earlier if held.key == key and _same_verb(held, family)]:
+            slot, value = worded[-1].slot, worded[-1].value
         if fact.negated:
             ended = [held for held in earlier if _denied(held, family, key)]
             if same := [held for held in ended if held.family == family and key]:
@@ -191,6 +194,12 @@ def _denied(held: Held, family: str, key: str) -> bool:
     return all(map(_is_loose, (held.family, family))) and (named or attributes.alike(held.key, key))
 
 
+def _same_verb(held: Held, family: str) -> bool:
+    """An attribute of the teller's own is one in any tense: "coaches", "is coaching"."""
+    own = not (attributes.is_known(family) or attributes.is_known(held.family))
+    return own and held.family != family and terms(held.family) == terms(family) != []
+
+
 def _is_loose(family: str) -> bool:
     return family in _LOOSE or not attributes.is_known(family)
 
@@ -202,10 +211,6 @@ def _displaced(fact: Candidate, family: str, key: str, earlier: tuple[Held, ...]
     found = [held for held in earlier if held.family in families]
     if family == "works_at":
         found += [h for h in earlier if h.family == "job" and attributes.ends("job", h.key)]
-    if not attributes.is_known(family):
-        # "Back on the rota" ends "no longer covers the rota", whichever verb each has.
-        ended = (held for held in earlier if held.entity is None and held.family != family)
-        found += [held for held in ended if _is_loose(held.family) and held.key == key]
     if fact.revises:
         found += [held for held in earlier if held.family == family and held.key != key][-1:]
     return found
