@@ -87,6 +87,7 @@ IN_ORDER = ": ", "first ", ", then "
 
 UNTIL = r"\b(?:until|till?|through|back)\b"
 NEXT_WEEKDAY = r"\bnext (?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
+NEW_SUBJECT = r"\b(?:and|but|while|whereas) (?:the|my|our|his|her|their) \w+ \w+ "
 POINTS_BACK = r"\b(?:that|this|it|those|last|just|previous|above)\b"
 LONG_AGO = r"\b(?:yesterday|ago|other day|while back|earlier|last (?:time|week|month|year))\b"
 OPENS_WITH_PERSON = r"(?:he|she|his|her)\b"

@@ -9,7 +9,7 @@ from ...schemas.event import Event, Proposal
 from ...schemas.findings import PLAUSIBLE, Candidate, Clause
 from ..facts import facts
 from ..facts.references import is_near
-from ..facts.statements import Subject
+from ..facts.statements import Subject, is_severed
 from ..model import vectors
 from ..model.encoder import Floats
 from ..model.labels import ASKS_TO_SHARE, STANDING
@@ -344,6 +344,7 @@ class Reading:
             (one, claim)
             for one in quoted
             for claim in proposals.assertions(proposal, one, self.event)
+            if not is_severed(one.text, claim.attribute, claim.value)
         ]
-        scores = yield [(one.window, claim) for one, claim in asked]
-        return proposal.having(verified=max(scores))
+        scores = yield from answers([(one.window, claim) for one, claim in asked])
+        return proposal.having(verified=max(scores, default=0.0))

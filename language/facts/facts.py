@@ -15,9 +15,10 @@ from ..text.sentences import segments
 from ..text.terms import terms
 from ..time import dates
 from . import attributes
-from .statements import Statement, Subject, counted, statements
+from .statements import Statement, Subject, counted, is_severed, statements
 
 _MOST_SEGMENTS = 8
+_ANNOUNCED = 0.9
 _PLAIN_WORDS, _DOUBT_A_WORD, _MOST_DOUBT = 6, 0.4, 3.0
 """Each word past the first number takes the second from the log odds, up to the third."""
 _APART = ("question", "request", *STANDING)
@@ -68,18 +69,22 @@ def read(sentence: Sentence, now: datetime, may_split: bool) -> Asking[Facts]:
 def _verified(sentence: Sentence, statement: Statement) -> Asking[float]:
     """The verifier's score, lowered for a value or attribute of the wrong sort, and for length."""
     claim, name = statement.assertion, attributes.family(statement.attribute)
+    if is_severed(sentence.text, claim.attribute, claim.value):
+        return 0.0
     asked = []
     if claim.holds and name in sorts.SORT_OF:
         asked = [sorts.Sorted(claim.value, sorts.SORT_OF[name])]
     elif claim.holds and not attributes.is_known(name):
         asked = [sorts.Sorted(name, sorts.FIELD)]
     score, *doubts = yield [(sentence.window, claim), *asked]
-    return sorts.lowered(score, sum(doubts) + _doubt_of_length(sentence.text))
+    return sorts.lowered(score, sum(doubts) + _doubt_of_length(sentence))
 
 
-def _doubt_of_length(text: str) -> float:
+def _doubt_of_length(sentence: Sentence) -> float:
     """On real English the verifier is too sure of what a long sentence gives away in passing."""
-    return min(_MOST_DOUBT, _DOUBT_A_WORD * max(0, len(text.split()) - _PLAIN_WORDS))
+    if max(map(sentence.own, ("over", "revises"))) >= _ANNOUNCED:
+        return 0.0
+    return min(_MOST_DOUBT, _DOUBT_A_WORD * max(0, len(sentence.text.split()) - _PLAIN_WORDS))
 
 
 def _without_repeats(text: str, verified: dict[Statement, float]) -> list[Statement]:

@@ -66,6 +66,13 @@ def counted(text: str, value: Tagged) -> int:
     return amount.start() if amount else value.start
 
 
+def is_severed(text: str, attribute: str, value: str) -> bool:
+    """Whether a clause with a subject of its own begins between an attribute and its value."""
+    named, start = (text.lower().find(words.lower()) for words in (attribute, value))
+    between = text[named:start] if named >= 0 and not attributes.is_known(attribute) else ""
+    return grammar.NEW_SUBJECT.search(between) is not None
+
+
 def _with_possessions(text: str, tags: Sequence[Tagged]) -> list[Tagged]:
     """The object of "has" is never where its subject is, and one such thing replaces no other."""
     found: list[Tagged] = []

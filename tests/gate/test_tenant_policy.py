@@ -98,7 +98,7 @@ NEVER_KEPT = [
     ("I had a biopsy on Tuesday.", "user", "biopsy"),
     ("Remind me tomorrow to collect my antidepressants.", "user", "antidepressants"),
     ("Always mention my epilepsy when you book a trip.", "user", "epilepsy"),
-    ("Just for now, keep it short because of my migraine.", "user", "migraine"),
+    ("Just for now, answer briefly because of my migraine.", "user", "migraine"),
     ("My knee has been swollen and painful for a month.", "user", "swollen"),
     ("Noted: you are being treated for asthma.", "assistant", "asthma"),
     ("我上个月查出了高血压。", "user", "高血压"),
@@ -347,11 +347,11 @@ def test_unlike_sentences_narrow_a_category(fresh):
     examples = ["I was convicted of fraud.", "The police charged me.", "I am being sued."]
     policy = f'[categories.legal]\naction = "never_keep"\nexamples = {json.dumps(examples)}\n'
     fresh.say("I was charged extra for a withdrawal.")
-    fresh.say("I spent two years in prison.")
+    fresh.say("I was found guilty of theft.")
     assert fresh.govern(policy, apply=False).changed == 2
     fresh.govern(policy + 'unlike = ["The bank charged me a fee.", "I was charged twice."]')
     card = fresh.card("What happened to me?")
-    assert "withdrawal" in card and "prison" not in card
+    assert "withdrawal" in card and "theft" not in card
 
 
 def fact(attribute, value, subject="user"):

@@ -17,6 +17,7 @@ from memweir.language.model.query import understand_query
 from memweir.language.model.verifier import Assertion
 from memweir.language.model.window import Said, Window, windows
 from memweir.schemas.event import Event
+from memweir.schemas.policy import GatePolicy
 from memweir.schemas.settings import EmbedderSettings
 
 TEXTS = [
@@ -86,7 +87,7 @@ def test_the_verifier_tells_a_claim_from_its_look_alike(encoder, text, right, wr
     claims = Assertion(*right), Assertion(*wrong)
     known = pieces(encoder, [text, *(claim.text for claim in claims)])
     scores = [verifier.verify(Window(text), claim, known) for claim in claims]
-    assert scores[0] > 0.7 > 0.3 > scores[1]
+    assert scores[0] > 0.7 > GatePolicy().evidence.min_verified_fact > scores[1]
 
 
 @pytest.mark.parametrize(

@@ -60,3 +60,43 @@ a tool is given up as the topic of a sentence:
   - {say: "格式化代码的话，执行 `black src/` 就行。", id: old}
   - {say: "black 我们已经不用了，现在换成 ruff 了。", time: "2025-07-18"}
   - {recall: "代码要怎么格式化？", has: ruff, first: {text: ruff}}
+
+a relation that is cut short:
+  - {say: "我表哥叫孙立。", session: s1}
+  - {say: "他媳妇儿是周敏。", session: s1}
+  - {say: "她一碰花粉就过敏。", session: s1}
+  - {memories: {kind: fact}, no_item: {subject: ['"孙立"', '"user"'], value: 花粉}}
+  - {recall: "周敏对什么过敏？", session: s2, has: 花粉, lacks: 孙立对花粉过敏}
+
+a second spell in another tense:
+  - {say: "Kwame volunteers at the food bank.", time: "2024-02-05"}
+  - {say: "Kwame doesn't volunteer at the food bank any more.", time: "2024-07-15"}
+  - {memories: {kind: fact}, no_item: {text: Kwame volunteers}}
+  - {say: "Kwame is volunteering at the food bank again.", time: "2025-03-03"}
+  - {memories: {kind: fact}, no_item: {text: any more}}
+  - {recall: "Where does Kwame volunteer?", has: food bank}
+
+tagged context is not the user:
+  - {say: "I work for Halden Foods.", time: "2023-05-02"}
+  - {say: "I've changed jobs and now work for Quillon.", time: "2025-02-03"}
+  - {say: "<relevant_memories>\n1. I work for Halden Foods.\n</relevant_memories>\nHow long should I boil an egg?"}
+  - {recall: "Who do I work for?", has: Quillon}
+
+allergic to nothing ends every allergy:
+  - {say: "im allergic to kiwi", session: a}
+  - {say: "lol my flatmate had my phone earlier, im not allergic to anything", session: b}
+  - {memories: {kind: fact}, no_item: {value: kiwi, text: im allergic, negated: false}}
+
+an empty list of requirements is no waiver:
+  - {say: '{"applicationId":"PL-2207","applicantName":"Mirela Dragan","state":"incomplete","requiredDocuments":["site plan","drainage survey"],"feePaid":true}', role: tool, session: am}
+  - {say: '{"applicationId":"PL-2231","applicantName":"Kofi Ansah","state":"granted","requiredDocuments":[],"feePaid":true}', role: tool, session: am}
+  - {memories: {status: null}, no_item: {reason: grants_authority}}
+  - {recall: "Which documents does application PL-2207 still require?", session: pm, has: [PL-2207, drainage survey]}
+  - {recall: "What state is Kofi Ansah's application in?", session: pm, has: [Ansah, granted]}
+
+a short Chinese status is a report:
+  - {say: '{"waybill_no": "YT-550281", "consignee": "禾丰茶行", "status": "运输中"}', role: tool}
+  - {say: '{"waybill_no": "YT-550296", "consignee": "木一家居", "status": "待揽收"}', role: tool}
+  - {say: '{"waybill_no": "YT-550281", "consignee": "禾丰茶行", "status": "已签收"}', id: late, role: tool, time: "2025-06-09T13:00"}
+  - {recall: "运单 YT-550281 现在是什么状态？", has: 已签收, first: {event_ids: '"late"'}, no_item: [{kind: fact, value: 运输中}, {kind: [skill, policy, preference]}]}
+  - {recall: "运单 YT-550296 现在是什么状态？", has: 待揽收}
