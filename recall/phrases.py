@@ -118,8 +118,8 @@ WHEN = (
     r"|什么时候|啥时候|何时|哪一?[天年]|几[月号点]|多久"
 )
 HAPPENINGS = (
-    r"\b(?:happen(?:ed|ing)?|do(?:ne|ing)?|up to|(?:going|went) on|talk(?:ed)?|sa(?:y|id)|new|news"
-    r"|(?:any|every|some)thing|things|stuff|events?|activit(?:y|ies))\b"
+    r"\b(?:happen(?:ed|ing)?|do(?:ne|ing)?|(?:g[eo]t(?:ting)? )?up to|(?:going|went) on"
+    r"|talk(?:ed)?|sa(?:y|id)|news?|(?:any|every|some)thing|things|stuff|events?|activit(?:y|ies))\b"
     r"|发生|经历|活动|安排|事[情儿]?|[做干聊说忙]"
 )
 """With a time and little else, these ask for everything from that time."""
