@@ -7,6 +7,7 @@ import re
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from ...schemas.base import Span
 from ..languages import HAN
 from .encoder import Encoder, Floats
-from .window import VOICES, Window
+from .window import VOICES, Nearby, Window
 
 Ints = NDArray[np.int64]
 
@@ -109,14 +110,22 @@ def inputs(window: Window, known: Mapping[str, Piece], claim: str | None = None)
     if claim:
         blocks.append((known[claim].rows[1:], CLAIM))
     ranks = {"message": 0, "later": 0, "turn": 0}
-    for voice, texts in window.around:
+    for (voice, _), mean in zip(window.around, _means(window.around, known), strict=True):
         group = voice if voice in ranks else "turn"
-        mean = sum((known[text].mean for text in texts[1:]), known[texts[0]].mean) / len(texts)
-        mean = mean.astype(own.rows.dtype)
         rank, ranks[group] = min(ranks[group], _RANKS - 1), ranks[group] + 1
         blocks.append((mean[None], NEARBY + VOICES.index(voice) * _RANKS + rank))
     kinds = np.array([kind for rows, kind in blocks for _ in range(len(rows))], dtype=np.int64)
     return Inputs(np.concatenate([rows for rows, _ in blocks]), kinds, offsets)
+
+
+def _means(around: Sequence[Nearby], known: Mapping[str, Piece]) -> Floats:
+    """One row for each. Few calls, because each one lets another thread take the interpreter."""
+    rows = np.array([known[text].mean for one in around for text in one.sentences])
+    if len(rows) == len(around):
+        return rows
+    counts = [len(one.sentences) for one in around]
+    sums = np.add.reduceat(rows, [0, *accumulate(counts[:-1])])
+    return sums / np.array(counts, rows.dtype)[:, None]
 
 
 def units(window: Window, offsets: list[Span]) -> Units:

@@ -68,7 +68,7 @@ class _Held:
     unsaved: int = 0
     """How many records have been folded since the snapshot."""
     records: list[Record] = field(default_factory=list[Record])
-    """Those records, for the snapshot to refer to. A user who has none yet keeps none."""
+    """Those records, for the snapshot to refer to. An idle user who has none yet keeps none."""
     weight: int = 0
 
     def save(self, position: int) -> None:
@@ -88,6 +88,7 @@ class Driver:
         self._stateful = stage.initial() is not None
         self._held: OrderedDict[str, _Held] = OrderedDict()
         self._grown: set[str] = set()
+        self._active: set[str] = set()
         self._weight = 0
 
     def answer(self, batch: Sequence[Input]) -> list[Record]:
@@ -108,6 +109,11 @@ class Driver:
     def save(self) -> None:
         """Write the snapshots that are due, and trim the cache. `answer` begins with this too."""
         grown, self._grown = self._grown, set()
+        idle, self._active = (self._active - grown, grown) if grown else (set[str](), self._active)
+        for held in filter(None, map(self._held.get, idle)):
+            if not held.snapshot.position:
+                held.records = []
+                self._weigh(held)
         try:
             for owner in grown:
                 self._save(owner, self._held[owner])
@@ -120,13 +126,14 @@ class Driver:
             self._drop(next(iter(self._held)))
 
     def _save(self, owner: str, held: _Held) -> None:
-        if not held.snapshot.position:
-            held.records = []
-            if held.unsaved >= FIRST_SAVE:
-                self._drop(owner)
-                held = self._hold(owner, held.partition)  # This folds it again, and saves it.
-        if held.snapshot.position and held.unsaved >= SAVE_EVERY:
+        if held.unsaved >= FIRST_SAVE and held.unsaved > len(held.records):
+            self._drop(owner)
+            held = self._hold(owner, held.partition)  # This folds it again, and saves it.
+        if held.unsaved >= (SAVE_EVERY if held.snapshot.position else FIRST_SAVE):
             held.save(self._history.ends(self._topic)[held.partition])
+        self._weigh(held)
+
+    def _weigh(self, held: _Held) -> None:
         weight = int(len(held.state) * held.snapshot.share_loaded) + len(held.records) + 1
         self._weight, held.weight = self._weight + weight - held.weight, weight
 
