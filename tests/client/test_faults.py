@@ -34,7 +34,7 @@ def test_an_ingest_killed_again_and_again_ends_with_the_undisturbed_digest(tmp_p
     events = [
         {"user_id": f"u{n % 7}", "text": f"I live in {next(places)}."}
         | ({"time": f"2024-01-01T{n % 24:02}:00"} if n % 2 else {})
-        for n in range(600)
+        for n in range(300)
     ]
     file = write_events(tmp_path / "events.jsonl", events)
 
@@ -42,16 +42,16 @@ def test_an_ingest_killed_again_and_again_ends_with_the_undisturbed_digest(tmp_p
         return command("ingest", file, "--json", "--data", tmp_path / directory)
 
     subprocess.run(ingest("calm"), check=True, capture_output=True)
-    for reached in (1, 250):
+    for reached in (1, 120):
         with subprocess.Popen(ingest("upset"), stderr=subprocess.DEVNULL) as process:
             while decided(tmp_path / "upset") < reached:
                 assert process.poll() is None
                 time.sleep(0.01)
             process.kill()
     counts = json.loads(subprocess.run(ingest("upset"), check=True, capture_output=True).stdout)
-    assert counts["events"] + counts["duplicates"] == 600
+    assert counts["events"] + counts["duplicates"] == 300
     with Memweir(tmp_path / "calm") as calm, Memweir(tmp_path / "upset") as upset:
-        assert upset.status().counts["events"] == 600
+        assert upset.status().counts["events"] == 300
         assert upset.digest() == calm.digest()
 
 

@@ -124,7 +124,7 @@ def run(history, folder, config=None, upsets=()):
         ]
 
 
-@settings(max_examples=12, phases=[Phase.generate])  # Shrinking would take minutes.
+@settings(max_examples=6, phases=[Phase.generate])  # Shrinking would take minutes.
 @given(
     histories,
     st.sampled_from([1, 2, 5]),

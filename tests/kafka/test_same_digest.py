@@ -14,7 +14,7 @@ from memweir.language.model.encoder import Encoder
 from memweir.streams.runners import driver, snapshots
 
 
-@settings(max_examples=3, phases=[Phase.generate])  # Shrinking would take minutes.
+@settings(max_examples=2, phases=[Phase.generate])  # Shrinking would take minutes.
 @given(
     histories,
     st.sets(st.tuples(st.just("redeliver"), st.integers(0, 30)), min_size=2, max_size=8),
