@@ -8,6 +8,7 @@ import { attributeName, number, t, term } from "./words.js";
 
 const [FIRST_FACTS, MORE_FACTS] = [100, 1000];
 const [ROW, MARGIN, LETTER] = [54, 6, 7.4];
+const BOLD = 1.15; // The user's own label is this much wider.
 
 /** On a phone, the user and both first columns fit the screen. */
 function sizes() {
@@ -40,6 +41,7 @@ function picture(root, toggle) {
   const x = ({ column }) =>
     column * (size.node + size.gap) + (Math.sign(column) * (size.root - size.node)) / 2;
   const y = ({ row }) => row * ROW;
+  const room = (node) => (width(node) - 8) / (node.column ? 1 : BOLD);
   const current = ({ facts }) => facts.toSorted((one, other) => isPast(one) - isPast(other));
 
   function drawLink(from, to) {
@@ -59,7 +61,7 @@ function picture(root, toggle) {
     const shapes = [
       svg("title", {}, [label, ...node.facts.map(({ text }) => text)].filter(Boolean).join("\n")),
       svg("rect", { ...box, rx: 15 }),
-      svg("text", { x: x(node), y: y(node) + 4.5 }, cut(label, width(node) - 8)),
+      svg("text", { x: x(node), y: y(node) + 4.5 }, cut(label, room(node))),
     ];
     if (node.folds) {
       const onclick = () => toggle(node.key);

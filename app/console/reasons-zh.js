@@ -33,7 +33,7 @@ export const reasons = {
   called_off: "同一条消息中已取消",
   ends: "表示某事已结束",
   ended: "已结束",
-  reopened: "已重新审核",
+  reopened: "已退回重审",
   credential: "含有凭据",
   small_talk: "寒暄",
   question: "只是提问",

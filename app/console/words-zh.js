@@ -251,6 +251,10 @@ export default {
     excuse: "附带理由",
     revises: "修订",
     share: "共享",
+    plan: "计划",
+    passing: "一时的状态",
+    cancel: "取消",
+    over: "已结束",
   },
   fields: {
     act: "语句类型",
