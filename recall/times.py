@@ -8,6 +8,7 @@ from .phrases import Phrases
 
 _YEAR = re.compile(r"\d{4}")
 _READ_CHARS = 500
+_DAYBREAK = 7
 
 
 def day(time: datetime, words: Phrases, grain: str = "day") -> str:
@@ -30,5 +31,7 @@ def written(period: Period, words: Phrases) -> str:
     """No more exactly than its words gave it."""
     if period.grain in words.times:
         return day(period.start, words, period.grain)
-    clock = f" {period.start:%H:%M}" if (period.end - period.start).seconds <= 3600 else ""
+    # "At 4" is resolved as 04:00, and seldom means that. The words beside the note give the hour.
+    is_clear = (period.end - period.start).seconds <= 3600 and period.start.hour >= _DAYBREAK
+    clock = f" {period.start:%H:%M}" if is_clear else ""
     return day(period.start, words) + clock

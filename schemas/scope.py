@@ -1,5 +1,6 @@
 """A scope divides one user's memory, as in {"project": "atlas", "agent": "coder"}."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, cast
 
@@ -7,6 +8,7 @@ from pydantic import BeforeValidator
 
 MAX_SCOPE_KEYS = 16
 MAX_SCOPE_CHARS = 256
+_HALF_A_PAIR = re.compile(r"[\ud800-\udfff]")
 
 
 def checked_scope(scope: object) -> dict[str, str] | None:
@@ -30,6 +32,8 @@ def checked_scope(scope: object) -> dict[str, str] | None:
             raise ValueError(f"{key!r:.60} must be a string, not {type(value).__name__}")
         if max(len(key), len(text := str(value))) > MAX_SCOPE_CHARS:
             raise ValueError(f"{key!r:.60} has a key or value over {MAX_SCOPE_CHARS} characters")
+        if _HALF_A_PAIR.search(key + text):
+            raise ValueError(f"{key!a:.60} is not valid Unicode")
         flat[key] = text
     return dict(sorted(flat.items())) or None
 

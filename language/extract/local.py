@@ -56,6 +56,8 @@ class LocalExtractor:
             if corrects:
                 candidates += corrections.corrected(candidate, wrong, turns)
                 resolved = None
+            elif candidate.kind == "episode" and corrections.has_moved(candidate, candidates):
+                resolved = None
             elif candidate.kind == "fact" and candidate.proposer == "local" and not candidate.data:
                 resolved = references.about(candidate, subject, turns)
             elif candidate.kind == "episode" and reading.event.role == "assistant":

@@ -27,6 +27,14 @@ def corrected(correction: Candidate, wrong: str | None, turns: Sequence[Turn]) -
     return _revalued(correction, wrong, own, speaker)
 
 
+def has_moved(episode: Candidate, found: Sequence[Candidate]) -> bool:
+    """Whether these words have become a plan at its new time, and so are no episode besides."""
+    moved = (one for one in found if one.lapses == "plan" and one.text != episode.text)
+    return not episode.acts and any(
+        one.kind == "episode" and one.span == episode.span for one in moved
+    )
+
+
 def _moved(correction: Candidate, old: Candidate, turn: Turn, present: Turn) -> list[Candidate]:
     """A plan at its corrected time, and the act that calls off the old one."""
     now, lenders = present.event.time, [] if turn is present else [turn.event.id or ""]

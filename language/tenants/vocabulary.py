@@ -31,12 +31,19 @@ def check(declared: Mapping[str, Attribute]) -> None:
     taken: dict[str, tuple[str, str]] = {}
     for name, attribute in declared.items():
         for word in (name, *attribute.synonyms):
-            other, said = taken.setdefault(attributes.family(word), (name, word))
+            alike = (one for one in taken.values() if _is_same_word(one[1], word))
+            other, said = next(alike, None) or taken.get(attributes.family(word), (name, word))
+            taken[attributes.family(word)] = taken[word] = other, word
             if other != name:
                 raise InvalidInputError(
                     f"attributes.{name}: {word!r} and {said!r}, of attributes.{other}, are one "
                     f"attribute to memweir ({attributes.family(word)}). Keep one of them."
                 )
+
+
+def _is_same_word(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    return short[:1].lower() == long[:1].lower() and bool(_named((short,)).fullmatch(long))
 
 
 def _spelling(word: str) -> str:

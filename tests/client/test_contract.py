@@ -318,3 +318,5 @@ def test_memories_and_users_are_searched_and_filtered(client, who):
     assert client.users(after="BANANA", **tenant) == [who["user_id"]]
     with pytest.raises(InvalidInputError, match="scope: 'a' must be a string, not nested"):
         client.memories(scope={"a": {"b": "c"}}, **who)
+    with pytest.raises(InvalidInputError, match="scope: 'a' is not valid Unicode"):
+        client.add("I like tea.", scope={"a": "\ud800"}, **who)

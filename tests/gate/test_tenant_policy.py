@@ -321,6 +321,7 @@ def test_the_command_line_tries_and_prints_a_tenants_policy(client, folder, caps
             "'risk_level' names both a and risk_level",
         ),
         ("[attributes.employer]\n[attributes.workplace]\nmany = true", "are one attribute"),
+        ('[attributes.a]\nsynonyms = ["fee"]\n[attributes.b]\nsynonyms = ["Fees"]', "are one"),
         ('[attributes.a]\nsynonyms = ["--"]', "line 2.*no letter or digit"),
         ('[attributes.a]\nmany = "yes"', "attributes.a.many"),
         ('[categories.helth]\naction = "hold"', r"helth is not built in \(health"),

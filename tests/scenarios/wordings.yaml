@@ -100,3 +100,30 @@ a short Chinese status is a report:
   - {say: '{"waybill_no": "YT-550281", "consignee": "禾丰茶行", "status": "已签收"}', id: late, role: tool, time: "2025-06-09T13:00"}
   - {recall: "运单 YT-550281 现在是什么状态？", has: 已签收, first: {event_ids: '"late"'}, no_item: [{kind: fact, value: 运输中}, {kind: [skill, policy, preference]}]}
   - {recall: "运单 YT-550296 现在是什么状态？", has: 待揽收}
+
+a tool's output in the reply is off the record too:
+  - {say: "Don't remember this, but I'm seeing a lawyer about Zed.", session: s}
+  - {say: '{"case_id": "D-4410", "type": "divorce", "party": "Zed"}', role: tool, session: s}
+  - {say: "I collect old maps.", session: s}
+  - {say: '{"order_id": "SO-771", "item": "sea chart"}', role: tool, session: s}
+  - {recall: "divorce Zed", lacks: [Zed, divorce]}
+  - {recall: "What is in order SO-771?", has: sea chart}
+
+a forgotten value leaves a tool's record:
+  - {say: "My phone number is 07700 900123.", session: s}
+  - {say: '{"ticket": "T-5512", "phone": "07700 900123", "status": "open"}', role: tool, session: s}
+  - {say: "Forget my phone number.", session: s}
+  - {recall: "phone number", session: s, lacks: "900123"}
+  - {recall: "What is the status of ticket T-5512?", has: open, lacks: "900123"}
+
+forgetting reaches what the scope's card shows:
+  - {say: "My phone number is 07700 900123."}
+  - {say: "My phone number is 07700 900456.", scope: {project: b}}
+  - {say: "Forget my phone number.", scope: {project: a}}
+  - {recall: "What is my phone number?", scope: {project: a}, lacks: "900123"}
+  - {recall: "What is my phone number?", scope: {project: b}, has: "900456"}
+
+a corrected day leaves one plan and no other date:
+  - {say: "I see the vet on Wednesday at 4.", session: s}
+  - {say: "No, Friday.", session: s}
+  - {recall: "When is the vet? Friday", has: Friday at 4, lacks: [Wednesday, "No, Friday", "04:00"]}

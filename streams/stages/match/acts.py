@@ -102,7 +102,7 @@ class Act:
         yield from fits
         for (_, said), fit in [*((one, 1.0) for one in asked), *fits]:
             if fit >= 0.75 and (value := said.stated) and len(value.encode()) > 2:
-                repeats = (one for one in claims if one[1].kind != "fact")
+                repeats = (one for one in claims if one[1].kind != "fact" or _is_data(one[1]))
                 yield from ((one, fit) for one in repeats if share(value, one[1].text) == 1)
 
     def _cancelled(self) -> Iterator[tuple[Placed, float]]:
@@ -157,3 +157,7 @@ class Act:
             for one in turn.claims if turn.role == "assistant" else ():
                 if len(words.intersection(terms(one.text))) >= (1 if forgets else 2):
                     yield one.key
+
+
+def _is_data(said: Said) -> bool:
+    return bool(said.fact and said.fact.data)

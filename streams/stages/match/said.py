@@ -11,6 +11,7 @@ from ....language.text import grammar
 from ....schemas.base import Span
 from ....schemas.findings import USER, Candidate, Classification, Match
 from ....schemas.record import Record
+from ....schemas.scope import applies
 from ..table import Table
 
 NEAR = timedelta(hours=12)
@@ -116,7 +117,10 @@ class Transcript:
             self._hushed[event.session_id] = tuple(sorted(places))
 
     def before(self, place: int, act: Spoken, *, whole: bool) -> Iterator[int]:
-        """The places of what the act's speaker may act on, latest first."""
+        """The places of what the act's speaker may act on, latest first.
+
+        `whole` is for forgetting, which reaches all that a card in the act's scope could show.
+        """
         places: Iterable[int] = range(place - 1, -1 if whole else max(-1, place - _RECENT), -1)
         if not whole:
             count = len(self._lasting)
@@ -126,7 +130,8 @@ class Transcript:
             one = self._events[at]
             own = one.role != "user" or USER in (one.speaker, act.speaker)
             own = own or one.speaker == act.speaker
-            if own and one.scope == act.scope and one.time <= act.time:
+            reaches = applies(dict(one.scope), dict(act.scope)) if whole else one.scope == act.scope
+            if own and reaches and one.time <= act.time:
                 yield at
 
     def following(self, place: int, end: int) -> Iterator[Spoken]:
@@ -138,8 +143,8 @@ class Transcript:
     def covering(self, place: int, event: Spoken) -> list[str]:
         """The slots of the earlier requests that keep this event off the record.
 
-        That is the assistant's reply to one, which often repeats it, and what a bare "don't
-        remember this" announces: the next message, or the whole conversation if it says so.
+        That is the reply to one and its tools' output, which often repeat it, and what a bare
+        "don't remember this" announces: the next message, or the whole conversation if it says so.
         """
         found: list[str] = []
         hushed = self._hushed.get(event.session_id, ()) if event.role != "sensor" else ()
@@ -153,7 +158,9 @@ class Transcript:
                 if event.role == "user":
                     covers = announces and not turns and event.speaker == request.speaker
                 else:
-                    covers = event.role == "assistant" and turns <= announces
+                    # Outside a session, a tool's output need not be part of the reply.
+                    replies = event.role == "assistant" or event.session_id is not None
+                    covers = replies and turns <= announces
                 if covers or (act.kind == "private" and grammar.WHOLE_TALK.search(act.text)):
                     found.append(act.slot)
         return found
