@@ -1,6 +1,6 @@
 // A user's memories: searched and counted by the server, and corrected or retracted in place.
 
-import { amended, get, link, may, post, redraw, remember, whose } from "./api.js";
+import { address, amended, get, link, may, post, redraw, remember, whose } from "./api.js";
 import { fill, h, toast } from "./dom.js";
 import { graph } from "./graph.js";
 import * as parts from "./parts.js";
@@ -28,8 +28,11 @@ function correction(memory, cancel) {
   async function correct({ value, why }) {
     const body = { ...whose(memory.user_id), id: memory.id, value, reason: why || null };
     const { decisions } = await post("correct", body);
-    if (decisions.some(({ outcome }) => outcome === "accepted")) toast(t("corrected"));
-    else parts.tell(t("notCorrected"), decided(decisions));
+    if (decisions.some(({ outcome }) => outcome === "accepted")) {
+      toast(t("corrected"));
+      // A search for the wrong value would not find the right one.
+      if (address().query.words) remember({ words: value, offset: null });
+    } else parts.tell(t("notCorrected"), decided(decisions));
     redraw();
   }
   const value = parts.input("value", isFact ? memory.value : memory.text, { required: true });

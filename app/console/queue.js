@@ -5,6 +5,7 @@ import { drawCase, loadCase } from "./case.js";
 import { fill, h, toast } from "./dom.js";
 import { PAGE, attempt, badge, empty, failure, offsetIn, pageOf, pager } from "./parts.js";
 import { selection } from "./selection.js";
+import { waitingElsewhere } from "./tenants.js";
 import { overtaken, report, rule } from "./verdicts.js";
 import { number, reason, t } from "./words.js";
 
@@ -127,7 +128,7 @@ export async function queue(load, query, signal) {
       current = null;
       arm(null);
       if (query.user || query.words || query.reason) return fill(root, empty(t("noMatch")));
-      return fill(root, empty(t("queueEmpty"), t("queueEmptyHelp")));
+      return fill(root, empty(t("queueEmpty"), t("queueEmptyHelp")), await waitingElsewhere());
     }
     if (!desk.parentNode) fill(root, desk);
     const next = held()[Math.min(Math.max(0, at), page.items.length - 1)];

@@ -9,6 +9,16 @@ import { t } from "./words.js";
 export async function chooseTenant() {
   const found = may("review") ? await get("tenants", { limit: PAGE + 1 }) : [];
   if (found.length < 2) return { tenant: found[0]?.tenant_id ?? "default" };
+  return { list: await listOf(found) };
+}
+
+/** The tenants, if cases wait in any. An empty queue may only be a mistyped name. */
+export async function waitingElsewhere() {
+  const found = session.me.tenant_id ? [] : await get("tenants", { limit: PAGE + 1 });
+  return found.some(({ waiting }) => waiting > 0) && listOf(found);
+}
+
+async function listOf(found) {
   const { total } = await get("queue", { limit: 0 });
   const row = ({ tenant_id, users, waiting }) =>
     h(
@@ -20,12 +30,11 @@ export async function chooseTenant() {
         badge(waiting ? "pending" : "none", t("waitingCount", { count: waiting })),
       ),
     );
-  const list = panel(
+  return panel(
     [t("tenants"), h("small", t("waitingCount", { count: total }))],
     h("ol.rows", found.slice(0, PAGE).map(row)),
     found.length > PAGE && h("p.muted", t("moreTenants")),
   );
-  return { list };
 }
 
 /** `typed` hears each letter, and `chosen` the whole name. An empty box stands for all tenants. */

@@ -292,3 +292,18 @@ def test_another_site_cannot_drive_a_signed_in_console(sign_in, server, client, 
     expect(popup.value.locator(".sign-in")).to_be_visible()
     page.wait_for_function("window.opened.closed")  # The opener has lost its hold on it.
     assert [memory.id for memory in client.pending()] == [held.id]
+
+
+def test_an_empty_queue_names_the_tenants_where_cases_wait(sign_in, server, client, tenant):
+    hold(client, user_id="ana")
+    page = sign_in(server.token("admin"))
+    visit(page, "review", tenant=f"{tenant}-mistyped")
+    expect(page.locator("li.tenant").first).to_contain_text("waiting")
+
+
+def test_on_a_phone_the_verdict_comes_after_the_evidence(sign_in, client):
+    hold(client, user_id="ana")
+    page = sign_in(viewport={"width": 390, "height": 560})
+    page.wait_for_selector(".case h1")
+    case, verdict = (page.locator(name).bounding_box() for name in (".case", ".verdict"))
+    assert verdict["y"] >= case["y"] + case["height"] - 1

@@ -214,6 +214,7 @@ def test_a_user_is_found_and_their_memory_counted_searched_and_corrected(page, s
     expect(page.locator(".correction [name=value]")).to_have_value(job.value)
     enter(page, value=right, why="she rang")
     expect(page.locator("#toast")).to_have_text(t("corrected"))
+    expect(page.locator(".memory .text").first).to_contain_text(right)
     assert right in site.client.recall("What is my job?", user_id=BIG).text
     change = site.client.trace(job.id, user_id=BIG).changes[-1]
     assert (change.reason, change.reviewer, change.note) == ("corrected", "kim", "she rang")
