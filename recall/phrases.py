@@ -119,6 +119,7 @@ WHEN = (
 )
 HAPPENINGS = (
     r"\b(?:happen(?:ed|ing)?|do(?:ne|ing)?|(?:g[eo]t(?:ting)? )?up to|(?:going|went) on"
+    r"|show|tell|list|recap|summari[sz]e"
     r"|talk(?:ed)?|sa(?:y|id)|news?|(?:any|every|some)thing|things|stuff|events?|activit(?:y|ies))\b"
     r"|发生|经历|活动|安排|事[情儿]?|[做干聊说忙]"
 )

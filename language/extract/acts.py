@@ -14,7 +14,7 @@ ACTS = ("forget", "private", "cancel", "over")
 PASSES_WITHIN = timedelta(days=14)
 """How long a passing state is taken to last when its words give no end."""
 
-_SUGGESTED, _FLAGGED = 0.2, 0.5
+_SUGGESTED, _MAY_REMIND, _FLAGGED = 0.2, 0.3, 0.5
 _MOST_GAPS = 4
 _NOT_NEWS = ("smalltalk", "request", "question", "instruction", "temporary")
 _MAY_LAPSE = ("health", "medication", "located_in", "deadline")
@@ -75,7 +75,9 @@ def lapsing(
 ) -> Asking[list[Candidate]]:
     """The sentence's claims, each with its end if it is a plan or a passing state."""
     flag = max(("plan", "passing"), key=sentence.own)
-    if sentence.own(flag) < _FLAGGED:
+    # A reminder that is missed is refused as a one-off request, so less is asked of it.
+    reminds = flag == "plan" and sentence.scored.label == "request"
+    if sentence.own(flag) < (_MAY_REMIND if reminds else _FLAGGED):
         return list(claims)
     # In "I have asthma and a cold" the flag is one part's, so each part is asked.
     texts = list(dict.fromkeys(one.text for one in claims if one.kind == "fact"))

@@ -17,12 +17,13 @@ from ..model.verifier import CORRECTION, Assertion
 from ..model.window import Said, Window, windows
 from ..skills.procedures import skill_spans
 from ..text import grammar
-from ..text.sentences import Split, fenced, wrapped
+from ..text.sentences import Split
 from ..time import dates
 from . import acts, data, directives, lessons, lists, proposals, standing, tool_results
 from .actions import is_development, observed_candidates, parts_of
 from .asking import Asking, Sentence, answers, together
 from .contract import Job
+from .voices import with_quotations
 
 _SUGGESTED = 0.2
 """Below this, a kind is not even proposed. What is kept is for the gate's policy to say."""
@@ -100,11 +101,9 @@ class Reading:
         prose, blocks, listings = tool_results.divided(self.event)
         split = self._split(prose)
         spans, echoes, overflow = split
-        may_split, code = len(spans) <= _SPLIT_UP_TO, fenced(text) + wrapped(text)
+        may_split = len(spans) <= _SPLIT_UP_TO
         seen = windows(_said(self.event, split), self._earlier)
-        read = map(Sentence, spans, seen, (yield from answers(seen)))
-        # Whatever it says, a block of code or context is not the speaker's own voice.
-        read = (one.quoted(float(any(overlap(one.span, block) for block in code))) for one in read)
+        read = with_quotations(text, [*map(Sentence, spans, seen, (yield from answers(seen)))])
         parts = yield from together([directives.reviewed(one, may_split) for one in read])
         scored = yield from together([data.as_code(text[slice(*span)]) for span in listings])
         parts.append(

@@ -1,5 +1,6 @@
 """Joins a sentence's tagged spans into statements: who, which attribute, what value."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ COUPLES = ("spouse", "partner")
 PEOPLE = ("rel", *COUPLES)
 """The tags of values that name someone, who can then be the subject of the next value."""
 _NEAR, _LIST = 60, 200
+_NAMES_LISTED = re.compile(r"(?<![\w.-])[\w.-]++(?: ?[、+和与] ?[\w.-]++)+", re.ASCII)
 
 
 class Subject(NamedTuple):
@@ -43,7 +45,7 @@ class Statement(NamedTuple):
 def statements(text: str, tags: Sequence[Tagged]) -> list[Statement]:
     """A value that is not the speaker's, and has no one to belong to, makes none."""
     found: list[Statement] = []
-    tags = _with_possessions(text, tags)
+    tags = [_whole_list(text, tag) for tag in _with_possessions(text, tags)]
     for at, value in enumerate(tags):
         if value.tag not in FACT_TAGS:
             continue
@@ -169,3 +171,12 @@ def _whole_relation(text: str, tag: Tagged) -> Tagged:
     around = (s for s in attributes.relation_words(text) if s[0] <= tag.start and tag.end <= s[1])
     start, end = next(around, tag[:2])
     return tag._replace(start=start, end=end, words=text[start:end]) if start >= 0 else tag
+
+
+def _whole_list(text: str, tag: Tagged) -> Tagged:
+    """An attribute outside the vocabulary holds one value, so "A + B + C" is that value."""
+    lists = _NAMES_LISTED.finditer(text) if tag.tag == "v" and not tag.mark else ()
+    found = next((one for one in lists if one.start() <= tag.start < one.end()), None)
+    if found is None or found.end() < tag.end:
+        return tag
+    return tag._replace(start=found.start(), end=found.end(), words=found[0])

@@ -296,7 +296,7 @@ def test_another_site_cannot_drive_a_signed_in_console(sign_in, server, client, 
 
 def test_an_empty_queue_names_the_tenants_where_cases_wait(sign_in, server, client, tenant):
     hold(client, user_id="ana")
-    page = sign_in(server.token("admin"))
+    page = sign_in(server.operator)
     visit(page, "review", tenant=f"{tenant}-mistyped")
     expect(page.locator("li.tenant").first).to_contain_text("waiting")
 

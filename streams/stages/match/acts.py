@@ -111,6 +111,8 @@ class Act:
             # "Cancel the rule to shut the windows when it rains" is no rule itself.
             echoes = one[1].kind == "policy" and overlap(one[1].span, self._span)
             revises = one[1].fact and one[1].fact.revises
+            if one[1].kind == "skill" and self._act.negated:
+                return False  # Giving up a tool only demotes its skills.
             return one[1].kind in _CANCELLED and (not is_new or (echoes and not revises))
 
         if self._pointer.is_empty and self._points_back() and not self._names_its_own():
