@@ -34,7 +34,7 @@ def with_lists_read(found: Sequence[Sentence]) -> Asking[list[Sentence]]:
         steps, title = steps[:_MOST_READ], title.rstrip(":： ")
         colon, lead, then = grammar.language_of(title or steps[0]).IN_ORDER
         numbered = title + colon + " ".join(f"{n}. {step}" for n, step in enumerate(steps, 1))
-        told = title + colon + lead + then.join(steps)
+        told = title + colon + lead + then.join(steps).removeprefix(lead)
         whole, retold = yield [Window(text.lstrip(":： ")[:400]) for text in (numbered, told)]
         # Told as "first, then", any list sounds like a procedure, so that only settles a doubt.
         in_doubt = whole.score("skill") >= _POSSIBLE or _HOW_TO.search(numbered)
