@@ -125,7 +125,7 @@ def _means(around: Sequence[Nearby], known: Mapping[str, Piece]) -> Floats:
         return rows
     counts = [len(one.sentences) for one in around]
     sums = np.add.reduceat(rows, [0, *accumulate(counts[:-1])])
-    return sums / np.array(counts, rows.dtype)[:, None]
+    return np.divide(sums, np.array(counts)[:, None], dtype=rows.dtype)
 
 
 def units(window: Window, offsets: list[Span]) -> Units:
