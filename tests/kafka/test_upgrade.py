@@ -13,6 +13,7 @@ from kafka_rig import Rig, entries, files_holding, working
 
 from memweir import Memweir
 from memweir.schemas import topics
+from memweir.schemas.base import FORMAT_VERSION
 from memweir.schemas.settings import LimitSettings
 from memweir.streams.log import migration
 from memweir.streams.log.contract import Write
@@ -87,7 +88,7 @@ def test_an_earlier_releases_topics_open_whole_and_carry_on(archive, broker, tmp
         with Memweir(tmp_path / "newcomer", config=settings) as newcomer:
             assert newcomer.digest() == digest
         for topic in (topics.EVENTS, topics.ACCEPTED):
-            then, now = (fields for _, fields in sorted(shapes(rig.log, topic).items()))
-            assert now >= then
+            found = shapes(rig.log, topic)
+            assert found[FORMAT_VERSION] >= found[int(archive.name.partition(".")[0])]
     assert files_holding("Zorbaville", tmp_path / "worker") == []
     assert files_holding("Zorbaville", tmp_path / "data") == []
