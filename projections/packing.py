@@ -80,38 +80,38 @@ def _terms(c: Candidate, location: str | None) -> str:
 
 
 def pack(rows: Rows) -> Packed:
-    """The rows must come from one partition."""
+    """The rows may come from several partitions, so an offset alone names no record."""
     dated = rows.events, rows.states, rows.supports, rows.rulings, rows.ends
-    arrivals = {row.offset: row.recorded_at for share in dated for row in share}
-    at = {offset: micros(time) for offset, time in arrivals.items()}
-    places = {row.offset: row.event.location for row in rows.events}
+    arrivals = {(row.owner, row.offset): row.recorded_at for share in dated for row in share}
+    at = {record: micros(time) for record, time in arrivals.items()}
+    places = {(row.owner, row.offset): row.event.location for row in rows.events}
     # fmt: off
     return {
         "events": [
-            (owner, off, at[off], e.tenant_id, e.user_id, e.id, micros(e.time), timed,
+            (owner, off, at[owner, off], e.tenant_id, e.user_id, e.id, micros(e.time), timed,
              *_event_columns(e), _event(e, exclude_defaults=True))
             for owner, off, _, e, timed in rows.events
         ],
         "claims": [
             (owner, off, event_id, c.id, act, effect, slots or None, c.kind, c.negated, c.tool,
-             _terms(c, places.get(off)), _claim(c, exclude_defaults=True))
+             _terms(c, places.get((owner, off))), _claim(c, exclude_defaults=True))
             for owner, off, event_id, c, act, effect, slots in rows.claims
         ],
         "states": [
-            (owner, off, at[off], s.id, s.claim_id, s.kind, s.tier, s.status,
+            (owner, off, at[owner, off], s.id, s.claim_id, s.kind, s.tier, s.status,
              micros(s.valid_from), micros(s.valid_to), _state(s, exclude_defaults=True))
             for owner, off, _, s in rows.states
         ],
         "supports": [
-            (owner, off, at[off], s.claim_id, s.memory_id, s.live, s.shown)
+            (owner, off, at[owner, off], s.claim_id, s.memory_id, s.live, s.shown)
             for owner, off, _, s in rows.supports
         ],
         "rulings": [
-            (owner, off, at[off], event_id, r.id, r.claim_id, r.memory_id, r.outcome, r.reason,
-             r.policy_version, r.reviewer, extractor, note, guardrail)
+            (owner, off, at[owner, off], event_id, r.id, r.claim_id, r.memory_id, r.outcome,
+             r.reason, r.policy_version, r.reviewer, extractor, note, guardrail)
             for owner, off, _, event_id, r, extractor, note, guardrail in rows.rulings
         ],
-        "ends": [(owner, off, at[off], what, id) for owner, off, _, what, id in rows.ends],
+        "ends": [(owner, off, at[owner, off], what, id) for owner, off, _, what, id in rows.ends],
         "extractions": list(map(tuple, rows.extractions)),
         "vectors": [
             (owner, off, claim_id, vector.tobytes(), encoder)
@@ -119,7 +119,7 @@ def pack(rows: Rows) -> Packed:
         ],
         "edges": list(map(tuple, rows.edges)),
         "history": [
-            (owner, off, at[off], s.id, s.claim_id, s.kind, s.tier, s.status, s.reason,
+            (owner, off, at[owner, off], s.id, s.claim_id, s.kind, s.tier, s.status, s.reason,
              s.superseded_by, micros(s.valid_from), micros(s.valid_to), s.by_arrival)
             for owner, off, _, s in rows.states if s.kind in LINKED_KINDS
         ],

@@ -27,7 +27,7 @@ def fill_queue(client):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as data, running(data) as server, chromium() as browser:
         fill_queue(server.client())
-        size = {"width": 1200, "height": 690}
+        size = {"width": 1200, "height": 790}
         page = browser.new_page(locale="en-GB", viewport=size, device_scale_factor=1.5)
         page.goto(f"{server.url}/#token={server.token('review', name='reviewer')}")
         page.get_by_role("button", name="Contradicts a stronger source").click()

@@ -154,3 +154,9 @@ def test_another_encoders_vector_halts_until_one_encoder_is_chosen(bench, embedd
     bench.add(reembedding("stand-in"))
     assert embedded == ["odd one"]
     assert not any(bench.projector.lag().values())
+
+
+def test_users_at_one_offset_of_different_partitions_keep_their_own_times(tmp_path):
+    with Bench(tmp_path, partitions=3) as bench:
+        bench.add(*history(40, users=8))
+        assert bench.projector.verify() == []
