@@ -158,5 +158,5 @@ def test_another_encoders_vector_halts_until_one_encoder_is_chosen(bench, embedd
 
 def test_users_at_one_offset_of_different_partitions_keep_their_own_times(tmp_path):
     with Bench(tmp_path, partitions=3) as bench:
-        bench.add(*history(40, users=8))
+        bench.add(*history(24, users=24))
         assert bench.projector.verify() == []
