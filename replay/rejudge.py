@@ -1,6 +1,7 @@
 """Try a gate policy on history, with the stages themselves and nothing written."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..schemas import topics
@@ -24,6 +25,22 @@ from .refile import refiled
 EXAMPLES = 3
 
 Move = tuple[str, str, str, str, str]
+
+
+def differences(moves: Counter[Move], examples: Mapping[Move, list[Example]]) -> list[Difference]:
+    """The commonest first."""
+    return [
+        Difference(
+            kind=move[0],
+            was=move[1],
+            was_reason=move[2],
+            becomes=move[3],
+            reason=move[4],
+            count=count,
+            examples=examples[move],
+        )
+        for move, count in moves.most_common()
+    ]
 
 
 class Trial(NamedTuple):
@@ -125,25 +142,13 @@ class _Tally:
             self._examples[move].append(_example(filed))
 
     def report(self, policy: GatePolicy) -> Rejudged:
-        differences = [
-            Difference(
-                kind=move[0],
-                was=move[1],
-                was_reason=move[2],
-                becomes=move[3],
-                reason=move[4],
-                count=count,
-                examples=self._examples[move],
-            )
-            for move, count in self._moves.most_common()
-        ]
         return Rejudged(
             policy_version=policy.version,
             tenant_id=policy.tenant,
             applied=False,
             claims=self._claims,
             changed=self._moves.total(),
-            differences=differences,
+            differences=differences(self._moves, self._examples),
             verdicts=self._verdicts,
         )
 

@@ -17,14 +17,14 @@ from ..schemas.command import Command
 from ..schemas.errors import UnavailableError
 from ..schemas.ids import EVERYONE, partition_of
 from ..schemas.record import DeadLetter, Record
-from ..schemas.reports import Difference, Example, Reread
+from ..schemas.reports import Example, Reread
 from ..schemas.state import MemoryState
 from ..schemas.topics import Position
 from ..streams.log.history import history_of
 from ..streams.log.sqlite import SqliteLog
 from ..streams.stages.decide.ledger import Ledger
 from ..streams.topology import CHAIN
-from .rejudge import EXAMPLES
+from .rejudge import EXAMPLES, differences
 
 BATCH = 256
 """The most commands under way at once, and so the most that a live event waits behind."""
@@ -192,25 +192,13 @@ class _Changes:
                     self._examples[move].append(_example(ledger, state))
 
     def report(self, weights: str, *, applied: bool) -> Reread:
-        differences = [
-            Difference(
-                kind=move[0],
-                was=move[1],
-                was_reason=move[2],
-                becomes=move[3],
-                reason=move[4],
-                count=count,
-                examples=self._examples[move],
-            )
-            for move, count in self._moves.most_common()
-        ]
         return Reread(
             weights=weights,
             applied=applied,
             events=self.events,
             failed=self._failed,
             changed=self._moves.total(),
-            differences=differences,
+            differences=differences(self._moves, self._examples),
         )
 
 
