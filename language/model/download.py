@@ -12,11 +12,12 @@ import numpy as np
 
 from ...schemas.errors import InvalidInputError, UnavailableError
 from ...schemas.settings import DEFAULT_ENCODER, EmbedderSettings
+from .tokenizer import as_pieces
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 # The reader and the verifier were trained on this revision's vectors.
 _DEFAULT_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-_WORDS = "words.bin"
+_WORDS, _PIECES = "words.bin", "pieces.model"
 _ROWS_AT_ONCE = 16_384
 
 
@@ -38,20 +39,21 @@ def prepare(settings: EmbedderSettings, name: str) -> Prepared:
         weights = (folder / "model.safetensors").stat()
         identity = f"{folder.resolve()} {weights.st_size} {weights.st_mtime_ns}"
     cache = _cache_dir(settings)
-    target = cache / f"int8-2-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+    target = cache / f"int8-3-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
     try:
         if not target.exists():
             cache.mkdir(parents=True, exist_ok=True)
             with FileLock(target.with_suffix(".lock")):
                 if not target.exists():
-                    _convert(folder or download(name), target)
+                    _convert(folder or download(name), target, name == DEFAULT_ENCODER)
         shape = json.loads((target / "source.json").read_text(encoding="utf-8"))
     except OSError as error:
         raise UnavailableError(
             f"Cannot keep the encoder in {cache}: {error}. Free some space, delete that folder, "
             "or set embedder.cache_dir to a writable one."
         ) from error
-    return Prepared(target, target / "tokenizer.json", target / _WORDS, shape["hidden_size"])
+    tokenizer = _PIECES if name == DEFAULT_ENCODER else "tokenizer.json"
+    return Prepared(target, target / tokenizer, target / _WORDS, shape["hidden_size"])
 
 
 def _cache_dir(settings: EmbedderSettings) -> Path:
@@ -95,7 +97,7 @@ def download(name: str) -> Path:
     return Path(paths[0]).parent
 
 
-def _convert(source: Path, target: Path) -> None:
+def _convert(source: Path, target: Path, default: bool) -> None:
     """Write beside the target and rename, so that a killed conversion leaves no half model."""
     from safetensors import SafetensorError
 
@@ -110,6 +112,8 @@ def _convert(source: Path, target: Path) -> None:
         # The runtime gives no access to its own copy.
         model.encoder.embeddings[0].weight.numpy().tofile(partial / _WORDS)
         model.save(str(partial))
+        if default:
+            (partial / _PIECES).write_bytes(as_pieces(source / "tokenizer.json"))
     except (KeyError, ValueError, SafetensorError) as error:
         shutil.rmtree(partial)
         raise InvalidInputError(

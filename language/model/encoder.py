@@ -17,9 +17,7 @@ from numpy.typing import NDArray
 from ...schemas.errors import UnavailableError
 from ...schemas.settings import DEFAULT_ENCODER, EmbedderSettings
 from .download import prepare
-
-MAX_TOKENS = 128
-"""The encoder reads no further into a text, its two markers included."""
+from .tokenizer import MAX_TOKENS, Tokenizer, Tokens, from_hub, from_pieces
 
 _MAX_CHARS = 4096
 _BATCH_TOKENS = 256
@@ -40,7 +38,7 @@ class Encoded(NamedTuple):
 
 
 class _Loaded(NamedTuple):
-    tokenizer: Any
+    tokenizer: Tokenizer
     model: Any
     words: Path
     dimensions: int
@@ -115,10 +113,9 @@ class Encoder:
         """Whether the encoder reads the text to its end."""
         return len(text) <= _MAX_CHARS and len(self._tokenize(text)[0]) < MAX_TOKENS
 
-    def _tokenize(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+    def _tokenize(self, text: str) -> Tokens:
         # A lone surrogate becomes one question mark, which keeps the offsets true.
-        found = self._load().tokenizer.encode(text[:_MAX_CHARS].encode(errors="replace").decode())
-        return found.ids, found.offsets
+        return self._load().tokenizer(text[:_MAX_CHARS].encode(errors="replace").decode())
 
     def _load(self) -> _Loaded:
         with self._lock:
@@ -157,7 +154,6 @@ def _in_parallel(
 
 def _read(settings: EmbedderSettings, name: str) -> _Loaded:
     import ctranslate2
-    from tokenizers import Tokenizer
 
     files = prepare(settings, name)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -166,16 +162,12 @@ def _read(settings: EmbedderSettings, name: str) -> _Loaded:
         model = ctranslate2.Encoder(
             str(files.model), compute_type="int8", inter_threads=workers, intra_threads=1
         )
-        tokenizer = Tokenizer.from_file(str(files.tokenizer))
+        tokenizer = (from_pieces if name == DEFAULT_ENCODER else from_hub)(files.tokenizer)
     except Exception as error:  # The tokenizer raises a bare Exception.
         raise UnavailableError(
             f"Cannot load the encoder from {files.model}: {error}. Delete that folder, and it "
             "will be made again."
         ) from error
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MAX_TOKENS)
-    # A user's "<s>" is text, not a marker.
-    tokenizer.encode_special_tokens = True
     turns = threading.Semaphore(workers + 1)
     return _Loaded(tokenizer, model, files.words, files.dimensions, workers, turns)
 

@@ -31,7 +31,7 @@ def session(file: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(file.read_bytes(), options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
 
 
 def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:

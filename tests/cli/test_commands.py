@@ -41,6 +41,7 @@ def test_help_loads_no_store_or_model():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "argparse" in loaded.split()
     heavy = {"duckdb", "lancedb", "kuzu", "ctranslate2", "tokenizers", "numpy", "faust", "fastapi"}
+    heavy |= {"sentencepiece"}
     assert heavy.isdisjoint(loaded.split())
 
 

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,14 +12,16 @@ import pytest
 from memweir.language.extract.contract import Job
 from memweir.language.extract.local import LocalExtractor
 from memweir.language.model import reader, runtime, screen, sorts, verifier
+from memweir.language.model.download import prepare
 from memweir.language.model.encoder import load_encoder
 from memweir.language.model.inputs import pieces
 from memweir.language.model.query import understand_query
+from memweir.language.model.tokenizer import from_hub, from_pieces
 from memweir.language.model.verifier import Assertion
 from memweir.language.model.window import Said, Window, windows
 from memweir.schemas.event import Event
 from memweir.schemas.policy import GatePolicy
-from memweir.schemas.settings import EmbedderSettings
+from memweir.schemas.settings import DEFAULT_ENCODER, EmbedderSettings
 
 TEXTS = [
     "I live in Tromsø.",
@@ -64,6 +67,19 @@ def test_an_event_reads_the_same_in_any_batch(encoder):
 def test_any_text_gets_scores(encoder, text):
     scored = reader.read(Window(text), pieces(encoder, [text]))
     assert scored.score(scored.label) > 0
+
+
+def test_the_compact_tokenizer_cuts_as_the_hubs_does():
+    file = prepare(EmbedderSettings(), DEFAULT_ENCODER).tokenizer
+    ours, hubs = from_pieces(file), from_hub(file.with_name("tokenizer.json"))
+    folder = Path(__file__).parents[2] / "training" / "conversations"
+    texts = [text for text in TEXTS if "<s>" not in text] + ["", " a  b\tc ", "ｆｕｌｌ　ﬁ 𠀀"]
+    for name in ("en_friends_1.txt", "zh_friends_1.txt"):
+        texts += (folder / name).read_text(encoding="utf-8").splitlines()
+    # A run of one character has several cuts of the same score.
+    texts = [text for text in texts if not re.search(r"(.)\1\1", text)]
+    assert [text for text in texts if ours(text) != hubs(text)] == []
+    assert ours("a <s> b </s>")[0].count(0) == 1
 
 
 def test_an_answer_is_read_with_the_question_and_not_with_what_followed_it():
