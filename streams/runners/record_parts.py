@@ -4,9 +4,11 @@ Most of a state is such parts: events, claims, rulings and their ids. Each is wr
 of its record and its path within it, and the records are read again when the page is loaded.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from itertools import starmap
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -25,67 +27,76 @@ _SKIPPED = ("source", "references", "clauses")
 _PATHS = 1 << 24
 
 
-class Part(NamedTuple):
-    origin: Position
-    path: Path
-    value: object
-    """It is kept alive, so that no other object takes its id."""
+class Parts:
+    """Where each part is. A place is one number, so the garbage collector has none to look at."""
 
+    def __init__(self, origins: Iterable[Position], paths: Iterable[Path] = ((),)) -> None:
+        self.origins, self.paths = list(origins), list(paths)
+        self.places: dict[object, int] = {}
+        """By `_key`: the number of the origin times `_PATHS`, plus the number of the path."""
+        self.kept: list[object] = []
+        """The parts stay alive, so that no other object takes an id."""
+        self._steps: defaultdict[int, dict[str | int, int]] = defaultdict(dict)
 
-Parts = dict[object, Part]
+    def add(self, items: Iterable[tuple[str | int, Any]], base: int, path: int = 0) -> None:
+        """Take in these values and all inside them. `base` is the first place of their record."""
+        places, steps = self.places, self._steps[path]
+        for step, value in items:
+            if not value or step in _SKIPPED:
+                continue
+            kind: type = type(value)  # pyright: ignore[reportUnknownVariableType]
+            if (own := steps.get(step)) is None:
+                own = steps[step] = len(self.paths)
+                self.paths.append((*self.paths[path], step))
+            if kind is str or kind is bytes:
+                if len(value) >= _SHORTEST:
+                    places.setdefault(value, base + own)
+            elif kind is list or kind is datetime or BaseModel in kind.__mro__:
+                places[id(value)] = base + own
+                self.kept.append(value)
+                if kind is not datetime:
+                    self.add(enumerate(value) if kind is list else vars(value).items(), base, own)
 
 
 def _key(value: object) -> object:
     return value if type(value) is str or type(value) is bytes else id(value)
 
 
-def parts_of(records: Iterable[Record], derive: Derive) -> Parts:
-    parts: Parts = {}
-
-    def walk(items: Iterable[tuple[str | int, Any]], origin: Position, path: Path) -> None:
-        for step, value in items:
-            if not value or step in _SKIPPED:
-                continue
-            kind: type = type(value)  # pyright: ignore[reportUnknownVariableType]
-            if kind is str or kind is bytes:
-                if len(value) >= _SHORTEST and value not in parts:
-                    parts[value] = Part(origin, (*path, step), value)
-            elif kind is list or kind is datetime or BaseModel in kind.__mro__:
-                parts[id(value)] = Part(origin, own := (*path, step), value)
-                if kind is not datetime:
-                    walk(enumerate(value) if kind is list else vars(value).items(), origin, own)
-
-    for record in records:
-        walk(vars(record).items(), record.origin, ())
-        walk(enumerate(derive(record)), record.origin, (_DERIVED,))
+def parts_of(records: Sequence[Record], derive: Derive) -> Parts:
+    parts = Parts(record.origin for record in records)
+    for number, record in enumerate(records):
+        parts.add([*vars(record).items(), (_DERIVED, list(derive(record)))], number * _PATHS)
     return parts
 
 
-def dump(page: object, parts: Parts, origins: Container[Position] | None = None) -> bytes:
-    """With `origins`, only those records are referred to, so that loading reads few."""
-    records: dict[Position, int] = {}
-    paths: dict[Path, int] = {}
+def dump(page: object, parts: Parts, near: Container[int] | None = None) -> bytes:
+    """With `near`, only the records of those numbers are referred to, so that loading reads few."""
+    records: dict[int, int] = {}
+    paths: dict[int, int] = {}
     last = 0
 
     def reference(value: object) -> int | None:
         nonlocal last
-        part = parts.get(_key(value))
-        if part is None or (origins is not None and part.origin not in origins):
+        if (place := parts.places.get(_key(value))) is None:
+            return None
+        record, path = divmod(place, _PATHS)
+        if near is not None and record not in near:
             return None
         # A step from the record before repeats itself, so it deflates well.
-        number = records.setdefault(part.origin, len(records))
+        number = records.setdefault(record, len(records))
         step, last = number - last, number
-        return step * _PATHS + paths.setdefault(part.path, len(paths))
+        return step * _PATHS + paths.setdefault(path, len(paths))
 
     pickled = pickling.pickled(page, reference=reference)
-    return pickling.dump(([*map(tuple, records)], list(paths), pickled))
+    origins = [tuple(parts.origins[number]) for number in records]
+    return pickling.dump((origins, [parts.paths[number] for number in paths], pickled))
 
 
 def load(data: bytes, read: Callable[[Position], Record], derive: Derive) -> tuple[Any, Parts]:
     """The page, and the parts that it refers to."""
     origins, paths, pickled = pickling.load(data)
-    records = [read(Position(*origin)) for origin in origins]
-    parts: Parts = {}
+    parts = Parts(starmap(Position, origins), paths)
+    records = [read(origin) for origin in parts.origins]
     last = 0
 
     def resolve(reference: int) -> object:
@@ -98,7 +109,8 @@ def load(data: bytes, read: Callable[[Position], Record], derive: Derive) -> tup
                 value = derive(value)
             else:
                 value = value[name] if isinstance(name, int) else getattr(value, name)
-        parts[_key(value)] = Part(records[last].origin, paths[number], value)
+        parts.places[_key(value)] = last * _PATHS + number
+        parts.kept.append(value)
         return value
 
     return pickling.unpickled(pickled, resolve=resolve), parts

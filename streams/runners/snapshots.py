@@ -173,11 +173,11 @@ class Snapshot:
         hashes: list[bytes] = []
         for at, page in enumerate(self._shared_out(tables, count)):
             # A table's entries come at an uneven pace, so the neighbours' records count too.
-            near = own[max(0, at - 1) * len(own) // count : (at + 2) * len(own) // count]
+            near = range((at - 1) * len(own) // count, (at + 2) * len(own) // count)
             if self._count % GROUP_PAGES == 0:
                 self._last_group = []
             self._count += 1
-            rows[self._count] = record_parts.dump(page, parts, {one.origin for one in near})
+            rows[self._count] = record_parts.dump(page, parts, near)
             keys = set[Any]().union(*page.values())
             hashes.append(np.array([*map(_hash, keys)], "<u4").tobytes())
             self._last_group.append(hashes[-1])
