@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from memweir.language.model import labels, reader, runtime, screen
+from memweir.language.model import labels, reader, screen, threads
 from memweir.language.model.encoder import load_encoder
 from memweir.language.model.inputs import Piece, pieces
 from memweir.language.model.window import Window
@@ -53,7 +53,7 @@ def propose(root: Path, source: str, most: int, among: str, sheet: Path) -> None
     fired: list[tuple[str, Window]] = []
     while some := list(islice(waiting, _AT_ONCE)):
         known = pieces(encoder, (text for _, window in some for text in window.texts()))
-        read = runtime.each(partial(_read, known), [window for _, window in some])
+        read = threads.each(partial(_read, known), [window for _, window in some])
         for one, scored in zip(some, read, strict=True):
             fired += [one] * any(scored.score(*names) >= least for names, least in _FIRES.items())
     rows = [f"# {source}"]

@@ -1,7 +1,6 @@
 """The local extractor: the encoder, the reader, the verifier, and rules for dates and numbers."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any
 
@@ -11,6 +10,7 @@ from ..facts import corrections, references
 from ..model import reader, runtime, screen, sorts, verifier
 from ..model.encoder import Encoder
 from ..model.inputs import Piece, PieceCache
+from ..model.threads import each
 from ..model.window import Window
 from ..text import sentences
 from .asking import Request, answered, together
@@ -19,7 +19,8 @@ from .reading import Reading
 
 _RULES_VERSION = 2
 _JOBS_AT_ONCE = 48
-_REQUESTS_AT_ONCE = 256
+_REQUESTS_AT_ONCE = 128
+_WORTH_THREADS = 3
 
 
 class LocalExtractor:
@@ -40,12 +41,8 @@ class LocalExtractor:
         # A group is read to its end while its texts are still cached.
         starts = range(0, len(readers), _JOBS_AT_ONCE)
         groups = [together(readers[at : at + _JOBS_AT_ONCE]) for at in starts]
-        finish = partial(answered, answer=self._answer)
-        if len(groups) == 1:
-            return finish(groups[0])
-        # While one group is being split or decoded, the other keeps the models busy.
-        with ThreadPoolExecutor(2, thread_name_prefix="memweir-reader") as pool:
-            return [reading for group in pool.map(finish, groups) for reading in group]
+        finished = each(partial(answered, answer=self._answer), groups)
+        return [reading for group in finished for reading in group]
 
     def propose(self, reading: Reading, earlier: Sequence[Turn]) -> Extraction:
         candidates: list[Candidate] = []
@@ -86,7 +83,7 @@ class LocalExtractor:
         for start in range(0, len(distinct), _REQUESTS_AT_ONCE):
             some = distinct[start : start + _REQUESTS_AT_ONCE]
             known = self._pieces.get([text for request in some for text in _texts(request)])
-            found += runtime.each(partial(_run, known), some)
+            found += each(partial(_run, known), some, _WORTH_THREADS)
         given = dict(zip(distinct, found, strict=True))
         return [given[request] for request in requests]
 

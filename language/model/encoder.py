@@ -3,10 +3,9 @@
 import ctypes
 import os
 import threading
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,11 +16,13 @@ from numpy.typing import NDArray
 from ...schemas.errors import UnavailableError
 from ...schemas.settings import DEFAULT_ENCODER, EmbedderSettings
 from .download import prepare
+from .threads import cores, each
 from .tokenizer import MAX_TOKENS, Tokenizer, Tokens, from_hub, from_pieces
 
 _MAX_CHARS = 4096
 _BATCH_TOKENS = 256
-_MAX_WORKERS = 8
+_WIDTH_STEP = 8
+"""Texts of nearly one length share a batch, because a call costs as much as 30 more tokens."""
 _FEW_TEXTS = 4
 
 Floats = NDArray[np.float32]
@@ -42,7 +43,6 @@ class _Loaded(NamedTuple):
     model: Any
     words: Path
     dimensions: int
-    workers: int
     turns: threading.Semaphore
     """Bulk work takes one for each batch, so a query never queues behind more than that."""
 
@@ -74,24 +74,19 @@ class Encoder:
             vectors[index] = encoded.vector
         return vectors
 
-    def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        found = dict(self.stream(texts))
-        return [found[index] for index in range(len(texts))]
-
     def stream(self, texts: Sequence[str]) -> Iterator[tuple[int, Encoded]]:
         """Each text's index and encoding, in no set order, with few held in memory at once."""
         if not texts:
             return
         loaded = self._load()
         pieces = [self._tokenize(text) for text in texts]
-        batches = _batches([len(ids) for ids, _ in pieces])
+        batches = _batches([_width(ids) for ids, _ in pieces])
 
-        def run(batch: list[int]) -> Floats:
+        def run(batch: list[int]) -> list[Floats]:
             with loaded.turns if len(texts) > _FEW_TEXTS else nullcontext():
-                output = loaded.model.forward_batch([pieces[index][0] for index in batch])
-            return np.array(output.last_hidden_state)
+                return _forward(loaded.model, [pieces[index][0] for index in batch])
 
-        for batch, states in zip(batches, _in_parallel(run, batches, loaded.workers), strict=True):
+        for batch, states in zip(batches, each(run, batches), strict=True):
             for index, tokens in zip(batch, states, strict=True):
                 total = tokens.sum(axis=0, dtype=np.float64)
                 vector = (total / np.sqrt((total * total).sum())).astype(np.float32)
@@ -100,14 +95,9 @@ class Encoder:
     def words(self, ids: Sequence[int]) -> Floats:
         """Each token's vector out of context, at unit length. Read from disk, to save memory."""
         loaded = self._load()
-        distinct, places = np.unique(ids, return_inverse=True)
-        rows = np.empty((len(distinct), loaded.dimensions), dtype=np.int8)
-        with loaded.words.open("rb", buffering=0) as file:
-            for token, row in zip(distinct.tolist(), rows, strict=True):
-                file.seek(token * loaded.dimensions)
-                file.readinto(row.data)
-        found = rows.astype(np.float32)
-        return (found / np.sqrt((found * found).sum(axis=1, keepdims=True) + 1))[places]
+        raw = b"".join([_row(loaded.words, token, loaded.dimensions) for token in ids])
+        found = np.frombuffer(raw, np.int8).reshape(len(ids), -1).astype(np.float32)
+        return found / np.sqrt((found * found).sum(axis=1, keepdims=True) + 1)
 
     def fits(self, text: str) -> bool:
         """Whether the encoder reads the text to its end."""
@@ -124,43 +114,45 @@ class Encoder:
             return self._loaded
 
 
-def _batches(lengths: list[int]) -> list[list[int]]:
-    """Only texts of one length share a batch: padding would change the last bits."""
+@lru_cache(8192)
+def _row(file: Path, number: int, size: int) -> bytes:
+    with file.open("rb", buffering=0) as opened:
+        opened.seek(number * size)
+        return opened.read(size)
+
+
+def _width(ids: list[int]) -> int:
+    """The length that a text is padded to. It changes the last bits, so no other text sets it."""
+    return -(-len(ids) // _WIDTH_STEP) * _WIDTH_STEP
+
+
+def _batches(widths: list[int]) -> list[list[int]]:
     batches: list[list[int]] = []
-    ordered = sorted(range(len(lengths)), key=lambda index: -lengths[index])
-    for length, group in groupby(ordered, key=lengths.__getitem__):
-        members, size = list(group), max(1, _BATCH_TOKENS // length)
+    ordered = sorted(range(len(widths)), key=lambda index: -widths[index])
+    for width, group in groupby(ordered, key=widths.__getitem__):
+        members, size = list(group), _BATCH_TOKENS // width
         batches += [members[start : start + size] for start in range(0, len(members), size)]
     return batches
 
 
-def _in_parallel(
-    run: Callable[[list[int]], Floats], batches: list[list[int]], workers: int
-) -> Iterator[Floats]:
-    """Results in order. The workers stay a few batches ahead of the consumer, and no more."""
-    if len(batches) == 1:
-        yield run(batches[0])
-        return
-    # A spare thread keeps the model fed while the others wait for the interpreter.
-    with ThreadPoolExecutor(workers + 1, thread_name_prefix="memweir-encoder") as pool:
-        running: deque[Future[Floats]] = deque()
-        for batch in batches:
-            running.append(pool.submit(run, batch))
-            if len(running) > 4 * workers:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+def _forward(model: Any, texts: list[list[int]]) -> list[Floats]:
+    """The tokens' vectors, for texts of one width."""
+    import ctranslate2
+
+    padded = np.array([ids + [0] * (_width(ids) - len(ids)) for ids in texts], np.int32)
+    lengths = np.array([len(ids) for ids in texts], np.int32)
+    output = model.forward_batch(*map(ctranslate2.StorageView.from_array, (padded, lengths)))
+    states = np.array(output.last_hidden_state)
+    return [rows[: len(ids)] for rows, ids in zip(states, texts, strict=True)]
 
 
 def _read(settings: EmbedderSettings, name: str) -> _Loaded:
     import ctranslate2
 
     files = prepare(settings, name)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(cores or 1, _MAX_WORKERS)
     try:
         model = ctranslate2.Encoder(
-            str(files.model), compute_type="int8", inter_threads=workers, intra_threads=1
+            str(files.model), compute_type="int8", inter_threads=cores(), intra_threads=1
         )
         tokenizer = (from_pieces if name == DEFAULT_ENCODER else from_hub)(files.tokenizer)
     except Exception as error:  # The tokenizer raises a bare Exception.
@@ -168,8 +160,8 @@ def _read(settings: EmbedderSettings, name: str) -> _Loaded:
             f"Cannot load the encoder from {files.model}: {error}. Delete that folder, and it "
             "will be made again."
         ) from error
-    turns = threading.Semaphore(workers + 1)
-    return _Loaded(tokenizer, model, files.words, files.dimensions, workers, turns)
+    turns = threading.Semaphore(cores() + 1)
+    return _Loaded(tokenizer, model, files.words, files.dimensions, turns)
 
 
 _encoders: dict[tuple[str, str | None, str | None], Encoder] = {}

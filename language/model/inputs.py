@@ -63,13 +63,10 @@ class Units(NamedTuple):
 
 def pieces(encoder: Encoder, texts: Iterable[str]) -> dict[str, Piece]:
     distinct = list(dict.fromkeys(texts))
-    encoded = encoder.encode(distinct)
-    words = encoder.words([token for one in encoded for token in one.ids]) if distinct else []
-    found, start = {}, 0
-    for text, one in zip(distinct, encoded, strict=True):
-        rows = np.concatenate([words[start : start + len(one.ids)], one.tokens], axis=1)
-        found[text] = Piece(one.vector, rows, rows.mean(axis=0), one.offsets)
-        start += len(one.ids)
+    found: dict[str, Piece] = {}
+    for index, one in encoder.stream(distinct):
+        rows = np.concatenate([encoder.words(one.ids), one.tokens], axis=1)
+        found[distinct[index]] = Piece(one.vector, rows, rows.mean(axis=0), one.offsets)
     return found
 
 

@@ -2,22 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from .encoder import Floats
 
-T = TypeVar("T")
-R = TypeVar("R")
-
 FOLDER = Path(__file__).parent
-_WORTH_THREADS = 3
-_MOST_THREADS = 8
 
 
 @cache
@@ -32,14 +25,6 @@ def session(file: Path) -> Any:
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
-
-
-def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """The results in order, on every core."""
-    if len(items) < _WORTH_THREADS:
-        return [work(item) for item in items]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), "memweir-reader") as pool:
-        return list(pool.map(work, items))
 
 
 def softmax(logits: Floats) -> Floats:
