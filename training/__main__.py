@@ -1,6 +1,7 @@
 """Train the networks, and write them into `language/model`."""
 
 import argparse
+import copy
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -55,6 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     reading = networks.Reader()
     reading.trunk.load(load_file(download(DEFAULT_ENCODER) / "model.safetensors"))
     notes = started(reading, "reader.onnx")
+    before = copy.deepcopy(reading)
     run = fit.Run(options.run / "reader.pt", options.steps[0], options.pace)
     reader.train(reading, lessons, known, run, notes)
     export(reading, options.output / "reader.onnx", taught)
@@ -68,7 +70,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     known |= encodings.encoded(encoder, {case.claim.text for case in cases}, options.cache)
     print(f"{len(cases)} claims, {sum(case.true for case in cases)} of them true", flush=True)
     run = fit.Run(options.run / "verifier.pt", options.steps[1], options.pace * _VERIFIER_PACE)
-    verifier.train(judging, cases, known, run, started(judging, "verifier.onnx"))
+    notes = started(judging, "verifier.onnx")
+    if options.start:
+        verifier.follow(judging, before, reading)
+    verifier.train(judging, cases, known, run, notes)
     export(judging, options.output / "verifier.onnx", taught)
 
     screening = networks.Screen()

@@ -11,7 +11,16 @@ from memweir.language.model.verifier import claimed, pointers
 
 from . import fit, reader
 from .claims import Case
-from .networks import Verifier
+from .networks import Reader, Verifier
+
+_FOLLOWED = 0.7
+
+
+def follow(network: Verifier, before: Reader, after: Reader) -> None:
+    """Move an older verifier's copy of the reader the way that the reader has since moved."""
+    weights = (one.parameters() for one in (network.reader, before, after))
+    for own, old, new in zip(*weights, strict=True):
+        own.data += _FOLLOWED * (new.data - old.data)
 
 
 def train(
