@@ -9,8 +9,10 @@ whole events, and ranked by the same code as a loaded user's.
 # (pyarrow.compute makes its functions when it is imported.)
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +22,7 @@ from ..language.skills.tools import names_of, rivals_of, tools_run
 from ..language.text.terms import terms
 from ..projections import search
 from ..projections.contract import END
-from ..projections.rows import Rows
+from ..projections.rows import Rows, VectorRow
 from ..schemas.scope import applies
 from . import areas
 from .eligibility import Clock
@@ -34,6 +36,9 @@ from .shortlist import TOLD_WITHIN, Shortlist
 from .source import Source
 from .view import View, Whole
 from .walk import Walked, walk
+
+A = TypeVar("A")
+B = TypeVar("B")
 
 _NEAREST = 2000
 """Far more than are ranked, because DuckDB has yet to say which of them may be shown."""
@@ -54,6 +59,8 @@ class Excerpts:
         self._window = window = search.Window(owner, source.position(owner), known)
         self._turns = source.in_tables(owner, lambda store: search.turns(store, window))
         self.speakers = [name for name in self._turns["speaker"].unique().to_pylist() if name]
+        step = max(1, len(self._turns) // _SAMPLED_TURNS)
+        self._sampled: set[int] = set(self._turns["off"].to_numpy()[::step].tolist())
 
     def readings(self) -> View:
         """A view of the latest readings."""
@@ -81,12 +88,13 @@ class Excerpts:
         """A view of what may answer the whole query, which comes first, or a question in it."""
         source, owner, whole = self._source, self._owner, questions[0]
         most = min(max(most, _FEWEST_RANKED), _MOST_RANKED)
-        walked = source.in_graph(owner, lambda store: walk(store, owner, questions, self.speakers))
-        walked = walked or Walked([], [])
-        nearest = source.in_vectors(
-            owner,
-            lambda store: [store.nearest(owner, one.vector, _NEAREST + most) for one in questions],
-        ) or [{} for _ in questions]
+        walked, nearest = _both(
+            lambda: source.in_graph(owner, lambda s: walk(s, owner, questions, self.speakers)),
+            lambda: source.in_vectors(
+                owner, lambda s: [s.nearest(owner, q.vector, _NEAREST + most) for q in questions]
+            ),
+        )
+        walked, nearest = walked or Walked([], []), nearest or [{} for _ in questions]
         words = [_words(question, walked.names) for question in questions]
         searched = {word for each in words for word in each}
         wanted = search.Filter(
@@ -104,9 +112,18 @@ class Excerpts:
         if self._request.scope:
             shortlist.add_rivals()
         counts = {word: int(shortlist.having(word).sum()) for word in searched}
-        rows = self._events(shortlist.events())
+        offsets = self._sampled | shortlist.offsets()
+        rows, vectors = _both(
+            lambda: self._events(shortlist.events()), lambda: self._vectors(offsets)
+        )
         self._follow(rows, shortlist.leads, counts, total)
-        return self._ranked_view(rows, counts, total)
+        linked = [row.candidate.id for row in rows.claims if row.slots]
+        links, later = _both(
+            lambda: source.in_graph(owner, lambda store: store.load_claims(owner, linked)),
+            lambda: self._vectors({row.offset for row in rows.claims} - offsets),
+        )
+        rows.extend(links or Rows())
+        return self._ranked_view(rows, vectors + later, counts, total)
 
     def _shortlist(self, wanted: search.Filter, total: int) -> Shortlist:
         window = self._window
@@ -134,17 +151,11 @@ class Excerpts:
         if more := set(shortlist.events()) - held:
             search.merge(rows, self._events(more))
 
-    def _ranked_view(self, rows: Rows, counts: dict[str, int], total: int) -> View:
-        source, owner, every = self._source, self._owner, self._turns
-        ids = {row.candidate.id for row in rows.claims}
-        linked = [row.candidate.id for row in rows.claims if row.slots]
-        step = max(1, len(every) // _SAMPLED_TURNS)
-        sampled = set(every["off"].to_numpy()[::step].tolist())
-        offsets = sampled | {row.offset for row in rows.claims}
-        found = source.in_vectors(owner, lambda store: store.load_records(owner, offsets)) or Rows()
-        vectors = [row for row in found.vectors if row.encoder == self._encoder]
+    def _ranked_view(
+        self, rows: Rows, vectors: list[VectorRow], counts: dict[str, int], total: int
+    ) -> View:
+        ids, every = {row.candidate.id for row in rows.claims}, self._turns
         rows.vectors = [row for row in vectors if row.claim_id in ids]
-        rows.extend(source.in_graph(owner, lambda s: s.load_claims(owner, linked)) or Rows())
         read = every.filter(
             pc.field("event_id").isin(pa.array([r.event.id for r in rows.events], pa.string()))
         )
@@ -154,17 +165,28 @@ class Excerpts:
             places=dict(zip(read["event_id"].to_pylist(), read["place"].to_pylist(), strict=True)),
             claims=total,
             counts=counts,
-            sample=[row.vector for row in vectors if row.offset in sampled],
+            sample=[row.vector for row in vectors if row.offset in self._sampled],
         )
         return _folded(rows, whole)
 
     def _events(self, ids: Collection[str]) -> Rows:
         return self._source.in_tables(self._owner, lambda s: search.events(s, self._window, ids))
 
+    def _vectors(self, offsets: Collection[int]) -> list[VectorRow]:
+        found = self._source.in_vectors(self._owner, lambda s: s.load_records(self._owner, offsets))
+        return [row for row in (found or Rows()).vectors if row.encoder == self._encoder]
+
     def _in_scope(self, turns: pa.Table) -> np.ndarray:
         asked, scopes = self._request.scope, turns["scope"]
         others = [s for s in scopes.unique().to_pylist() if s and not applies(json.loads(s), asked)]
         return ~pc.is_in(scopes, pa.array(others, pa.string())).to_numpy()
+
+
+def _both(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:
+    """Ask two stores at once. Neither needs the interpreter while it searches."""
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(second)
+        return first(), other.result()
 
 
 def _folded(rows: Rows, whole: Whole | None = None) -> View:

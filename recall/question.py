@@ -71,6 +71,11 @@ class Question(NamedTuple):
     when: bool
     first_person: bool
 
+    @property
+    def about_others(self) -> bool:
+        """It names a speaker, and not the one who asks."""
+        return bool(self.speakers) and not self.first_person
+
 
 def read_question(query: str, encoder: Encoder, speakers: Iterable[str], now: datetime) -> Question:
     half = _READ_CHARS // 2

@@ -123,7 +123,7 @@ class Shortlist:
         tags = set(map(tool_tag, known_tools(question.text)))
         tools = [t for t in self._claims["tool"].unique().to_pylist() if t and tool_tag(t) in tags]
         tooled = _numbers(pc.is_in(self._claims["tool"], pa.array(tools, pa.string())))
-        tastes = kinds[PREFERENCE] & ~instructs
+        tastes = kinds[PREFERENCE] & ~instructs & (not question.about_others)
         self._keep(kinds[PREFERENCE] & instructs, score, 2 * _STANDING)
         for wanted in tastes, tastes & area, kinds[POLICY] & area, kinds[SKILL] & tooled:
             self._keep(wanted, score, _STANDING)
@@ -160,6 +160,10 @@ class Shortlist:
 
     def events(self) -> list[str]:
         return self._turns["event_id"].take(self._numbers()).to_pylist()
+
+    def offsets(self) -> set[int]:
+        """Where those events were first recorded."""
+        return set(_numbers(self._turns["off"])[self._numbers()].tolist())
 
     def _numbers(self) -> Numbers:
         around = [turn for turn in self._around if 0 <= turn < len(self._turns)]

@@ -42,7 +42,7 @@ def tastes(ranking: Ranking, question: Question, encoder: Encoder) -> list[Found
     Advice that ignores a taste does more harm than a line too many. So a request for advice gets
     each of a user's few tastes, but for those that plainly belong to another area.
     """
-    if question.speakers and not question.first_person:
+    if question.about_others:
         return []
     view, cosines = ranking.view, ranking.meaning.own
     liked, limits = _closest(ranking, always=False), _limits(ranking, question)
