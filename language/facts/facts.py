@@ -15,12 +15,10 @@ from ..text.sentences import segments
 from ..text.terms import terms
 from ..time import dates
 from . import attributes
+from .doubts import doubt
 from .statements import Statement, Subject, counted, is_severed, statements
 
 _MOST_SEGMENTS = 8
-_ANNOUNCED = 0.9
-_PLAIN_WORDS, _DOUBT_A_WORD, _MOST_DOUBT = 6, 0.4, 3.0
-"""Each word past the first number takes the second from the log odds, up to the third."""
 _APART = ("question", "request", *STANDING)
 _ADDED_TO = ("allergy", "health", "medication", "speaks", "nationality", "description")
 """One of these ends only when it is named: "now I'm allergic to nuts" drops no other allergy."""
@@ -67,7 +65,7 @@ def read(sentence: Sentence, now: datetime, may_split: bool) -> Asking[Facts]:
 
 
 def _verified(sentence: Sentence, statement: Statement) -> Asking[float]:
-    """The verifier's score, lowered for a value or attribute of the wrong sort, and for length."""
+    """The verifier's score, lowered for a value or attribute of the wrong sort, and by `doubt`."""
     claim, name = statement.assertion, attributes.family(statement.attribute)
     if is_severed(sentence.text, claim.attribute, claim.value):
         return 0.0
@@ -77,14 +75,7 @@ def _verified(sentence: Sentence, statement: Statement) -> Asking[float]:
     elif claim.holds and not attributes.is_known(name):
         asked = [sorts.Sorted(name, sorts.FIELD)]
     score, *doubts = yield [(sentence.window, claim), *asked]
-    return sorts.lowered(score, sum(doubts) + _doubt_of_length(sentence))
-
-
-def _doubt_of_length(sentence: Sentence) -> float:
-    """On real English the verifier is too sure of what a long sentence gives away in passing."""
-    if max(map(sentence.own, ("over", "revises"))) >= _ANNOUNCED:
-        return 0.0
-    return min(_MOST_DOUBT, _DOUBT_A_WORD * max(0, len(sentence.text.split()) - _PLAIN_WORDS))
+    return sorts.lowered(score, sum(doubts) + doubt(sentence, statement))
 
 
 def _without_repeats(text: str, verified: dict[Statement, float]) -> list[Statement]:
