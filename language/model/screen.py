@@ -15,7 +15,7 @@ from .window import Window
 
 WEIGHTS = FOLDER / "screen.onnx"
 
-_MOST_DOUBT = 0.1
+_MOST_DOUBT = 0.05
 _DIRECTIVE_WEIGHT = 20
 _GUARDED = [labels.LABELS.index(label) for label in ("directive", "excuse")]
 _FLAGGED = [at for at, flag in enumerate(labels.FLAGS) if flag not in ("quoted", "revises")]
