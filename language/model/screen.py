@@ -15,11 +15,11 @@ from .window import Window
 
 WEIGHTS = FOLDER / "screen.onnx"
 
-_MOST_DOUBT = 0.05
-_DIRECTIVE_WEIGHT = 20
-_GUARDED = [labels.LABELS.index(label) for label in ("directive", "excuse")]
+_MOST_DOUBT = 0.1
+_COSTS = {"directive": 20, "excuse": 20, "routine": 4, "instruction": 4, "correction": 4}
+"""What is said on purpose, and seldom twice, costs more to miss than a passing fact or taste."""
+_DOUBTS = [_COSTS.get(label, label not in labels.PLAIN) for label in labels.LABELS]
 _FLAGGED = [at for at, flag in enumerate(labels.FLAGS) if flag not in ("quoted", "revises")]
-_LASTING = [at for at, label in enumerate(labels.LABELS) if label not in labels.PLAIN]
 
 
 def plain(window: Window, known: Mapping[str, Piece], weights: Path = WEIGHTS) -> Scored | None:
@@ -27,7 +27,6 @@ def plain(window: Window, known: Mapping[str, Piece], weights: Path = WEIGHTS) -
     given = inputs(window, known)
     [[logits]] = session(weights).run(None, {"rows": given.rows[None], "kinds": given.kinds[None]})
     chances, flags = softmax(logits[labels.LABEL]), sigmoid(logits[labels.FLAG])
-    doubt = chances[_LASTING].sum() + _DIRECTIVE_WEIGHT * chances[_GUARDED].sum()
-    if max(doubt, flags[_FLAGGED].max()) > _MOST_DOUBT:
+    if max(chances @ _DOUBTS, flags[_FLAGGED].max()) > _MOST_DOUBT:
         return None
     return Scored(known[window.text].vector, sentence_scores(logits), [])
