@@ -18,7 +18,7 @@ from memweir.schemas.settings import DEFAULT_ENCODER, EmbedderSettings
 
 from . import claims, encodings, examples, fit, networks, reader, screen, sorts, verifier
 from .export import export
-from .restore import restore
+from .restore import halfway, restore
 
 _VERIFIER_PACE, _SCREEN_PACE = 0.6, 1.5
 
@@ -47,6 +47,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
             restore(network, options.start / name)
         return fit.Notes()
 
+    def finish(network: torch.nn.Module, name: str) -> None:
+        shipped = halfway(network, options.start / name) if options.start else network
+        export(shipped, options.output / name, taught)
+
     encoder, taught = load_encoder(EmbedderSettings()), examples.digest()
     lessons = examples.lessons(options.pool)
     texts = {text for lesson in lessons for one in lesson for text in one.window.texts()}
@@ -59,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     before = copy.deepcopy(reading)
     run = fit.Run(options.run / "reader.pt", options.steps[0], options.pace)
     reader.train(reading, lessons, known, run, notes)
-    export(reading, options.output / "reader.onnx", taught)
+    finish(reading, "reader.onnx")
 
     sorting, values = networks.Sorts(), sorts.values(lessons)
     sorts.train(sorting, values, encodings.encoded(encoder, values, options.cache))
@@ -74,12 +78,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if options.start:
         verifier.follow(judging, before, reading)
     verifier.train(judging, cases, known, run, notes)
-    export(judging, options.output / "verifier.onnx", taught)
+    finish(judging, "verifier.onnx")
 
     screening = networks.Screen()
     run = fit.Run(options.run / "screen.pt", options.steps[2], options.pace * _SCREEN_PACE)
     screen.train(screening, lessons, known, run, started(screening, "screen.onnx"))
-    export(screening, options.output / "screen.onnx", taught)
+    finish(screening, "screen.onnx")
 
 
 if __name__ == "__main__":

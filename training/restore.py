@@ -1,5 +1,6 @@
 """Reads an exported network's weights back, so that training can go on from the shipped ones."""
 
+import copy
 import re
 from pathlib import Path
 
@@ -30,3 +31,12 @@ def restore(network: nn.Module, file: Path) -> None:
         [row] = [one for name, one in stored.items() if name.startswith("onnx::Add")]
         found["reader.shapes.weight"] = row.expand_as(shapes)
     network.load_state_dict({name: found[name] for name in state})
+
+
+def halfway(network: nn.Module, start: Path) -> nn.Module:
+    """The mean of a network and the weights that it went on from, which it forgets less of."""
+    mean = copy.deepcopy(network)
+    restore(mean, start)
+    for old, new in zip(mean.parameters(), network.parameters(), strict=True):
+        old.data.lerp_(new.data, 0.5)
+    return mean

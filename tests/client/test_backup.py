@@ -55,7 +55,7 @@ def carries_on(client):
 def test_a_restored_log_has_the_same_digest_with_no_model_call(source, tmp_path, monkeypatch):
     folder, digest, _ = source
     with monkeypatch.context() as patch:
-        patch.setattr(Encoder, "encode", lambda *_: pytest.fail("restore called the model"))
+        patch.setattr(Encoder, "stream", lambda *_: pytest.fail("restore called the model"))
         restore(folder / "backup", tmp_path, Settings(), no_later_erasures=True)
     with Memweir(tmp_path) as client:
         assert client.digest() == digest

@@ -146,6 +146,6 @@ def test_any_batching_redelivery_or_restart_gives_the_same_memory_and_replay_res
 
     shutil.rmtree(folder / "data" / "projections")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Encoder, "encode", lambda *_: pytest.fail("replay called the model"))
+        patch.setattr(Encoder, "stream", lambda *_: pytest.fail("replay called the model"))
         with Memweir(folder / "data") as rebuilt:
             assert rebuilt.digest() == expected[0]

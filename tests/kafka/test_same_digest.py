@@ -31,6 +31,6 @@ def test_handovers_redelivery_and_restarts_change_nothing_and_the_topics_restore
         patch.setattr(snapshots, "PAGE_RECORDS", 1)
         with working(rig.worker("one"), rig.worker("other")):
             assert run(history, folder, config, {*redeliveries, restart}) == expected
-        patch.setattr(Encoder, "encode", lambda *_: pytest.fail("replay called the model"))
+        patch.setattr(Encoder, "stream", lambda *_: pytest.fail("replay called the model"))
         with Memweir(folder / "rebuilt", config=config) as rebuilt:
             assert rebuilt.digest() == expected[0]
