@@ -31,7 +31,7 @@ from ..stages.table import Table
 from . import pickling, record_parts
 from .record_parts import Derive, Parts
 
-PAGE_RECORDS = 32
+PAGE_RECORDS = 48
 GROUP_PAGES = 64
 
 Page = dict[int, dict[Any, Any]]
