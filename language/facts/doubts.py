@@ -19,7 +19,7 @@ _NO_SPEAKER = 2.0
 
 
 def doubt(sentence: Sentence, statement: Statement) -> float:
-    """None for an announced change, because missing it would leave a stale fact standing."""
+    """Zero for an announced change, because missing it would leave a stale fact standing."""
     if max(map(sentence.own, ("over", "revises"))) >= _ANNOUNCED:
         return 0.0
     extra_words = max(0, len(sentence.text.split()) - _PLAIN_WORDS)
