@@ -5,10 +5,8 @@ sentence, of one that the reader was less sure of, and of one that leaves the sp
 """
 
 import math
-import re
 
 from ..extract.asking import Sentence
-from ..languages import HAN
 from ..text import grammar
 from .statements import Statement
 
@@ -37,4 +35,4 @@ def _leaves_out_speaker(sentence: Sentence, statement: Statement) -> bool:
     asked = window.answers and window.previous_text.endswith("?")
     if statement.subject or asked or grammar.FIRST_PERSON.search(text):
         return False
-    return not re.search(f"[{HAN}]", text)
+    return grammar.language_of(text) is grammar.en
