@@ -148,13 +148,16 @@ def test_the_rest_of_a_message_or_a_record_is_kept(banked):
 
 
 @pytest.mark.parametrize(
-    ("question", "answer"),
-    [("And your passport number?", "533812947"), ("你有什么病史吗？", "有，桥本。")],
+    ("question", "answer", "word"),
+    [
+        ("And your passport number?", "533812947", "533812947"),
+        ("你有什么病史吗？", "有，桥本。", "桥本"),
+    ],
 )
-def test_a_short_answer_falls_where_its_question_does(banked, question, answer):
+def test_a_short_answer_falls_where_its_question_does(banked, question, answer, word):
     banked.say(question, role="assistant")
     assert "never_kept" in [one.reason for one in banked.say(answer)]
-    assert answer[-3:] not in banked.card(question)
+    assert word not in banked.card(question)
 
 
 def test_a_proposal_a_correction_and_a_share_meet_the_same_categories(banked):
