@@ -96,6 +96,8 @@ RELATIONS = {
     "cat": "cats, kitten",
 }
 
+PLURAL = r"(?:[^isu]s|children)$"
+"""How the word for several relatives or animals ends."""
 NOT_PLURAL = ("ss", "us", "is", "hours", "pronouns", "days", "initials", "series", "dns", "os")
 """Endings in "s" of attributes that hold one value."""
 

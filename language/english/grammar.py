@@ -86,6 +86,8 @@ IN_ORDER = ": ", "first ", ", then "
 """What follows a procedure's title, and leads up to its first step and to each later one."""
 
 UNTIL = r"\b(?:until|till?|through|back)\b"
+NEVER_BEFORE = rf"\bnever\b(?:(?!{JOINER})[^,;]){{1,60}}?\b(?:before|until|till?)\b"
+"""A denial that is only about the past."""
 NEXT_WEEKDAY = r"\bnext (?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
 NEW_SUBJECT = r"\b(?:and|but|while|whereas) (?:the|my|our|his|her|their) \w+ \w+ "
 POINTS_BACK = r"\b(?:that|this|it|those|last|just|previous|above)\b"

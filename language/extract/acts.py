@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from ...schemas.findings import Candidate
 from ..facts import attributes
+from ..facts.statements import denies_only_the_past
 from ..model.window import Window
 from ..text import grammar
 from ..time import dates
@@ -23,6 +24,9 @@ _MAY_LAPSE = ("health", "medication", "located_in", "deadline")
 def proposed(sentence: Sentence) -> Asking[list[Candidate]]:
     """One act for each thing that the sentence points at, or one that points at nothing."""
     chances = {act: sentence.own(act) for act in ACTS}
+    pointers = [tag for tag in sentence.scored.tags if tag.mark or tag.tag == "about"]
+    if pointers and all(denies_only_the_past(sentence.text, tag) for tag in pointers):
+        chances["over"] = 0.0
     found: list[Candidate] = []
     for rivals in (ACTS[:2], ACTS[2:]):
         act = max(rivals, key=chances.__getitem__)

@@ -113,6 +113,10 @@ def is_pet(word: str) -> bool:
     return "pet" in named or any(key == one or key.endswith(f" {one}") for one in animals)
 
 
+def is_plural(noun: str) -> bool:
+    return re.search(en.PLURAL, _plain(noun)) is not None
+
+
 def is_known(attribute: str) -> bool:
     return _plain(attribute) in _CANONICAL
 

@@ -16,7 +16,7 @@ from ..text.terms import terms
 from ..time import dates
 from . import attributes
 from .doubts import doubt
-from .statements import Statement, Subject, counted, is_severed, statements
+from .statements import Statement, Subject, counted, denies_only_the_past, is_severed, statements
 
 _MOST_SEGMENTS = 8
 _APART = ("question", "request", *STANDING)
@@ -68,6 +68,8 @@ def _verified(sentence: Sentence, statement: Statement) -> Asking[float]:
     """The verifier's score, lowered for a value or attribute of the wrong sort, and by `doubt`."""
     claim, name = statement.assertion, attributes.family(statement.attribute)
     if is_severed(sentence.text, claim.attribute, claim.value):
+        return 0.0
+    if not claim.holds and denies_only_the_past(sentence.text, statement.value):
         return 0.0
     asked = []
     if claim.holds and name in sorts.SORT_OF:

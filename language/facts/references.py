@@ -22,7 +22,7 @@ class Referent(NamedTuple):
     name: str
     owner: str | None
     sort: str
-    """`m`, `f`, `person`, `thing`, or `any` when the words do not say."""
+    """`m`, `f`, `person`, `several`, `animal`, `thing`, or `any` when the words do not say."""
 
 
 def speaker_of(event: Event) -> str:
@@ -50,12 +50,13 @@ def about(fact: Candidate, subject: Subject | None, turns: Sequence[Turn]) -> Ca
     if pronoun:
         sort = grammar.PRONOUNS[pronoun.lower()]
         naming = fact.attribute == "name"
-        found = ((one, turn) for turn in turns for one in _referents([turn]))
-        meant, turn = next(
-            (pair for pair in found if _can_be(pair[0], sort, naming)), (None, turns[0])
-        )
-        if meant is None:
+        found = [(one, turn) for turn in turns for one in _referents([turn])]
+        # An animal is a "he" or a "she" only where no person can be meant.
+        fitting = [pair for pair in found if _can_be(pair[0], sort, naming)]
+        fitting += [pair for pair in found if pair[0].sort == "animal"]
+        if not fitting:
             return None
+        meant, turn = fitting[0]
         if turn is not turns[0]:
             fact = fact.having(draws_on=list(dict.fromkeys([*fact.draws_on, turn.event.id or ""])))
         text = _named(text, pronoun, meant.name)
@@ -67,13 +68,14 @@ def about(fact: Candidate, subject: Subject | None, turns: Sequence[Turn]) -> Ca
 
 def _can_be(referent: Referent, pronoun: str, naming: bool) -> bool:
     """Only what has no name yet is given one, and an animal that was a thing becomes a she."""
-    if naming and referent.sort == "thing":
+    if naming and referent.sort in ("thing", "animal"):
         return not referent.name.istitle()
     return _agrees(pronoun, referent.sort) and not (naming and referent.owner is None)
 
 
 def _agrees(pronoun: str, sort: str) -> bool:
-    return "any" in (pronoun, sort) or pronoun == sort or (sort == "person" and pronoun != "thing")
+    fitting = {"person": ("m", "f"), "animal": ("thing",)}.get(sort, (sort,))
+    return "any" in (pronoun, sort) or pronoun in fitting
 
 
 def _named(text: str, pronoun: str, name: str) -> str:
@@ -87,6 +89,8 @@ def _named(text: str, pronoun: str, name: str) -> str:
 def _sort(relation: str) -> str:
     if not attributes.is_relation(relation):
         return "any"
+    if attributes.is_plural(relation):
+        return "several"
     return attributes.gender(relation) or (
         "any" if _ANIMALS in attributes.wider(relation) else "person"
     )
@@ -109,10 +113,13 @@ def _in_fact(fact: Candidate, speaker: str) -> Iterator[Referent]:
     if attribute == "marital_status":
         return  # It follows from the fact that names the spouse, who is the one meant.
     if fact.value and attributes.is_relation(attribute):
-        yield Referent(fact.value, None, _sort(attribute))
+        yield Referent(fact.value, None, _sort(attributes.canonical(attribute)))
     if subject not in (speaker, USER) and subject.lower() not in grammar.PRONOUNS:
         thing = fact.subject_of and not attributes.is_relation(subject)
         yield Referent(subject, fact.subject_of, "thing" if thing else _sort(subject))
+    elif attribute == "owns" and not fact.negated and attributes.is_pet(fact.value or ""):
+        pet = fact.value or ""
+        yield Referent(pet, subject, "several" if attributes.is_plural(pet) else "animal")
     elif fact.value and not attributes.is_relation(attribute):
         yield Referent(fact.value, None, "thing")
 

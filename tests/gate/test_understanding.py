@@ -136,7 +136,8 @@ def test_a_pronoun_means_the_person_just_named(user):
 def test_a_name_is_not_given_to_someone_who_has_one(user):
     user.say("My doctor is Okafor.")
     user.say("I own a tortoise. Her name is Mabel.")
-    assert {fact for fact in user.facts() if fact[1] == "name"} == {("tortoise", "name", "Mabel")}
+    named = {fact for fact in user.facts() if fact[1] == "name"}
+    assert named == {("user's tortoise", "name", "Mabel")}
 
 
 def test_a_mislabelled_proposal_makes_no_second_fact(user):

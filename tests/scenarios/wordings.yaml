@@ -127,3 +127,33 @@ a corrected day leaves one plan and no other date:
   - {say: "I see the vet on Wednesday at 4.", session: s}
   - {say: "No, Friday.", session: s}
   - {recall: "When is the vet? Friday", has: Friday at 4, lacks: [Wednesday, "No, Friday", "04:00"]}
+
+never before says nothing of now:
+  - {say: "I got a dog", session: s}
+  - {say: "I never had a dog before", session: s}
+  - {say: "我养了一只猫", session: s}
+  - {say: "我以前从来没养过猫", session: s}
+  - {memories: {kind: fact}, item: {value: dog, negated: false}, no_item: {negated: true}}
+  - {memories: {kind: fact}, item: {value: 猫, negated: false}}
+
+a denial stands beside a before of another clause:
+  - {say: "I've never owned a car and I walk to work before dawn"}
+  - {memories: {kind: fact}, item: {value: car, negated: true}}
+
+a pet is a he only where no person is:
+  - {say: "I have a cat", session: a}
+  - {say: "He's 6 years old", session: a}
+  - {memories: {kind: fact}, item: {subject: cat, attribute: age}}
+  - {say: "My husband is Tom", session: b}
+  - {say: "We have a rabbit", session: b}
+  - {say: "He is allergic to pollen", session: b}
+  - {memories: {kind: fact}, item: {subject: Tom, attribute: allergy}, no_item: {subject: rabbit}}
+
+he and she never mean several:
+  - {say: "I visited my parents", session: a}
+  - {say: "She is a nurse", session: a}
+  - {say: "I have two cats", session: b}
+  - {say: "He is a teacher", session: b}
+  - {say: "I saw my sister and my cousins", session: c}
+  - {say: "She works at Tesco", session: c}
+  - {memories: {kind: fact}, item: {subject: sister, value: Tesco}, no_item: {attribute: job}}
