@@ -7,6 +7,7 @@ nothing. Each starts with its owner and offset; times are microseconds since the
 import json
 from collections.abc import Sequence
 from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -140,10 +141,9 @@ def marks(table: str, rows: Any) -> set[str]:
 
 def to_arrow(table: str, tuples: Sequence[tuple[Any, ...]]) -> pa.Table:
     """Adds `seq`, which orders the rows that one record made."""
-    names = COLUMNS[table]
-    columns = zip(*tuples, strict=True) if tuples else [()] * len(names)
+    # Not `zip(*tuples)`: an iterator for each row would set the garbage collector off.
     arrays = {
-        name: pa.array(column, _TYPES.get(name, pa.string()))
-        for name, column in zip(names, columns, strict=True)
+        name: pa.array(list(map(itemgetter(at), tuples)), _TYPES.get(name, pa.string()))
+        for at, name in enumerate(COLUMNS[table])
     }
     return pa.table({**arrays, "seq": np.arange(len(tuples), dtype=np.int64)})

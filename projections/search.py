@@ -9,9 +9,11 @@ import pyarrow as pa
 from ..schemas.event import Event
 from .contract import END
 from .rows import Rows
+from .side_by_side import both
 from .stores.tables import LATEST_READINGS, RANGE, TableStore, among, listed
 
 _KNOWN = f"{RANGE} AND recorded_at <= $known"
+_RETRACTIONS = f"{_KNOWN} AND what = 'event' AND id {among('ids')}"
 _ORDER = "(off << 24) + seq"
 """Orders a user's rows as the pair does, and is faster to compare."""
 
@@ -103,12 +105,12 @@ def candidates(store: TableStore, window: Window, wanted: Filter) -> pa.Table:
             GROUP BY claim_id HAVING arg_max(live AND shown, {_ORDER})),
         stated AS (
             SELECT memory_id, arg_max(kind, {_ORDER}) AS kind, arg_max(tier, {_ORDER}) AS tier,
-                arg_max(status, {_ORDER}) AS status,
+                arg_max(status, {_ORDER}) AS status, arg_max(claim_id, {_ORDER}) AS worded_by,
                 arg_max_null(epoch(valid_from), {_ORDER}) AS start,
                 arg_max_null(epoch(valid_to), {_ORDER}) AS stop
             FROM states WHERE {_KNOWN} AND memory_id IN (SELECT memory_id FROM supported)
             GROUP BY memory_id)
-        SELECT claim_id, event_id, slots, negated, tool, terms, kind, start, stop,
+        SELECT claim_id, event_id, slots, negated, tool, terms, kind, start, stop, worded_by,
             act IN ('instruction', 'temporary') AS instructs,
             status = 'active' AND tier <> 'session' AS active,
             status = 'superseded' AND tier <> 'session' AS superseded
@@ -125,17 +127,9 @@ def candidates(store: TableStore, window: Window, wanted: Filter) -> pa.Table:
     )
 
 
-def events(store: TableStore, window: Window, event_ids: Collection[str]) -> Rows:
-    """These events whole: every claim of each, with its support and its memory's latest state.
-
-    A memory may be worded by a claim of another event, so those events come too.
-    """
-    rows = _events(store, window, event_ids)
-    if missing := {row.state.claim_id for row in rows.states} - _claim_ids(rows):
-        sql = f"SELECT DISTINCT event_id FROM claims WHERE {RANGE} AND claim_id {among('ids')}"
-        more = {id for (id,) in store.fetch(sql, ids=listed(missing), **window.params)}
-        merge(rows, _events(store, window, more - set(event_ids)))
-    return rows
+def events_of(store: TableStore, window: Window, claim_ids: Collection[str]) -> list[str]:
+    sql = f"SELECT DISTINCT event_id FROM claims WHERE {RANGE} AND claim_id {among('ids')}"
+    return [id for (id,) in store.fetch(sql, ids=listed(claim_ids), **window.params)]
 
 
 def merge(rows: Rows, more: Rows) -> None:
@@ -150,31 +144,38 @@ def merge(rows: Rows, more: Rows) -> None:
 def readings(store: TableStore, window: Window) -> Rows:
     """The events with the latest readings, and the retractions among them."""
     latest = f"{_KNOWN} AND off IN ({LATEST_READINGS})"
-    ends = f"{_KNOWN} AND what = 'event' AND id IN (SELECT event_id FROM events WHERE {latest})"
-    return store.select({"events": latest, "ends": ends}, **window.params)
+    rows = store.select({"events": latest}, **window.params)
+    if ids := [row.event.id or "" for row in rows.events]:
+        rows.extend(store.select({"ends": _RETRACTIONS}, ids=listed(ids), **window.params))
+    return rows
 
 
-def _claim_ids(rows: Rows) -> set[str]:
-    return {row.candidate.id for row in rows.claims}
+def events(store: TableStore, window: Window, event_ids: Collection[str]) -> Rows:
+    """These events whole: every claim of each, with its supports and its memory's latest state."""
+    if not event_ids:
+        return Rows()
 
+    def select(ids: Collection[str], **filters: str) -> Rows:
+        return store.select(filters, ids=listed(ids), **window.params)
 
-def _events(store: TableStore, window: Window, event_ids: Collection[str]) -> Rows:
-    def select(ids: Collection[str], **filters: str) -> None:
-        rows.extend(store.select(filters, ids=listed(ids), **window.params))
+    def claims() -> Rows:
+        rows = select(event_ids, claims=f"{RANGE} AND event_id {among('ids')}")
+        ids = [row.candidate.id for row in rows.claims]
+        rows.extend(select(ids, supports=f"{_KNOWN} AND claim_id {among('ids')}"))
+        place = "row_number() OVER (PARTITION BY memory_id ORDER BY off DESC, seq DESC)"
+        latest = f"{_KNOWN} AND memory_id {among('ids')} QUALIFY {place} = 1"
+        rows.extend(select({row.support.memory_id for row in rows.supports}, states=latest))
+        return rows
 
-    def latest(key: str) -> str:
-        place = f"row_number() OVER (PARTITION BY {key} ORDER BY off DESC, seq DESC)"
-        return f"{_KNOWN} AND {key} {among('ids')} QUALIFY {place} = 1"
-
-    rows = Rows()
-    select(
-        event_ids,
-        events=f"{_KNOWN} AND event_id {among('ids')}",
-        claims=f"{RANGE} AND event_id {among('ids')}",
-        ends=f"{_KNOWN} AND what = 'event' AND id {among('ids')}",
+    rows, said = both(
+        claims,
+        lambda: select(
+            event_ids,
+            events=f"{_KNOWN} AND event_id {among('ids')}",
+            ends=_RETRACTIONS,
+        ),
     )
-    select(_claim_ids(rows), supports=latest("claim_id"))
-    select({row.support.memory_id for row in rows.supports}, states=latest("memory_id"))
+    rows.extend(said)
     # A reread adds claims to an event later, in a record that also holds their supports.
     first = {row.offset for row in rows.events}
     known = {row.support.claim_id for row in rows.supports}

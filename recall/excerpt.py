@@ -9,10 +9,9 @@ whole events, and ranked by the same code as a loaded user's.
 # (pyarrow.compute makes its functions when it is imported.)
 
 import json
-from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
-from typing import TypeVar
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +22,7 @@ from ..language.text.terms import terms
 from ..projections import search
 from ..projections.contract import END
 from ..projections.rows import Rows, VectorRow
+from ..projections.side_by_side import both
 from ..schemas.scope import applies
 from . import areas
 from .eligibility import Clock
@@ -36,9 +36,6 @@ from .shortlist import TOLD_WITHIN, Shortlist
 from .source import Source
 from .view import View, Whole
 from .walk import Walked, walk
-
-A = TypeVar("A")
-B = TypeVar("B")
 
 _NEAREST = 2000
 """Far more than are ranked, because DuckDB has yet to say which of them may be shown."""
@@ -57,16 +54,17 @@ class Excerpts:
         self._request, self._clock = request, clock
         known = request.known_at or datetime.max.replace(year=9000, tzinfo=UTC)
         self._window = window = search.Window(owner, source.position(owner), known)
-        self._turns = source.in_tables(owner, lambda store: search.turns(store, window))
+        self._turns, (latest, (self._total, _)) = source.in_tables(
+            owner,
+            lambda store: both(
+                lambda: search.turns(store, window),
+                lambda: (search.readings(store, window), search.extent(store, owner, 0, END)),
+            ),
+        )
+        self.readings = _folded(latest).readings
         self.speakers = [name for name in self._turns["speaker"].unique().to_pylist() if name]
         step = max(1, len(self._turns) // _SAMPLED_TURNS)
         self._sampled: set[int] = set(self._turns["off"].to_numpy()[::step].tolist())
-
-    def readings(self) -> View:
-        """A view of the latest readings."""
-        return _folded(
-            self._source.in_tables(self._owner, lambda s: search.readings(s, self._window))
-        )
 
     def session(self, idle: timedelta) -> View:
         """A view of the live session's two ends, and of its own instructions."""
@@ -80,15 +78,15 @@ class Excerpts:
         live = turns.take(live_places(turns["said"].to_numpy(), begins, self._clock, idle))
         ids = live.filter(self._in_scope(live))["event_id"].to_pylist()
         last = max(SUMMED_UP, 2 * self._request.recent)
-        return _folded(
-            self._events({*ids[:SUMMED_UP], *ids[-last:], *set(briefs).intersection(ids)})
-        )
+        rows = self._events({*ids[:SUMMED_UP], *ids[-last:], *set(briefs).intersection(ids)})
+        self._add_wordings(rows, [row.state.claim_id for row in rows.states])
+        return _folded(rows)
 
     def searched(self, questions: list[Question], most: int) -> View:
         """A view of what may answer the whole query, which comes first, or a question in it."""
         source, owner, whole = self._source, self._owner, questions[0]
         most = min(max(most, _FEWEST_RANKED), _MOST_RANKED)
-        walked, nearest = _both(
+        walked, nearest = both(
             lambda: source.in_graph(owner, lambda s: walk(s, owner, questions, self.speakers)),
             lambda: source.in_vectors(
                 owner, lambda s: [s.nearest(owner, q.vector, _NEAREST + most) for q in questions]
@@ -103,8 +101,7 @@ class Excerpts:
             whole.profile or self._request.scope is not None,
             _period(questions),
         )
-        total = source.extent(owner, 0, END)[0]
-        shortlist = self._shortlist(wanted, total)
+        shortlist = self._shortlist(wanted)
         shortlist.add_standing(whole, shortlist.add_answers(whole, words[0], nearest[0], most))
         for part in zip(questions[1:], words[1:], nearest[1:], strict=True):
             shortlist.add_answers(*part, most // 2)
@@ -113,24 +110,25 @@ class Excerpts:
             shortlist.add_rivals()
         counts = {word: int(shortlist.having(word).sum()) for word in searched}
         offsets = self._sampled | shortlist.offsets()
-        rows, vectors = _both(
+        rows, vectors = both(
             lambda: self._events(shortlist.events()), lambda: self._vectors(offsets)
         )
-        self._follow(rows, shortlist.leads, counts, total)
+        self._add_wordings(rows, shortlist.wordings())
+        self._follow(rows, shortlist.leads, counts)
         linked = [row.candidate.id for row in rows.claims if row.slots]
-        links, later = _both(
+        links, later = both(
             lambda: source.in_graph(owner, lambda store: store.load_claims(owner, linked)),
             lambda: self._vectors({row.offset for row in rows.claims} - offsets),
         )
         rows.extend(links or Rows())
-        return self._ranked_view(rows, vectors + later, counts, total)
+        return self._ranked_view(rows, vectors + later, counts)
 
-    def _shortlist(self, wanted: search.Filter, total: int) -> Shortlist:
+    def _shortlist(self, wanted: search.Filter) -> Shortlist:
         window = self._window
         claims = self._source.in_tables(self._owner, lambda s: search.candidates(s, window, wanted))
-        return Shortlist(self._turns, self._in_scope(self._turns), claims, total, self._clock)
+        return Shortlist(self._turns, self._in_scope(self._turns), claims, self._total, self._clock)
 
-    def _follow(self, rows: Rows, leads: list[str], counts: dict[str, int], total: int) -> None:
+    def _follow(self, rows: Rows, leads: list[str], counts: dict[str, int]) -> None:
         """Add the events that share a rare name with the best claims, or name a skill's tool."""
         claims = [row.candidate for row in rows.claims]
         names = {word for one in claims if one.id in leads for word in names_in(one.text)}
@@ -141,19 +139,21 @@ class Excerpts:
         tools = {word for tool in tools for word in terms(tool or "")[:1]}
         if not (names or tools):
             return
-        shortlist = self._shortlist(
-            search.Filter(pattern_of([*names, *tools]), (), False, None), total
-        )
+        shortlist = self._shortlist(search.Filter(pattern_of([*names, *tools]), (), False, None))
         counts |= {word: int(shortlist.having(word).sum()) for word in names}
         for word in (*(name for name in names if counts[name] <= RARE), *tools):
             shortlist.add_latest(word, RARE)
         held = {row.event.id for row in rows.events}
-        if more := set(shortlist.events()) - held:
-            search.merge(rows, self._events(more))
+        search.merge(rows, self._events(set(shortlist.events()) - held))
+        self._add_wordings(rows, shortlist.wordings())
 
-    def _ranked_view(
-        self, rows: Rows, vectors: list[VectorRow], counts: dict[str, int], total: int
-    ) -> View:
+    def _add_wordings(self, rows: Rows, claim_ids: Collection[str]) -> None:
+        """A memory may be worded by a claim of another event. Add the events of these claims."""
+        if missing := set(claim_ids) - {row.candidate.id for row in rows.claims}:
+            find = partial(search.events_of, window=self._window, claim_ids=missing)
+            search.merge(rows, self._events(self._source.in_tables(self._owner, find)))
+
+    def _ranked_view(self, rows: Rows, vectors: list[VectorRow], counts: dict[str, int]) -> View:
         ids, every = {row.candidate.id for row in rows.claims}, self._turns
         rows.vectors = [row for row in vectors if row.claim_id in ids]
         read = every.filter(
@@ -163,7 +163,7 @@ class Excerpts:
             speakers=self.speakers,
             has_assistant="assistant" in every["role"].unique().to_pylist(),
             places=dict(zip(read["event_id"].to_pylist(), read["place"].to_pylist(), strict=True)),
-            claims=total,
+            claims=self._total,
             counts=counts,
             sample=[row.vector for row in vectors if row.offset in self._sampled],
         )
@@ -180,13 +180,6 @@ class Excerpts:
         asked, scopes = self._request.scope, turns["scope"]
         others = [s for s in scopes.unique().to_pylist() if s and not applies(json.loads(s), asked)]
         return ~pc.is_in(scopes, pa.array(others, pa.string())).to_numpy()
-
-
-def _both(first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:
-    """Ask two stores at once. Neither needs the interpreter while it searches."""
-    with ThreadPoolExecutor(1) as pool:
-        other = pool.submit(second)
-        return first(), other.result()
 
 
 def _folded(rows: Rows, whole: Whole | None = None) -> View:

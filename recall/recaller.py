@@ -100,8 +100,10 @@ class Recaller:
     def _stored(self, owner: str, encoder: str, request: RecallRequest, clock: Clock) -> _User:
         excerpts = Excerpts(self._source, owner, encoder, request, clock)
         # The session's view holds only live turns, and the gap in its middle is no pause.
-        session, readings = excerpts.session(self._idle), excerpts.readings().readings
-        return _User(session, timedelta.max, readings, excerpts.speakers, excerpts.searched)
+        session = excerpts.session(self._idle)
+        return _User(
+            session, timedelta.max, excerpts.readings, excerpts.speakers, excerpts.searched
+        )
 
     def _card(
         self,

@@ -165,8 +165,13 @@ class Shortlist:
         """Where those events were first recorded."""
         return set(_numbers(self._turns["off"])[self._numbers()].tolist())
 
+    def wordings(self) -> list[str]:
+        """The claims in whose words the kept ones would be shown."""
+        return self._claims["worded_by"].filter(self._chosen).to_pylist()
+
     def _numbers(self) -> Numbers:
         around = [turn for turn in self._around if 0 <= turn < len(self._turns)]
+        around += [self._turn[self._rows[id]] for id in self.wordings() if id in self._rows]
         return np.union1d(self._turn[self._chosen], np.array(around, np.intp))
 
     def _keep(self, wanted: Mask, score: Floats, most: int) -> Numbers:
