@@ -10,7 +10,7 @@ from ..facts import corrections, references
 from ..model import reader, runtime, screen, sorts, verifier
 from ..model.encoder import Encoder
 from ..model.inputs import Piece, PieceCache
-from ..model.threads import each
+from ..model.threads import each, new_pool
 from ..model.window import Window
 from ..text import sentences
 from .asking import Request, answered, together
@@ -27,6 +27,7 @@ class LocalExtractor:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._pieces = PieceCache(encoder)
+        self._pool = new_pool()
         self.version = f"local-{_RULES_VERSION}-{runtime.fingerprint()}"
 
     def read(
@@ -41,7 +42,7 @@ class LocalExtractor:
         # A group is read to its end while its texts are still cached.
         starts = range(0, len(readers), _JOBS_AT_ONCE)
         groups = [together(readers[at : at + _JOBS_AT_ONCE]) for at in starts]
-        finished = each(partial(answered, answer=self._answer), groups)
+        finished = each(partial(answered, answer=self._answer), groups, pool=self._pool)
         return [reading for group in finished for reading in group]
 
     def propose(self, reading: Reading, earlier: Sequence[Turn]) -> Extraction:
@@ -75,6 +76,7 @@ class LocalExtractor:
 
     def close(self) -> None:
         self.forget()
+        self._pool = new_pool()  # The old one's threads end once any reading under way has.
 
     def _answer(self, requests: Sequence[Request]) -> list[Any]:
         """A few at a time, so that a long message's token vectors are never all in memory."""
@@ -83,7 +85,7 @@ class LocalExtractor:
         for start in range(0, len(distinct), _REQUESTS_AT_ONCE):
             some = distinct[start : start + _REQUESTS_AT_ONCE]
             known = self._pieces.get([text for request in some for text in _texts(request)])
-            found += each(partial(_run, known), some, _WORTH_THREADS)
+            found += each(partial(_run, known), some, _WORTH_THREADS, self._pool)
         given = dict(zip(distinct, found, strict=True))
         return [given[request] for request in requests]
 

@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -20,19 +21,30 @@ def cores() -> int:
     return min(found or 1, _MOST_CORES)
 
 
-def each(work: Callable[[T], R], items: Sequence[T], fewest: int = 2) -> Iterator[R]:
+def new_pool() -> ThreadPoolExecutor:
+    """Its threads start when there is work, and end when it is dropped."""
+    # A spare thread keeps the cores busy while another waits for the interpreter.
+    return ThreadPoolExecutor(cores() + 1, _NAME)
+
+
+def each(
+    work: Callable[[T], R],
+    items: Sequence[T],
+    fewest: int = 2,
+    pool: ThreadPoolExecutor | None = None,
+) -> Iterator[R]:
     """The results in order. The threads stay a few items ahead of the consumer, and no more.
 
-    Work that is already on one of them stays there: each further thread keeps memory of its own.
+    The allocator keeps what each thread has freed apart. So work that is already on one of these
+    threads stays there, and a caller with much work brings a `pool` that it keeps.
     """
     if len(items) < fewest or threading.current_thread().name.startswith(_NAME):
         yield from map(work, items)
         return
-    # A spare thread keeps the cores busy while another waits for the interpreter.
-    with ThreadPoolExecutor(cores() + 1, _NAME) as pool:
+    with nullcontext(pool) if pool else new_pool() as threads:
         running: deque[Future[R]] = deque()
         for item in items:
-            running.append(pool.submit(work, item))
+            running.append(threads.submit(work, item))
             if len(running) > _AHEAD * cores():
                 yield running.popleft().result()
         while running:
