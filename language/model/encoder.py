@@ -21,9 +21,11 @@ from .tokenizer import MAX_TOKENS, Tokenizer, Tokens, from_hub, from_pieces
 
 _MAX_CHARS = 4096
 _BATCH_TOKENS = 256
-_WIDTH_STEP = 8
-"""Texts of nearly one length share a batch, because a call costs as much as 30 more tokens."""
+_WIDTH_STEP = 4
+"""Texts of nearly one length share a batch, because a call costs as much as 15 more tokens."""
 _FEW_TEXTS = 4
+_AVX512 = {"AVX512_ICL", "AVX512_SPR"}
+"""Processors before these slow their clock for it."""
 
 Floats = NDArray[np.float32]
 
@@ -147,6 +149,9 @@ def _forward(model: Any, texts: list[list[int]]) -> list[Floats]:
 
 
 def _read(settings: EmbedderSettings, name: str) -> _Loaded:
+    # The runtime leaves these instructions unused unless told, though they save a sixth.
+    if _AVX512.intersection(np.show_config("dicts")["SIMD Extensions"].get("found", ())):
+        os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
     import ctranslate2
 
     files = prepare(settings, name)

@@ -7,7 +7,6 @@ import re
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -115,14 +114,9 @@ def inputs(window: Window, known: Mapping[str, Piece], claim: str | None = None)
     return Inputs(np.concatenate([rows for rows, _ in blocks]), kinds, offsets)
 
 
-def _means(around: Sequence[Nearby], known: Mapping[str, Piece]) -> Floats:
-    """One row for each. Few calls, because each one lets another thread take the interpreter."""
-    rows = np.array([known[text].mean for one in around for text in one.sentences])
-    if len(rows) == len(around):
-        return rows
-    counts = [len(one.sentences) for one in around]
-    sums = np.add.reduceat(rows, [0, *accumulate(counts[:-1])])
-    return np.divide(sums, np.array(counts)[:, None], dtype=rows.dtype)
+def _means(around: Sequence[Nearby], known: Mapping[str, Piece]) -> list[Floats]:
+    means = [[known[text].mean for text in one.sentences] for one in around]
+    return [sum(rest, one) / np.float32(1 + len(rest)) if rest else one for one, *rest in means]
 
 
 def units(window: Window, offsets: list[Span]) -> Units:

@@ -24,7 +24,10 @@ def session(file: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+    # That fused operator takes three times as long as its two parts.
+    return onnxruntime.InferenceSession(
+        file, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
 
 
 def softmax(logits: Floats) -> Floats:
