@@ -94,11 +94,11 @@ class Sparse(Input):
     def _present(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        fields = cls.model_fields
         return {
             name: value
             for name, value in cast(dict[Any, Any], data).items()
-            if name not in fields or not (value is None or (isinstance(value, str) and not value))
+            if not (value is None or (isinstance(value, str) and not value))
+            or name not in cls.model_fields
         }
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from .base import Model, Signal, Span
+from .base import Logged, Signal, Span
 from .tenant import Flag
 
 USER = "user"
@@ -13,7 +13,7 @@ PLAUSIBLE = 0.3
 """From this verifier's score on, later words may refer to a claim. It decides no outcome."""
 
 
-class Clause(Model):
+class Clause(Logged):
     """A stretch of the event's text with the reader's scores.
 
     `scores` maps each label to its probability, plus the flags `revises`, `share` and `quoted`;
@@ -26,7 +26,7 @@ class Clause(Model):
     scores: dict[str, float] = {}
 
 
-class Candidate(Model):
+class Candidate(Logged):
     """A proposed memory. It has no say in its own status."""
 
     id: str = ""
@@ -101,7 +101,7 @@ class Candidate(Model):
         return self.verified is None or self.verified >= PLAUSIBLE
 
 
-class Extraction(Model):
+class Extraction(Logged):
     """All that a model said about one event. Nothing after extract calls a model."""
 
     extractor: str
@@ -123,7 +123,7 @@ class Extraction(Model):
         return self.extractor.partition("+")[0]
 
 
-class Recorded(Model):
+class Recorded(Logged):
     """The wordless parts of an extraction on the log."""
 
     clauses: list[Clause] = []
@@ -132,7 +132,7 @@ class Recorded(Model):
     """A hash of the candidates that refer to them."""
 
 
-class Classification(Model):
+class Classification(Logged):
     kind: str
     tier: str = "long_term"
     effect: str = "describe"
@@ -147,7 +147,7 @@ class Classification(Model):
     """The `authority` of a neighbouring clause that this one explains or qualifies."""
 
 
-class Target(Model):
+class Target(Logged):
     """Claims that an act may mean."""
 
     slot: str
@@ -157,7 +157,7 @@ class Target(Model):
     """The (slot, value) pairs that would go on saying the same, such as the assistant's echo."""
 
 
-class Match(Model):
+class Match(Logged):
     """Identities only, as hashes. Memories in one slot compete; an equal value is a repeat."""
 
     slot: str
@@ -183,7 +183,7 @@ class Match(Model):
         return self.slot.partition(".")[0]
 
 
-class Proof(Model):
+class Proof(Logged):
     """What the evidence stage found."""
 
     support: float = 1.0

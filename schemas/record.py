@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
-from .base import FORMAT_VERSION, Model, Span
+from .base import FORMAT_VERSION, Logged, Span
 from .command import Command
 from .errors import IncompatibleError, MemweirError, explain
 from .event import Event, is_misdated
@@ -21,7 +21,7 @@ from .topics import Key, Position
 EXPIRY = "expiry"
 
 
-class Versioned(Model):
+class Versioned(Logged):
     """A logged value that names its format version."""
 
     version: int
@@ -45,7 +45,8 @@ class Versioned(Model):
             ) from None
         _require_known(decoded.version)
         if vectors and isinstance(decoded, Record) and decoded.extraction:
-            decoded.extraction.vectors[:] = [b2a_base64(v, newline=False).decode() for v in vectors]
+            encoded = [b2a_base64(one, newline=False).decode() for one in vectors]
+            return decoded.having(extraction=decoded.extraction.having(vectors=encoded))
         return decoded
 
 
@@ -64,7 +65,7 @@ def _require_known(version: int) -> None:
         )
 
 
-class Withdrawal(Model):
+class Withdrawal(Logged):
     """Words of an event that were retracted, rejected by a reviewer or have expired."""
 
     span: Span | None = None
@@ -73,7 +74,7 @@ class Withdrawal(Model):
     by: str | None = None
 
 
-class Dependant(Model):
+class Dependant(Logged):
     """A later event whose records hold words of an erased one, such as the name behind "she"."""
 
     event: str
@@ -85,7 +86,7 @@ class Dependant(Model):
     """Decide adds these two, so that the event's new reading undoes nobody's decision."""
 
 
-class Erasure(Model):
+class Erasure(Logged):
     """The permanent marker of an erasure. The record's `owner` says whose.
 
     Intake sets `event` and the dead letters' hashes, and extract adds the rest.
@@ -109,14 +110,14 @@ class Erasure(Model):
         return [self.event, *(one.event for one in self.dependants), *self.expired]
 
 
-class Refusal(Model):
+class Refusal(Logged):
     """Why a well-formed event or command had no effect."""
 
     reason: str
     detail: str
 
 
-class Rereading(Model):
+class Rereading(Logged):
     """How decide fitted a new reading of an event to the one before. The strings are claim ids."""
 
     kept: list[str] = []

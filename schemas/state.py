@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from .base import Model
+from .base import Logged
 from .reasons import Outcome
 
 MAX_EVENT_IDS = 64
 
 
-class Ruling(Model):
+class Ruling(Logged):
     """The outcome for one claim."""
 
     id: str
@@ -20,7 +20,7 @@ class Ruling(Model):
     reviewer: str | None = None
 
 
-class Support(Model):
+class Support(Logged):
     """The part one claim plays in a memory. A later one for the same claim replaces it."""
 
     claim_id: str
@@ -31,7 +31,7 @@ class Support(Model):
     """Whether its span may appear among recent messages."""
 
 
-class MemoryState(Model):
+class MemoryState(Logged):
     """The whole state of a memory. Its words are those of the claim `claim_id`."""
 
     id: str

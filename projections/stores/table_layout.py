@@ -23,7 +23,7 @@ READERS: dict[str, tuple[str, Callable[..., Any]]] = {
             owner,
             off,
             event_id,
-            Candidate.model_validate_json(body),
+            Candidate.model_validate_json(body).slimmed(),
             act,
             effect,
             (*(slots or ()),),
@@ -32,13 +32,16 @@ READERS: dict[str, tuple[str, Callable[..., Any]]] = {
     "states": (
         "owner, off, recorded_at, body",
         lambda owner, off, at, body: StateRow(
-            owner, off, at, MemoryState.model_validate_json(body)
+            owner, off, at, MemoryState.model_validate_json(body).slimmed()
         ),
     ),
     "supports": (
         "owner, off, recorded_at, claim_id, memory_id, live, shown",
         lambda owner, off, at, claim_id, memory_id, live, shown: SupportRow(
-            owner, off, at, Support(claim_id=claim_id, memory_id=memory_id, live=live, shown=shown)
+            owner,
+            off,
+            at,
+            Support(claim_id=claim_id, memory_id=memory_id, live=live, shown=shown).slimmed(),
         ),
     ),
     "ends": ("owner, off, recorded_at, what, id", EndRow),
