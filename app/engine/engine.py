@@ -27,7 +27,6 @@ from ...schemas.topics import Position
 from ...streams.runners.contract import Submission
 from ..backend import Line, Ticket
 from ..config import load_policy
-from . import freed_memory
 from .erased_letters import without_erased
 from .expirer import Expirer
 from .in_flight import InFlight
@@ -36,8 +35,6 @@ from .shared_tier import WithSharedTier
 from .wiring import PROJECTIONS, build_local_extractor, build_pipeline
 
 _ERRORS = {"conflict": ConflictError, "not_found": NotFoundError, "extractor_failed": MemweirError}
-_BACKLOG = 64
-"""So many records in one batch mean that input had piled up."""
 
 
 class Engine:
@@ -91,8 +88,6 @@ class Engine:
 
     def _project(self, known: Mapping[Position, Record]) -> None:
         self.projector.catch_up(known)
-        if len(known) >= _BACKLOG:
-            freed_memory.give_back()
         if self._shared:
             self._shared.catch_up()
         if self._unscrubbed:

@@ -26,6 +26,7 @@ from ...schemas.settings import Settings
 from ...schemas.topics import DECISIONS, Position
 from ...streams.log.contract import Entry
 from ...streams.log.sqlite import SqliteLog
+from . import freed_memory
 from .manifest import Manifest, fingerprint
 from .reembed import Donor, commanded, reembed
 
@@ -126,6 +127,8 @@ class StoreSet:
             packed = self._packed(step)
             self.purge(step.erased)
             self._offer(packed, {part: end}, size)
+            if len(entries) == BATCH_RECORDS:
+                freed_memory.give_back()
             return step
 
     def fill(self) -> Iterator[int]:
@@ -263,6 +266,7 @@ class StoreSet:
                 for store in self.stores.values():
                     store.flush()
                     store.tidy()
+                freed_memory.give_back()
             except MemweirError as error:
                 # The rows stay buffered, and the next reader or feeder meets the error itself.
                 if threading.main_thread().is_alive():
