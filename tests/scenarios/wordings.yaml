@@ -157,3 +157,9 @@ he and she never mean several:
   - {say: "I saw my sister and my cousins", session: c}
   - {say: "She works at Tesco", session: c}
   - {memories: {kind: fact}, item: {subject: sister, value: Tesco}, no_item: {attribute: job}}
+
+a pet's death ends owning it, and no other:
+  - {say: "我养了一条狗", session: a}
+  - {say: "我养了一只猫", session: b}
+  - {say: "我的狗死了", session: c}
+  - {memories: {kind: fact}, item: {value: 猫, negated: false}, no_item: {value: 狗, negated: false}}

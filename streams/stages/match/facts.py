@@ -187,7 +187,8 @@ def _denied(held: Held, family: str, key: str) -> bool:
     if attributes.family(key or family) == "pet" and family in ("owns", "pet"):
         return attributes.is_pet(held.key if held.family == "owns" else held.family)
     if not key:
-        return family in attributes.wider(held.family)
+        owned_pet = held.family == "owns" and attributes.is_pet(family)
+        return family in attributes.wider(held.key if owned_pet else held.family)
     if held.family == family:
         return attributes.alike(held.key, key)
     named = attributes.family(key) in attributes.wider(held.family)
