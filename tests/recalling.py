@@ -95,8 +95,11 @@ class Remembered:
         for text in CHATTER:
             self.say(text, **fields)
 
-    def say(self, *claims, text=None, user_id="ana", time=None, **fields):
-        """One event, whose text is its claims' words unless it is given."""
+    def say(self, *claims, text=None, user_id="ana", time=None, repeats=None, **fields):
+        """One event, whose text is its claims' words unless it is given.
+
+        With `repeats`, they support the memory that the claim of that id is worded by.
+        """
         claims = [claim("episode", one) if isinstance(one, str) else one for one in claims]
         offset, owner = self._offset, owner_of("default", user_id)
         text = text or " ".join(one[0].text for one in claims)
@@ -108,8 +111,8 @@ class Remembered:
             span = (start, start + len(candidate.text)) if start >= 0 else (0, len(text))
             candidate = candidate.having(id=name, span=candidate.span or span)
             state = MemoryState(
-                id=f"m{name}",
-                claim_id=name,
+                id=f"m{repeats or name}",
+                claim_id=repeats or name,
                 kind=candidate.kind,
                 status=status,
                 reason="new",

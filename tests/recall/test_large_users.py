@@ -59,6 +59,16 @@ def test_the_card_is_the_same_and_few_events_are_read(users, monkeypatch, query,
     assert users[1].loads == 0 and 0 < len(set(read)) < 500
 
 
+def test_a_memory_is_shown_in_the_words_of_an_event_that_no_search_found(tmp_path, monkeypatch):
+    monkeypatch.setattr(excerpt, "_NEAREST", 0)
+    with Stored(tmp_path) as ana:
+        ana.say("Zq 41.", time=on(2019, 1, 1))
+        for n in range(150):
+            ana.say(f"Stacked the kiln shelf {n}.")
+        ana.say("The kiln key hangs behind the door.", repeats="0-0")
+        assert ana.recall("Where does the kiln key hang?").items[0].text == "Zq 41."
+
+
 @pytest.mark.parametrize(("room", "loads"), [(1000, [0, 0, 1, 2, 3, 4, 4]), (70, [0] * 7)])
 def test_one_who_keeps_asking_is_loaded_in_parts_if_there_is_room(
     tmp_path, monkeypatch, room, loads
