@@ -6,6 +6,7 @@ ATTRIBUTES = {
     "birthday": "date of birth, birth date, birthdate, dob, born on, birth year, year of birth",
     "lives_in": "live in, living in, live, lives, lives at, home, home city, city, residence, "
     "resides in, city of residence, current city, based in, moved to",
+    "lives_with": "live with, living with",
     "hometown": "home town, birthplace, place of birth, born in, comes from, grew up in",
     "nationality": "citizenship, citizen of",
     "job": "occupation, profession, job title, role, position, works as, work as, career",

@@ -13,7 +13,7 @@ from .asking import Asking, answers
 _WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W\d_{HAN}]{{2,}}")
 _HAN_WORD = re.compile(f"[{HAN}]{{3}}")
 _LONGEST = 240
-_SURE = 0.98
+_SURE = 0.9
 """A comment or a command speaks to a program, so it is an instruction only beyond doubt."""
 
 

@@ -39,7 +39,7 @@ _ONE_RELATION = frozenset({
 })  # fmt: skip
 _MANY = frozenset({
     "nationality", "studied", "owns", "uses", "allergy", "health", "medication", "diet", "speaks",
-    "hobby", "member_of", "description",
+    "hobby", "member_of", "description", "lives_with",
 })  # fmt: skip
 _FEMALE = re.compile(r"wife|girl|fiancee|mother|daughter|sister|aunt|niece|[姐妹]")
 _MALE = re.compile(r"husband|boy|fiance|father|son\b|brother|uncle|nephew|[哥弟]")

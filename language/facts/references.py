@@ -14,6 +14,7 @@ from .statements import Subject
 
 _SECONDS = 12 * 3600
 _ANIMALS = "pet"
+_WITH_S = ("his", "her", "its", "their", "hes", "shes")
 _ADDED_HALVES = 8
 """How much a sentence may add, in half words, and still only say a fact back."""
 
@@ -59,8 +60,10 @@ def about(fact: Candidate, subject: Subject | None, turns: Sequence[Turn]) -> Ca
         meant, turn = fitting[0]
         if turn is not turns[0]:
             fact = fact.having(draws_on=list(dict.fromkeys([*fact.draws_on, turn.event.id or ""])))
-        text = _named(text, pronoun, meant.name)
+        text = _named(text, pronoun, meant.name, fact.value or "")
         name, owner = (meant.name, meant.owner) if pronoun == name else (name, meant.name)
+    if fact.attribute == "owns" and attributes.is_pet(name) and not grammar.HAS.search(text):
+        fact = fact.having(attribute="description")  # "She's a beagle" says what the dog is.
     if fact.attribute == "marital_status" and name not in text:
         text = grammar.language_of(text).OWNED.format(owner=name, thing=text)
     return fact.model_copy(update={"subject": name, "subject_of": owner, "text": text})
@@ -78,12 +81,13 @@ def _agrees(pronoun: str, sort: str) -> bool:
     return "any" in (pronoun, sort) or pronoun in fitting
 
 
-def _named(text: str, pronoun: str, name: str) -> str:
+def _named(text: str, pronoun: str, name: str, value: str) -> str:
     """The text says whom it means, because a card shows it without the turns before."""
     if not pronoun.isascii():
         return text.replace(pronoun, f"{name}的" if pronoun == "其" else name, 1)
-    owns = pronoun.lower() in ("his", "her", "its", "their")
-    return re.sub(rf"\b{pronoun}\b", lambda _: name + "'s" * owns, text, count=1)
+    is_object = pronoun.lower() == "her" and f"{pronoun} {value}" in text  # "I named her Fig"
+    ending = "'s" if pronoun.lower() in _WITH_S and not is_object else ""
+    return re.sub(rf"\b{pronoun}\b", lambda _: name + ending, text, count=1)
 
 
 def _sort(relation: str) -> str:

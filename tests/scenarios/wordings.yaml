@@ -163,3 +163,19 @@ a pet's death ends owning it, and no other:
   - {say: "我养了一只猫", session: b}
   - {say: "我的狗死了", session: c}
   - {memories: {kind: fact}, item: {value: 猫, negated: false}, no_item: {value: 狗, negated: false}}
+
+a pet is named and described in later messages:
+  - {say: "We got a hamster last month", session: a}
+  - {say: "I named her Clementine", session: a}
+  - {memories: {kind: fact}, item: {subject: hamster, attribute: name, text: hamster Clementine}}
+  - {say: "I have a dog", session: b}
+  - {say: "shes a greyhound mix", session: b}
+  - {memories: {kind: fact}, item: {subject: dog, attribute: description, text: "dog's a greyhound"}}
+
+who someone lives with is no home:
+  - {say: "I live in Leeds."}
+  - {say: "I live with my grandparents"}
+  - {memories: {kind: fact}, item: {attribute: lives_in, value: Leeds}, no_item: {attribute: lives_in, value: grandparents}}
+
+a terse routine is kept:
+  - {say: "傍晚把阳台灯打开", accepts: policy}
