@@ -43,7 +43,10 @@ class LocalExtractor:
         starts = range(0, len(readers), _JOBS_AT_ONCE)
         groups = [together(readers[at : at + _JOBS_AT_ONCE]) for at in starts]
         finished = each(partial(answered, answer=self._answer), groups, pool=self._pool)
-        return [reading for group in finished for reading in group]
+        readings = [reading for group in finished for reading in group]
+        if len(groups) > 1:
+            self._pieces.clear()  # A backlog fills it with texts that will not be asked for again.
+        return readings
 
     def propose(self, reading: Reading, earlier: Sequence[Turn]) -> Extraction:
         candidates: list[Candidate] = []
