@@ -2,7 +2,7 @@
 
 from typing import Any, NoReturn, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler
 
 FORMAT_VERSION = 2
 DEFAULT_TENANT = "default"
@@ -50,6 +50,11 @@ class _Empty(list[Any]):
 
     def __hash__(self) -> int:  # pyright: ignore[reportIncompatibleVariableOverride]
         return 0
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: object, handler: GetCoreSchemaHandler) -> Any:
+        """So that a JSON schema can show it as a default."""
+        return handler(list)
 
     def _refuse(self, *_: object) -> NoReturn:
         raise TypeError("a logged record cannot be changed")

@@ -26,6 +26,10 @@ def test_a_shared_default_cannot_be_filled(change):
     assert other.steps == []
 
 
+def test_a_json_schema_shows_the_shared_default():
+    assert Candidate.model_json_schema()["properties"]["steps"]["default"] == []
+
+
 def test_a_caller_can_change_the_lists_of_a_memory(tmp_path):
     with Memweir(tmp_path) as client:
         [decision] = client.add("I live in Leeds.", user_id="ana").decisions
