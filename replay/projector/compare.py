@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from hashlib import sha256
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from ...projections import counts
 from ...projections.contract import Tally
 from ...projections.files import DamagedError
+from ...projections.side_by_side import both
 from ...projections.stores.sharded import Sharded
 from .store_set import StoreSet
 
@@ -37,11 +37,12 @@ def digest(store_set: StoreSet) -> str:
             for table, (rows, checksum) in ((f"{store.folder.name}.{t}", v) for t, v in totals)
         )
 
-    with ThreadPoolExecutor(1) as pool:
-        # DuckDB does its share without the interpreter, so the others go alongside.
-        tables = pool.submit(summed, store_set.tables)
-        total = summed(store_set.vectors) + summed(store_set.graph) + tables.result()
-    return f"{total % 2**256:064x}"
+    # DuckDB does its share without the interpreter, so the others go alongside.
+    shares = both(
+        lambda: summed(store_set.vectors) + summed(store_set.graph),
+        lambda: summed(store_set.tables),
+    )
+    return f"{sum(shares) % 2**256:064x}"
 
 
 def _factor(name: str) -> int:
