@@ -124,23 +124,32 @@ export function form(classes, submit, ...children) {
   return h(`form.${classes}`, { onsubmit }, children);
 }
 
+/** The browser reports a closing a frame late, so the dialog leaves the page without waiting. */
+function dismiss(box) {
+  box?.close();
+  box?.remove();
+}
+
+/** Open a dialog, in place of any other. */
 function dialog(title, draw) {
-  const box = h("dialog", { onclose: () => box.remove(), "aria-label": title });
-  const closer = (label) => h("button", { type: "button", onclick: () => box.close() }, label);
-  document.body.append(fill(box, draw(box, closer)));
-  addEventListener("hashchange", () => box.close(), { once: true });
+  dismiss(document.querySelector("dialog"));
+  const close = () => dismiss(box);
+  const box = h("dialog", { onclose: close, "aria-label": title });
+  const closer = (label) => h("button", { type: "button", onclick: close }, label);
+  document.body.append(fill(box, draw(close, closer)));
+  addEventListener("hashchange", close, { once: true });
   box.showModal();
 }
 
 /** A dialog that stays open until `submit` succeeds, or it is cancelled. */
 export const ask = (title, verb, submit, ...children) =>
-  dialog(title, (box, closer) => {
+  dialog(title, (close, closer) => {
     const [problem, send] = [h("p.problem", { role: "alert" }), h("button.primary", verb)];
     async function done(fields) {
       send.disabled = true;
       try {
         await submit(fields);
-        box.close();
+        close();
       } catch (error) {
         fill(problem, error.message);
       }

@@ -220,6 +220,18 @@ def test_no_approval_replaces_a_memory_that_the_reviewer_has_not_seen(sign_in, c
     assert [amount in card for amount in ("400", "550", "600")] == [False, False, True]
 
 
+def test_a_dialog_takes_the_place_of_the_one_before_at_once(sign_in):
+    titles = """import("./console/parts.js").then(({tell}) => {
+        const shown = () => [...document.querySelectorAll("dialog h2")].map(h => h.textContent);
+        tell("first");
+        tell("second");
+        const open = shown();
+        document.querySelector("dialog button").click();
+        return [open, shown()];
+    })"""
+    assert sign_in().evaluate(titles) == [["second"], []]
+
+
 def test_it_speaks_the_browsers_language_and_both_are_complete(sign_in, client):
     client.add(**stated("lives_in", "杭州", "我住在杭州"), user_id="li")
     page = sign_in(locale="zh-CN")
