@@ -45,7 +45,8 @@ class Candidate(Logged):
     """An index into the extraction's vectors."""
     confidence: float = 1.0
     verified: float | None = None
-    """The verifier's score that the words bear it out. None for an episode or a skill."""
+    """The verifier's score that the words bear it out. None for an episode or a skill, and
+    for an act that denies no attribute."""
     valid_from: datetime | None = None
     """When it happened or became true, if the words say. Otherwise the event's time applies."""
     valid_to: datetime | None = None

@@ -54,6 +54,11 @@ class Evidence(Input):
     """Settings that differ by no more than this share, in like conditions, are one habit."""
     min_successful_runs: Count = 2
 
+    def least(self, kind: str, supersedes: bool) -> float:
+        """The score that the verifier must give a claim of this kind."""
+        least = self.min_verified_fact if kind == "fact" else self.min_verified_rule
+        return round(least + supersedes * self.supersede_margin, 6)
+
 
 class Acts(Input):
     """When the user's own words forget, cancel or end a memory."""

@@ -2,7 +2,6 @@
 
 from ...schemas.policy import GatePolicy
 from ...schemas.reports import ClaimTrace, Trace
-from ...streams.stages.decide.judge import least_verified
 
 _ENDS_ANOTHER = "supersedes", "weaker_source"
 
@@ -17,8 +16,10 @@ def with_thresholds(trace: Trace, logged: list[GatePolicy]) -> Trace:
         if score is None or decision is None or decision.policy_version not in policies:
             return claim
         kind, policy = claim.classify["kind"], policies[decision.policy_version]
-        least, raised = (least_verified(kind, policy, ends) for ends in (False, True))
-        if decision.reason == "unverified":
+        least, raised = (policy.evidence.least(kind, ends) for ends in (False, True))
+        if kind == "episode":  # Only words that end a fact have a score.
+            raised, superseding = policy.evidence.least("fact", True), True
+        elif decision.reason == "unverified":
             superseding = score >= least
         else:
             ends = decision.reason in _ENDS_ANOTHER or decision.memory.id in contested

@@ -32,8 +32,12 @@ SPEAKER_NAMES = r"i|me|we|my|myself|(?:the )?user"
 LISTENER = r"\b(?:you|your|u)\b"
 OWN = r"\b(?:my|our)\s+(?:[\w-]+\s+){0,2}?"
 """What stands before a noun that is the speaker's."""
+YOURS = r"\b(?:your|ur)\s+(?:[\w-]+\s+){0,2}?"
 POSSESSIVE = r"['’]s?\s+(?:[\w-]+\s+)?|\s+"
 """What stands between an owner and the thing owned."""
+OWNS = r"['’]s?\s+"
+ANOTHERS = rf"(?:\w{OWNS}|\b(?:his|her|their)\s+)(?:(?!my\b|our\b|the\b)[\w-]+\s+){{0,2}}"
+"""What stands before a noun that is not the speaker's."""
 OPENS_CLAUSE = r"(?:he|she|it|they|the|there|this|that|his|her|their)\b"
 REFERS_BACK = (
     r"(?:it|that|this|they|those|he|she|because|otherwise|especially|even|except|unless|only|"
@@ -106,11 +110,9 @@ DIED = (
     r"(?:say|said) goodbye|didn.t make it|put (?:\w+ ){0,3}(?:down|to sleep)|(?:we|i) lost)\b"
 )
 PARTED = r"\b(?:(?:broke|broken|split) up|divorc\w+|separated|dumped|moved out|left me|over)\b"
-GIVEN_UP = (
-    r"\b(?:sold|quit|stopped|(?:gave|given)(?: \w+)? (?:up|away)|rid of|rehomed|ran away|stolen|"
-    r"scrapped|left|no|any ?more|dropped|packed in|retired|done with)\b"
-)
-"""The reader says that something is over. These three tell a loss from a chore that is done."""
+HANDED_OVER = r"\b(?:sold|(?:gave|given)(?: \w+)? (?:up|away)|rid of|rehomed|ran away|stolen)\b"
+GIVEN_UP = r"\b(?:quit|stopped|scrapped|left|no|any ?more|dropped|packed in|retired|done with)\b"
+"""The reader says that something is over. These four tell a loss from a chore that is done."""
 NEW_VALUE = (
     r"\b(?:now|new|instead|updated?|correction|going forward|from now on|(?:go(?:es|ne)|went) "
     r"(?:up|down)|chang|rais|lower|increas|reduc|revis|adjust|mov)(?:e|ed|es)?\b"

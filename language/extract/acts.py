@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from ...schemas.findings import Candidate
-from ..facts import attributes
-from ..facts.statements import denies_only_the_past
+from ..facts import attributes, facts
+from ..facts.statements import denies_only_the_past, statements
+from ..model.labels import ATTRIBUTES
 from ..model.window import Window
 from ..text import grammar
 from ..time import dates
-from .asking import Asking, Sentence, answers
+from .asking import Asking, Sentence, answers, together
 
 ACTS = ("forget", "private", "cancel", "over")
 PASSES_WITHIN = timedelta(days=14)
@@ -40,8 +41,20 @@ def proposed(sentence: Sentence) -> Asking[list[Candidate]]:
         if act == "private":
             found.append(base.having(about=(yield from _confided(sentence))))
         else:
-            found += _pointing(base, sentence) or [base]
+            pointing = _pointing(base, sentence)
+            found += (yield from together([_verified(one, sentence) for one in pointing])) or [base]
     return found
+
+
+def _verified(act: Candidate, sentence: Sentence) -> Asking[Candidate]:
+    """To say that an attribute's value is over is to claim a fact, so the verifier judges it."""
+    if act.acts != "over" or act.attribute not in ATTRIBUTES:
+        return act
+    for one in statements(sentence.text, sentence.scored.tags):
+        if one.value.mark and one.value.words == act.about:
+            score = yield from facts.verify(sentence, one)
+            return act.having(verified=score, subject=one.subject and one.subject.name)
+    return act.having(verified=0.0)
 
 
 def _pointing(act: Candidate, sentence: Sentence) -> list[Candidate]:

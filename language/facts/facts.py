@@ -16,6 +16,7 @@ from ..text.terms import terms
 from ..time import dates
 from . import attributes
 from .doubts import doubt
+from .owners import asks_about_another
 from .statements import Statement, Subject, counted, denies_only_the_past, is_severed, statements
 
 _MOST_SEGMENTS = 8
@@ -39,7 +40,7 @@ class Facts(NamedTuple):
 def read(sentence: Sentence, now: datetime, may_split: bool) -> Asking[Facts]:
     text, tags = sentence.text, sentence.scored.tags
     found = statements(text, tags)
-    scores = yield from together([_verified(sentence, one) for one in found])
+    scores = yield from together([verify(sentence, one) for one in found])
     verified = dict(zip(found, scores, strict=True))
     found = _without_repeats(text, verified)
     parts = segments(text, [(tag.start, tag.end) for tag in tags if tag.start >= 0])
@@ -64,12 +65,14 @@ def read(sentence: Sentence, now: datetime, may_split: bool) -> Asking[Facts]:
     return Facts(facts, list(rest.values()) if facts else [])
 
 
-def _verified(sentence: Sentence, statement: Statement) -> Asking[float]:
+def verify(sentence: Sentence, statement: Statement) -> Asking[float]:
     """The verifier's score, lowered for a value or attribute of the wrong sort, and by `doubt`."""
     claim, name = statement.assertion, attributes.family(statement.attribute)
     if is_severed(sentence.text, claim.attribute, claim.value):
         return 0.0
     if not claim.holds and denies_only_the_past(sentence.text, statement.value):
+        return 0.0
+    if _answers_for_another(sentence, statement):
         return 0.0
     asked = []
     if claim.holds and name in sorts.SORT_OF:
@@ -78,6 +81,18 @@ def _verified(sentence: Sentence, statement: Statement) -> Asking[float]:
         asked = [sorts.Sorted(name, sorts.FIELD)]
     score, *doubts = yield [(sentence.window, claim), *asked]
     return sorts.lowered(score, sum(doubts) + doubt(sentence, statement))
+
+
+def _answers_for_another(sentence: Sentence, statement: Statement) -> bool:
+    """An answer with no subject has its question's: "How is your sister?" "Moved to Cork."
+
+    It can still name that person, or say that a pet or a partner is gone.
+    """
+    name, window = statement.attribute, sentence.window
+    if statement.subject or grammar.FIRST_PERSON.search(sentence.text) or not window.answers:
+        return False
+    names = attributes.is_relation(name) or attributes.is_pet(statement.value.words)
+    return not names and asks_about_another(window.previous_text)
 
 
 def _without_repeats(text: str, verified: dict[Statement, float]) -> list[Statement]:

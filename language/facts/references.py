@@ -1,7 +1,7 @@
 """Whom a pronoun means, and what a correction corrects, going by what was said just before."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...schemas.event import Event
@@ -24,6 +24,8 @@ class Referent(NamedTuple):
     owner: str | None
     sort: str
     """`m`, `f`, `person`, `several`, `animal`, `thing`, or `any` when the words do not say."""
+    sentence: tuple[int, ...] = ()
+    """The clause of the sentence that names it."""
 
 
 def speaker_of(event: Event) -> str:
@@ -58,6 +60,8 @@ def about(fact: Candidate, subject: Subject | None, turns: Sequence[Turn]) -> Ca
         if not fitting:
             return None
         meant, turn = fitting[0]
+        if any(other is turn and _rivals(meant, one, sort) for one, other in fitting):
+            return None
         if turn is not turns[0]:
             fact = fact.having(draws_on=list(dict.fromkeys([*fact.draws_on, turn.event.id or ""])))
         text = _named(text, pronoun, meant.name, fact.value or "")
@@ -67,6 +71,15 @@ def about(fact: Candidate, subject: Subject | None, turns: Sequence[Turn]) -> Ca
     if fact.attribute == "marital_status" and name not in text:
         text = grammar.language_of(text).OWNED.format(owner=name, thing=text)
     return fact.model_copy(update={"subject": name, "subject_of": owner, "text": text})
+
+
+def _rivals(one: Referent, other: Referent, pronoun: str) -> bool:
+    """Whether a sentence names two whom a pronoun fits equally: "my mum rang about my aunt"."""
+    if one.sentence != other.sentence or one.name == other.name or pronoun not in ("m", "f"):
+        return False
+    if other.sort == "animal":
+        return one.sort in ("any", "person")
+    return all(attributes.is_relation(each.name) and each.owner for each in (one, other))
 
 
 def _can_be(referent: Referent, pronoun: str, naming: bool) -> bool:
@@ -106,10 +119,12 @@ def _referents(turns: Sequence[Turn]) -> Iterator[Referent]:
         believed = [one for one in turn.candidates[-12:] if one.plausible]
         stated = {one.span for one in believed if one.kind == "fact"}
         for one in reversed(believed):
+            named: Iterable[Referent] = ()
             if one.kind == "fact":
-                yield from _in_fact(one, speaker)
+                named = _in_fact(one, speaker)
             elif one.kind == "episode" and one.vector is not None and one.span not in stated:
-                yield from _in_words(one.text, speaker)
+                named = _in_words(one.text, speaker)
+            yield from (each._replace(sentence=tuple(one.clauses[-1:])) for each in named)
 
 
 def _in_fact(fact: Candidate, speaker: str) -> Iterator[Referent]:
@@ -118,13 +133,13 @@ def _in_fact(fact: Candidate, speaker: str) -> Iterator[Referent]:
         return  # It follows from the fact that names the spouse, who is the one meant.
     if fact.value and attributes.is_relation(attribute):
         yield Referent(fact.value, None, _sort(attributes.canonical(attribute)))
+    pet = fact.value if attribute == "owns" and not fact.negated else None
+    if pet := pet if attributes.is_pet(pet or "") else None:
+        yield Referent(pet, subject, "several" if attributes.is_plural(pet) else "animal")
     if subject not in (speaker, USER) and subject.lower() not in grammar.PRONOUNS:
         thing = fact.subject_of and not attributes.is_relation(subject)
         yield Referent(subject, fact.subject_of, "thing" if thing else _sort(subject))
-    elif attribute == "owns" and not fact.negated and attributes.is_pet(fact.value or ""):
-        pet = fact.value or ""
-        yield Referent(pet, subject, "several" if attributes.is_plural(pet) else "animal")
-    elif fact.value and not attributes.is_relation(attribute):
+    elif fact.value and not (pet or attributes.is_relation(attribute)):
         yield Referent(fact.value, None, "thing")
 
 

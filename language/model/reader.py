@@ -113,7 +113,8 @@ def _spans(window: Window, found: Units, by_unit: Floats, stated: float) -> list
         start, end = found.spans[first][0], found.spans[stop - 1][1]
         words = (window.text if start >= 0 else f"{window.previous_text}\n")[start:end]
         # A stop can share a token, and so its outputs, with the word before it: "12."
-        words = words.rstrip(_STOPS) or words
+        if not (words := words.rstrip(_STOPS)):
+            continue
         end = start + len(words)
         tag = labels.TAGS[np.where(_GROUPS[:, group], mean[labels.TAG], -np.inf).argmax()]
         # Two values of one sort with only a space between them are one: "Ford Focus".

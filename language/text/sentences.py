@@ -1,7 +1,9 @@
 """Splits a message into sentences that the encoder can read whole, and those into segments."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...schemas.base import Span
@@ -13,8 +15,14 @@ MAX_CLAUSES = 2000
 
 _CARD_END = "</memory_card>"
 _CARD = re.compile(rf"<memory_card>.*?(?:{_CARD_END}|\Z)", re.DOTALL)
-_TAGGED = re.compile(r"^<(?P<tag>[\w-]{1,40}+)[^>\n]{0,200}>\n.{0,20000}?</(?P=tag)>", re.M | re.S)
-_OWN_TAG = re.compile(r"^(?:user|human)$|message$|query|question|input|prompt|request", re.I)
+_TAG = re.compile(r"<(?P<closes>/?)(?P<name>[^\W\d][\w-]{0,40}+)[^<>\n]{0,200}>")
+_OWN_TAG = re.compile(
+    r"^(?:user|human|[bipu]|em|strong|mark|span|font|div|li)$|message$|query|question|input|prompt"
+    r"|request",
+    re.IGNORECASE,
+)
+"""These hold the user's own words, or only say how they look."""
+_ENDS_SENTENCE = re.compile(r"[.!?](?=[\s<])|[。！？\n]")
 _FENCED = re.compile(r"```.*?```", re.DOTALL)
 _CLOSERS = r"""["'”’）)\]」』*_]*+"""
 # Code and short quotations are matched only so that the stops inside them are passed over.
@@ -48,7 +56,11 @@ def split(text: str, fits: Fits) -> Split:
     echoes = cards(text)
     edges = [0, *(edge for span in echoes for edge in span), len(text)]
     found: list[Span] = []
-    stretches = [list(_stopped(text, span)) for span in zip(edges[::2], edges[1::2], strict=True)]
+    cuts = [edge for block in wrapped(text) for edge in block]
+    stretches = [
+        [one for part in _cut(span, cuts) for one in _stopped(text, part)]
+        for span in zip(edges[::2], edges[1::2], strict=True)
+    ]
     crowded = sum(map(len, stretches)) > MAX_CLAUSES * 3 // 4
     for spans in stretches:
         for span in _merged(spans, 3 * len(text) // MAX_CLAUSES) if crowded else spans:
@@ -67,9 +79,21 @@ def fenced(text: str) -> list[Span]:
 
 def wrapped(text: str) -> list[Span]:
     """Tagged blocks beside a message's own words, such as context that a gateway put in."""
-    found = [block for block in _TAGGED.finditer(text) if not _OWN_TAG.search(block["tag"])]
-    rest = len(text.strip()) - sum(len(block[0]) for block in found)
-    return [block.span() for block in found] if rest > len(found) else []
+    opened: dict[str, int] = {}
+    found: list[Span] = []
+    for tag in _TAG.finditer(text):
+        if not tag["closes"]:
+            opened.setdefault(tag["name"], tag.start())
+        elif (start := opened.pop(tag["name"], None)) is not None:
+            # A tag around some words of a sentence marks them, and wraps no other voice.
+            inside = text[start : min(tag.end(), start + _LONGEST)]
+            apart = text[start - 1 : start] in "\n" or _ENDS_SENTENCE.search(inside)
+            if apart and not _OWN_TAG.search(tag["name"]):
+                while found and found[-1][1] > start:
+                    start = min(start, found.pop()[0])
+                found.append((start, tag.end()))
+    rest = len(text.strip()) - sum(end - start for start, end in found)
+    return found if rest > len(found) else []
 
 
 def cards(text: str) -> list[Span]:
@@ -88,6 +112,10 @@ def segments(text: str, keep_whole: Sequence[Span] = ()) -> list[Span]:
             found += _trimmed(text, start, gap.start())
             start = gap.end()
     return found + _trimmed(text, start, len(text))
+
+
+def _cut(span: Span, cuts: Sequence[int]) -> Iterator[Span]:
+    return pairwise([span[0], *cuts[bisect(cuts, span[0]) : bisect(cuts, span[1])], span[1]])
 
 
 def _trimmed(text: str, start: int, end: int) -> list[Span]:

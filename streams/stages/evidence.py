@@ -39,8 +39,8 @@ class Evidence(Stage[Sequence[None]]):
 def _verified(
     candidate: Candidate, found: Classification, event: Event, clauses: Sequence[Clause]
 ) -> float | None:
-    unasked = found.kind in ("episode", "skill") or is_literal(candidate, event, clauses)
-    return None if unasked else candidate.verified
+    unasked = found.kind in ("episode", "skill") and not candidate.acts
+    return None if unasked or is_literal(candidate, event, clauses) else candidate.verified
 
 
 def _support(candidate: Candidate, event: Event, extraction: Extraction) -> float:

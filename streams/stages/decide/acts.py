@@ -54,7 +54,7 @@ def with_acts(draft: Draft, event: Sequence[Filed], found: list[str | None]) -> 
                 hides = does in ("forget", "private")
                 if hides or (does == "cancel" and reasons[to] == "one_off"):
                     reasons[to] = "promoted"
-            elif _is_named(draft, act, other):
+            elif does != "over" and _is_named(draft, act, other):
                 reasons[to] = "called_off" if does == "cancel" else OFF_THE_RECORD
     return reasons
 
@@ -117,6 +117,10 @@ def chosen(draft: Draft, act: Filed) -> list[str]:
     if does == "private":
         return []
     found = [(one, _memories(draft, act, (one.slot, one.value))) for one in _fitting(draft, act)]
+    if (score := act.claim.proof.verified) is not None:
+        least = draft.policy.evidence.least("fact", supersedes=True)
+        # Words that the verifier doubts can still say that a chore is done.
+        found = found if score >= least else [pair for pair in found if _lapses(draft, pair[1])]
     found = [(target, states) for target, states in found if states]
     if found and does != "forget":
         least = found[0][0].fit - draft.policy.acts.margin
@@ -129,6 +133,11 @@ def chosen(draft: Draft, act: Filed) -> list[str]:
     along = (state for one, _ in found for key in one.along for state in _memories(draft, act, key))
     states = [*(state for _, states in found for state in states), *along]
     return list(dict.fromkeys([*(state.id for state in states), *_implied(draft, act, states)]))
+
+
+def _lapses(draft: Draft, states: Iterable[MemoryState]) -> bool:
+    claims = (draft.claim(state.claim_id).claim.candidate for state in states)
+    return all(one.lapses for one in claims)
 
 
 def _occasion(draft: Draft, state: MemoryState) -> tuple[str, object]:

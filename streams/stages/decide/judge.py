@@ -83,11 +83,4 @@ def _supersedes(draft: Draft, filed: Filed) -> bool:
 
 def _is_verified(claim: Claim, policy: GatePolicy, supersedes: bool) -> bool:
     score = claim.proof.verified
-    return score is None or score >= least_verified(claim.classification.kind, policy, supersedes)
-
-
-def least_verified(kind: str, policy: GatePolicy, supersedes: bool) -> float:
-    """The score that the verifier must give a claim of this kind."""
-    evidence = policy.evidence
-    least = evidence.min_verified_fact if kind == "fact" else evidence.min_verified_rule
-    return round(least + supersedes * evidence.supersede_margin, 6)
+    return score is None or score >= policy.evidence.least(claim.classification.kind, supersedes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ....language.facts import attributes
+from ....language.facts import attributes, owners
 from ....language.text import grammar
 from ....language.text.terms import terms
 from ....schemas.findings import Candidate
@@ -12,6 +12,12 @@ from .said import Placed, Said
 _FOR_LIFE = ("name", "age", "birthday", "hometown", "nationality", "studied", "blood type")
 _BONDS = ("spouse", "partner", "pet", "roommate")
 """The relations that can end. A mother who has died is still one's mother."""
+_STANDINGS = (
+    {"job", "works_at"}, {"studies_at"}, {"lives_in"}, {"allergy"}, {"medication"}, {"diet"},
+    {"speaks"},
+)  # fmt: skip
+"""These say how someone stands to the value. They do not end when it is left or used up, but only
+when the reader finds an attribute of their group denied."""
 
 Fits = Iterator[tuple[Placed, float]]
 
@@ -25,6 +31,10 @@ class Ending:
         self._act, self._pointer, self._speaker, self._claims = act, pointer, speaker, claims
         self._died = grammar.DIED.search(act.text) is not None
         self._lost = act.negated or grammar.GIVEN_UP.search(act.text) is not None
+        facts = (said.fact for _, said in claims if said.fact and said.fact.value)
+        people = (one.value or "" for one in facts if attributes.is_relation(one.attribute or ""))
+        words, anothers = owners.lost(act.text, act.about or "", people)
+        self._words, self._anothers = Pointer(words, None).words, anothers or bool(act.subject)
         self._gone: dict[str, str] = {}
         """The entities that are lost, with their names."""
 
@@ -38,7 +48,7 @@ class Ending:
         if self._died and self._act.about:
             facts = ((s.entities[0], s.fact) for _, s in self._claims if s.kind == "fact")
             named = ((id or "", fact.subject or "") for id, fact in facts if fact)
-            self._gone |= {id: name for id, name in named if _same_name(name, self._pointer.words)}
+            self._gone |= {id: name for id, name in named if self._means(name)}
         if self._gone:
             yield from self._owned()
             yield from self._dependent()
@@ -58,24 +68,33 @@ class Ending:
         return self._state(said, said.stated, family)
 
     def _bond(self, said: Said, name: str, family: str) -> float:
-        words = self._pointer.words
+        words, subject = self._words, said.fact and said.fact.subject
         named = max(share(words, name), share(name, words)) == 1
-        if not (named or self._is_the_only(said) or _is_a(said, words)):
+        own = subject == self._speaker
+        owned = not self._anothers if own else share(subject or "", self._act.text) == 1
+        if not (named or (owned and (self._is_the_only(said) or _is_a(said, words)))):
             return 0.0
         # A partner who is named in a loss has not always left: "Ann lost her keys".
-        parted = self._lost if family == "pet" else grammar.PARTED.search(self._act.text)
+        parting = grammar.HANDED_OVER if family == "pet" else grammar.PARTED
+        parted = parting.search(self._act.text) or (family == "pet" and self._act.negated)
         if self._died or (parted and family in _BONDS):
             self._gone[said.entities[1] or ""] = name
             return float(family in _BONDS)
         return 0.0
 
     def _state(self, said: Said, value: str, family: str) -> float:
-        words = self._pointer.words
+        words = self._words
+        if any(family in one and self._act.attribute not in one for one in _STANDINGS):
+            return 0.0
+        if family == "allergy" and family not in attributes.mentioned(self._act.text):
+            return 0.0  # To lose one by mistake is dangerous, so the words must name it.
         # A van that has died will most likely run again.
         died = self._died and attributes.is_pet(value)
         if family in _FOR_LIFE or not (died or self._lost or family == "health"):
             return 0.0
-        named = share(words, value) == 1 or (family == "health" and share(value, words) == 1)
+        # "My bad cold has gone" ends the cold. "I don't have type 1 diabetes" ends no diabetes.
+        narrower = family == "health" and not self._act.negated and share(value, words) == 1
+        named = share(words, value) == 1 or narrower
         denies_all = self._act.attribute == family and attributes.is_placeholder(family, words)
         fit = (named or denies_all or _is_a(said, words)) * self._same_person(said)
         if fit and family == "owns":
@@ -123,25 +142,32 @@ class Ending:
         text, subject = self._act.text, said.fact and said.fact.subject
         if subject and subject != self._speaker:
             return float(share(subject, text) == 1)
+        if said.kind != "plan" and self._anothers:
+            return float(said.fact is None and self._has_its_owner(said))
         named = [attributes.family(one) for one in attributes.mentioned(text)]
         others = {one for one in named if attributes.is_relation(one)}
         theirs = {name for one in attributes.mentioned(said.text) for name in attributes.wider(one)}
         return float(said.kind == "plan" or others <= theirs)
 
+    def _has_its_owner(self, said: Said) -> bool:
+        """Whether words that state no fact name whoever the act's words do: "Kate has a cold"."""
+        before = self._act.subject or self._act.text.partition(self._words)[0]
+        return share(before, said.text) > 0
+
     def _is_the_only(self, said: Said) -> bool:
         """Whether the words name its relation, and no one else has that: "our dog"."""
-        wanted = attributes.family(self._pointer.words)
+        wanted = attributes.family(self._words)
 
         def has(one: Said) -> bool:
             return bool(one.fact and wanted in attributes.wider(one.fact.attribute or ""))
 
         return has(said) and len({one.entities[1] for _, one in self._claims if has(one)}) == 1
 
-
-def _same_name(name: str, words: str) -> bool:
-    if attributes.is_relation(name):
-        return [attributes.canonical(name)] == attributes.mentioned(words)
-    return share(name, words) == 1
+    def _means(self, name: str) -> bool:
+        if not attributes.is_relation(name):
+            return share(name, self._words) == 1
+        same = [attributes.canonical(name)] == attributes.mentioned(self._words)
+        return same and not self._anothers
 
 
 def _is_a(said: Said, words: str) -> bool:

@@ -17,6 +17,8 @@ _REMEMBERED = 400
 """How many of one entity's latest facts a new one is compared with."""
 _LOOSE = ("owns", "uses", "hobby", "member_of", "description", "pet", "dog", "cat")
 """These overlap with any verb of a teller's own: "I lease a van", "I sold the van"."""
+_BY_SORT = ("allergy", "health", "medication")
+"""Denying one sort of such a value leaves the value: peanut oil and peanuts, type 1 and 2."""
 
 
 class Held(NamedTuple):
@@ -190,7 +192,8 @@ def _denied(held: Held, family: str, key: str) -> bool:
         owned_pet = held.family == "owns" and attributes.is_pet(family)
         return family in attributes.wider(held.key if owned_pet else held.family)
     if held.family == family:
-        return attributes.alike(held.key, key)
+        narrower = family in _BY_SORT and len(key) > len(held.key)
+        return attributes.alike(held.key, key) and not narrower
     named = attributes.family(key) in attributes.wider(held.family)
     return all(map(_is_loose, (held.family, family))) and (named or attributes.alike(held.key, key))
 

@@ -1,0 +1,48 @@
+"""Whether words that name no owner are about someone other than the speaker."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..text import grammar
+from . import attributes
+
+_NEAR = 40
+
+
+class Lost(NamedTuple):
+    words: str
+    """Without its owner: "dog", of "Kate's dog"."""
+    anothers: bool
+
+
+def lost(text: str, about: str, people: Iterable[str]) -> Lost:
+    """`about` is what the reader marked in the text, and `people` are names that are known."""
+    if (start := text.find(about)) < 0:
+        return Lost(about, False)
+    end, relations = start + len(about), attributes.relation_words(text)
+    # The reader may mark the owner alone.
+    end = next((high for low, high in relations if grammar.OWNS.fullmatch(text, end, low)), end)
+    heads = [one.end() for one in grammar.OWNS.finditer(text, start, end) if one.end() < end]
+    start = max([start, *heads, *(low for low, high in relations if high == end)])
+    lead = text[max(0, start - _NEAR) : start]
+    return Lost(text[start:end], _ends_with_owner(lead, people))
+
+
+def asks_about_another(question: str) -> bool:
+    """Whether it is about the listener's relative or friend, and not the listener as well."""
+    rest, found = question, False
+    for start, end in reversed(attributes.relation_words(question)):
+        if yours := grammar.YOURS_BEFORE.search(question, max(0, start - _NEAR), start):
+            rest, found = rest[: yours.start()] + rest[end:], True
+    return found and not grammar.LISTENER.search(rest)
+
+
+def _ends_with_owner(lead: str, people: Iterable[str]) -> bool:
+    """Chinese marks a description as it marks an owner, so there the owner must be a person."""
+    if grammar.ANOTHERS_BEFORE.search(lead):
+        return True
+    ends = [end for _, end in attributes.relation_words(lead)]
+    ends += [one.end() for one in grammar.NAME.finditer(lead)]
+    ends += [lead.rfind(name) + len(name) for name in people if name in lead]
+    return any(re.fullmatch(grammar.zh.AFTER_OWNER, lead[end:]) for end in ends)
