@@ -32,7 +32,7 @@ class SnapshotRows:
     def read(self, first: int, last: int) -> dict[int, bytes]:
         """The rows with numbers in this range. Damage is for the caller to notice."""
         rows = self._log.query(
-            "SELECT page, value FROM snapshots "
+            "SELECT page, CAST(value AS BLOB) FROM snapshots "
             "WHERE owner = ? AND topic = ? AND page BETWEEN ? AND ?",
             (self._owner, self._topic, first, last),
         )
