@@ -67,10 +67,17 @@ class NoBrokerError(Exception):
     pass
 
 
+# A broker binds its ports seconds after they are chosen. The system hands out none this low, and
+# each process starts at a place of its own.
+_PORTS = iter(range(20_000 + os.getpid() % 100 * 100, 32_000))
+
+
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    for port in _PORTS:
+        with suppress(OSError), socket.socket() as probe:
+            probe.bind(("127.0.0.1", port))
+            return port
+    raise NoBrokerError("no port below 32000 is free")
 
 
 def until(ready, seconds=60, what="the condition", pause=0.1):
@@ -243,9 +250,7 @@ class Cluster(Broker):
     """Three nodes, each a broker and a controller. `nodes` has them by their ids."""
 
     def __init__(self):
-        cluster_id, ports = _cluster_id(), set()
-        while len(ports) < 6:
-            ports.add(free_port())
+        cluster_id, ports = _cluster_id(), [free_port() for _ in range(6)]
         controllers = {id: f"127.0.0.1:{ports.pop()}" for id in (1, 2, 3)}
         properties = {
             "controller.quorum.voters": ",".join(f"{id}@{at}" for id, at in controllers.items()),

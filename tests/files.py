@@ -8,17 +8,26 @@ from contextlib import closing
 
 from memweir.schemas.packing import json_of
 
+# A live store replaces files in the background. The bytes of one that went may be in another.
+_SEARCH = """
+import pathlib, sys
+needles = sys.argv[2].encode().splitlines()
+while True:
+    try:
+        files = [path for path in pathlib.Path(sys.argv[1]).rglob("*") if path.is_file()]
+        found = [one for one in files if any(map(one.read_bytes().lower().__contains__, needles))]
+        break
+    except FileNotFoundError:
+        pass
+for path in found:
+    print(path)
+"""
+
 
 def holding(directory, *words):
     """The files under a directory that hold any of the words, in any letter case."""
-    found = (path for path in directory.rglob("*") if path.is_file())
     # Another process reads them: closing a store's file here would drop this one's lock on it.
-    script = (
-        "import sys; needles = sys.argv[1].encode().splitlines()\n"
-        "for name in sys.argv[2:]:\n"
-        "    if any(map(open(name, 'rb').read().lower().__contains__, needles)): print(name)"
-    )
-    command = [sys.executable, "-Sc", script, "\n".join(words).lower(), *map(str, found)]
+    command = [sys.executable, "-Sc", _SEARCH, directory, "\n".join(words).lower()]
     plain = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     logs = (path for path in directory.rglob("*.sqlite") if str(path) not in plain)
     return plain + [str(path) for path in logs if _packs(path, words)]

@@ -1,6 +1,7 @@
 """Decisions records with stated findings, and a journal that erases as the real ones do."""
 
 import random
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -203,8 +204,10 @@ class Bench:
         return sorted(self.store(name).glob("*/"))
 
     def holding(self, word):
-        files = (path for path in self.folder.rglob("*") if path.is_file())
-        return [path for path in files if word.encode() in path.read_bytes()]
+        while True:
+            with suppress(FileNotFoundError):  # The stores replace files in the background.
+                files = (path for path in self.folder.rglob("*") if path.is_file())
+                return [path for path in files if word.encode() in path.read_bytes()]
 
     def expected(self, who):
         """What `load` owes: the rows of the user's records that the journal holds now."""

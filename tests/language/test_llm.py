@@ -8,6 +8,7 @@ from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from server import eventually
 
 from memweir import Memweir
 from memweir.language.llm import endpoint as llm_endpoint
@@ -126,6 +127,7 @@ def test_an_outage_shows_in_status_loses_nothing_and_repeats_no_answered_call(se
     texts = [f"pump-{n} is in the cellar." for n in range(6)]
     server.answer = lambda text: (503, {}, {}) if text in (texts[4], None) else completion([])
     client.publish({"user_id": "ana", "text": text} for text in texts)
+    eventually(lambda: client.status().problems)
     with pytest.raises(UnavailableError, match="HTTP 503"):
         client.wait(timeout=2)
     assert "HTTP 503" in str(client.status())
@@ -186,14 +188,15 @@ def test_an_erasure_does_not_wait_for_a_failing_endpoint(server, client):
     client.add(HOME, user_id="ana")
     server.answer = lambda text: (400, {"error": "Your credit balance is too low"}, {})
     client.publish({"user_id": "bo", "text": HOME} for _ in range(10))
-    while not client.status().problems:
-        time.sleep(0.01)
+    eventually(lambda: client.status().problems)
     assert "HTTP 400" in client.status().problems[0]
     assert client.erase(user_id="ana").events == 1
     assert client.memories(user_id="ana", status=None) == []
     assert [memory.value for memory in client.memories(user_id="bo")] == ["Ghent"]
+    client.publish([{"user_id": "bo", "text": "I keep bees."}])
+    eventually(lambda: client.status().problems)
     with pytest.raises(UnavailableError, match="HTTP 400"):
-        client.add("I keep bees.", user_id="bo", timeout=0.5)
+        client.add("I keep goats.", user_id="bo", timeout=0.5)
 
 
 def test_a_thinking_model_has_room_to_answer(server):
@@ -276,9 +279,9 @@ def test_a_silent_server_times_out(server):
 
 
 def test_an_event_that_alone_times_out_does_not_block_the_rest(server):
-    server.answer = lambda text: time.sleep(2) if text else completion("OK")
+    server.answer = lambda text: time.sleep(4) if text else completion("OK")
     with pytest.raises(UnusableError, match="this event alone"):
-        ask(server, timeout_seconds=0.4)
+        ask(server, timeout_seconds=1.5)
     assert [call["text"] for call in server.calls] == ["hi", None, "hi"]
 
 

@@ -119,6 +119,7 @@ def test_all_of_the_queue_is_reached_and_back_returns_to_the_case_and_its_note(p
     page.locator(".queue li button").first.click()
     expect(page.locator(".verdict input")).to_have_value("")
     page.locator(".queue li button").last.click()
+    expect(page.locator(".case")).to_have_attribute("aria-busy", "false")
     expect(page.locator(".case h1")).to_have_text(held[-1].text)
     click(page, t("fullTrace"), "link")
     expect(page.locator(".stages").first).to_be_visible()
