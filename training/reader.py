@@ -95,7 +95,8 @@ def _proposals(
     for example, places, whole, parts in zip(batch, found, *outputs, strict=True):
         window = example.window
         read = reader.scored(window, whole, whole, parts[: len(places.spans)], places)
-        if read.score("fact") >= 0.05:
+        goes_on = "over" not in (*example.flags, *example.open_flags)
+        if read.score("fact") >= 0.05 or (goes_on and read.score("over") >= 0.2):
             proposed.update((window, one.assertion) for one in statements(window.text, read.tags))
         if read.score("correction") >= 0.1:
             proposed.update((window, Assertion(CORRECTION, tag.words)) for tag in read.tags[:1])

@@ -50,6 +50,15 @@ def test_forgetting_hides_the_memory_its_echo_and_the_request():
     assert reasons(gate.say(claim("Leeds"), on=2)) == ["new"]
 
 
+@pytest.mark.parametrize(("verified", "left"), [(0.6, ["Tallis"]), (0.7, [])])
+def test_an_end_needs_what_a_replacement_needs_but_a_doubted_one_still_ends_a_plan(verified, left):
+    gate = Gate()
+    gate.say(claim("Tallis", slot="work"))
+    gate.say(claim("shift", "episode", "plan", lapses="plan"))
+    gate.say(act("over", ("work", "Tallis", 1), ("plan", "shift", 1), verified=verified), on=1)
+    assert gate.values() == left
+
+
 @pytest.mark.parametrize("does", ["forget", "cancel", "over"])
 @pytest.mark.parametrize("undo", ["retract event", "retract memory", "erase"])
 def test_undoing_an_act_brings_its_target_back(does, undo):

@@ -56,3 +56,22 @@ def test_a_flood_of_short_sentences_is_merged_and_none_is_lost():
     found = split(text)
     assert len(found) <= clauses.MAX_CLAUSES
     assert found[-1].endswith("The end.")
+
+
+@pytest.mark.parametrize(
+    ("text", "blocks"),
+    [
+        ("<doc>Hi. I live in Perth.</doc> sum it up", ["<doc>Hi. I live in Perth.</doc>"]),
+        ("总结一下<文档>我住在南宁。</文档>", ["<文档>我住在南宁。</文档>"]),
+        ("<note>I am a banker</note>\nhi", ["<note>I am a banker</note>"]),
+        ("<a1>\n<b1>\nOne.\n</b1>\n</a1>\nhi", ["<a1>\n<b1>\nOne.\n</b1>\n</a1>"]),
+        ("My name is <name>Sam</name> by the way", []),
+        ("<b>I am allergic to nuts.</b> Please note", []),
+        ("<user_query>I live in Perth.</user_query> 10:02", []),
+        ("<text>I live in Perth.</text>", []),
+    ],
+)
+def test_a_tagged_block_beside_the_users_words_is_cut_from_them(text, blocks):
+    assert [text[slice(*span)] for span in clauses.wrapped(text)] == blocks
+    rest = text.replace(blocks[0], "").strip() if blocks else None
+    assert rest is None or rest in split(text)

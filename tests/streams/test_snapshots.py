@@ -97,6 +97,7 @@ def test_answers_are_the_same_with_snapshots_without_them_and_with_damaged_ones(
         "none": "DELETE FROM snapshots",
         "heads": "UPDATE snapshots SET value = substr(value, 1, 40) WHERE page = 0",
         "pages": "UPDATE snapshots SET value = x'00' WHERE page > 0",
+        "text": "UPDATE snapshots SET value = 'junk'",
         "hashes": "DELETE FROM snapshots WHERE page = -2",
         "other code": "UPDATE snapshots SET value = CAST('?' || value AS BLOB) WHERE page = 0",
     }
