@@ -13,20 +13,21 @@ _NEAR = 40
 class Lost(NamedTuple):
     words: str
     """Without its owner: "dog", of "Kate's dog"."""
-    anothers: bool
+    owner: str
+    """The words before it, if they end by naming someone other than the speaker."""
 
 
 def lost(text: str, about: str, people: Iterable[str]) -> Lost:
     """`about` is what the reader marked in the text, and `people` are names that are known."""
     if (start := text.find(about)) < 0:
-        return Lost(about, False)
+        return Lost(about, "")
     end, relations = start + len(about), attributes.relation_words(text)
     # The reader may mark the owner alone.
     end = next((high for low, high in relations if grammar.OWNS.fullmatch(text, end, low)), end)
     heads = [one.end() for one in grammar.OWNS.finditer(text, start, end) if one.end() < end]
     start = max([start, *heads, *(low for low, high in relations if high == end)])
     lead = text[max(0, start - _NEAR) : start]
-    return Lost(text[start:end], _ends_with_owner(lead, people))
+    return Lost(text[start:end], lead if _ends_with_owner(lead, people) else "")
 
 
 def asks_about_another(question: str) -> bool:

@@ -25,7 +25,8 @@ from memweir.language.facts.owners import asks_about_another, lost
     ],
 )
 def test_what_is_lost_is_told_from_its_owner(text, about, words, anothers):
-    assert lost(text, about, ["徐梅"]) == (words, anothers)
+    found = lost(text, about, ["徐梅"])
+    assert (found.words, bool(found.owner)) == (words, anothers)
 
 
 @pytest.mark.parametrize(

@@ -33,8 +33,10 @@ class Ending:
         self._lost = act.negated or grammar.GIVEN_UP.search(act.text) is not None
         facts = (said.fact for _, said in claims if said.fact and said.fact.value)
         people = (one.value or "" for one in facts if attributes.is_relation(one.attribute or ""))
-        words, anothers = owners.lost(act.text, act.about or "", people)
-        self._words, self._anothers = Pointer(words, None).words, anothers or bool(act.subject)
+        words, owner = owners.lost(act.text, act.about or "", people)
+        self._words = Pointer(words, None).words
+        self._owner = act.subject or owner
+        """Empty if the loss is the speaker's."""
         self._gone: dict[str, str] = {}
         """The entities that are lost, with their names."""
 
@@ -71,7 +73,7 @@ class Ending:
         words, subject = self._words, said.fact and said.fact.subject
         named = max(share(words, name), share(name, words)) == 1
         own = subject == self._speaker
-        owned = not self._anothers if own else share(subject or "", self._act.text) == 1
+        owned = not self._owner if own else share(subject or "", self._act.text) == 1
         if not (named or (owned and (self._is_the_only(said) or _is_a(said, words)))):
             return 0.0
         # A partner who is named in a loss has not always left: "Ann lost her keys".
@@ -84,7 +86,8 @@ class Ending:
 
     def _state(self, said: Said, value: str, family: str) -> float:
         words = self._words
-        if any(family in one and self._act.attribute not in one for one in _STANDINGS):
+        standings = _STANDINGS if said.kind == "fact" else ()
+        if any(family in one and self._act.attribute not in one for one in standings):
             return 0.0
         if family == "allergy" and family not in attributes.mentioned(self._act.text):
             return 0.0  # To lose one by mistake is dangerous, so the words must name it.
@@ -142,17 +145,12 @@ class Ending:
         text, subject = self._act.text, said.fact and said.fact.subject
         if subject and subject != self._speaker:
             return float(share(subject, text) == 1)
-        if said.kind != "plan" and self._anothers:
-            return float(said.fact is None and self._has_its_owner(said))
+        if said.kind != "plan" and self._owner:
+            return float(said.fact is None and share(self._owner, said.text) > 0)
         named = [attributes.family(one) for one in attributes.mentioned(text)]
         others = {one for one in named if attributes.is_relation(one)}
         theirs = {name for one in attributes.mentioned(said.text) for name in attributes.wider(one)}
         return float(said.kind == "plan" or others <= theirs)
-
-    def _has_its_owner(self, said: Said) -> bool:
-        """Whether words that state no fact name whoever the act's words do: "Kate has a cold"."""
-        before = self._act.subject or self._act.text.partition(self._words)[0]
-        return share(before, said.text) > 0
 
     def _is_the_only(self, said: Said) -> bool:
         """Whether the words name its relation, and no one else has that: "our dog"."""
@@ -167,7 +165,7 @@ class Ending:
         if not attributes.is_relation(name):
             return share(name, self._words) == 1
         same = [attributes.canonical(name)] == attributes.mentioned(self._words)
-        return same and not self._anothers
+        return same and not self._owner
 
 
 def _is_a(said: Said, words: str) -> bool:
