@@ -25,7 +25,8 @@ from memweir.schemas import topics
 from memweir.schemas.settings import KafkaSettings
 from memweir.streams.log.kafka.log import KafkaLog
 from memweir.streams.log.kafka.pages import Part
-from tests.broker import Broker, Workers, any_broker, running
+from tests.broker import Broker, any_broker, running
+from tests.workers import Workers
 
 from .peers.data import locomo, retold
 from .peers.meter import seconds

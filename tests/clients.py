@@ -2,7 +2,8 @@
 
 from contextlib import contextmanager
 
-from broker import Workers, kafka_settings
+from broker import kafka_settings
+from workers import Workers
 
 from memweir import Memweir
 

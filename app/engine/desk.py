@@ -9,7 +9,6 @@ from ...projections import listing
 from ...projections.analytics import cases
 from ...projections.stores.tables import TableStore
 from ...replay import audit
-from ...schemas.command import Command
 from ...schemas.errors import ConflictError, NotFoundError
 from ...schemas.ids import owner_of
 from ...schemas.memory import Memory
@@ -19,7 +18,7 @@ from .. import desk_calls
 from ..backend import Ticket
 from ..desk_calls import Case, Cases, MemoryCount, MemoryPage, Ruled, Tenant
 from .engine import Engine
-from .review import with_conflicts
+from .review import verdict_on, with_conflicts
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -103,7 +102,7 @@ def review_many(engine: Engine, call: desk_calls.ReviewMany) -> list[Ruled]:
     find = partial(cases.held_memories, chosen=cases.Filter(call.tenant_id, call.user_id), ids=ids)
     held = {one.id: one for one in chain(*engine.projector.in_every_shard(find, mark="pending"))}
     tickets = {
-        id: engine.submit(_command(call, held[id]))
+        id: engine.submit(verdict_on(held[id], call))
         for id in ids
         if id in held and _is_open_to(call.verdict, held[id])
     }
@@ -119,17 +118,6 @@ def _is_open_to(verdict: str, memory: Memory) -> bool:
     if verdict == "reopen":
         return memory.reason in VERDICT_REASONS and memory.status != "expired"
     return memory.status == "pending"
-
-
-def _command(call: desk_calls.ReviewMany, memory: Memory) -> Command:
-    return Command(
-        command=call.verdict,
-        tenant_id=memory.tenant_id,
-        user_id=memory.user_id,
-        memory_id=memory.id,
-        reviewer=call.reviewer,
-        note=call.note,
-    )
 
 
 def _ruled(engine: Engine, memory: Memory, ticket: Ticket | None) -> Ruled:

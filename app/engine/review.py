@@ -8,7 +8,7 @@ from ...schemas.errors import ConflictError, NotFoundError
 from ...schemas.ids import event_tag
 from ...schemas.memory import Decision, Memory, Receipt
 from ...schemas.reasons import VERDICT_REASONS
-from .. import calls
+from .. import calls, desk_calls
 from ..backend import with_id
 from . import writing
 from .correcting import correcting_event
@@ -41,17 +41,20 @@ def review(engine: Engine, call: calls.Review) -> Decision:
         raise ConflictError(f"{standing}, with no verdict to undo.")
     if call.verdict != "reopen" and memory.status != "pending":
         raise ConflictError(f"{standing}, not pending.")
-    verdict = Command(
+    if decisions := engine.decided(engine.submit(verdict_on(memory, call))):
+        return decisions[0]
+    raise NotFoundError(f"Memory {call.id} was erased meanwhile.")
+
+
+def verdict_on(memory: Memory, call: calls.Review | desk_calls.ReviewMany) -> Command:
+    return Command(
         command=call.verdict,
-        tenant_id=call.tenant_id,
+        tenant_id=memory.tenant_id,
         user_id=memory.user_id,
-        memory_id=call.id,
+        memory_id=memory.id,
         reviewer=call.reviewer,
         note=call.note,
     )
-    if decisions := engine.decided(engine.submit(verdict)):
-        return decisions[0]
-    raise NotFoundError(f"Memory {call.id} was erased meanwhile.")
 
 
 def retract(engine: Engine, call: calls.Retract) -> list[Decision]:

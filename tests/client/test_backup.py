@@ -2,9 +2,10 @@ import gzip
 import shutil
 
 import pytest
-from broker import Workers, kafka_settings
+from broker import kafka_settings
 from files import holding
 from pydantic_core import to_json
+from workers import Workers
 
 from memweir import ConflictError, IncompatibleError, InvalidInputError, Memweir, Settings
 from memweir.app import calls

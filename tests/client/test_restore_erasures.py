@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from broker import Workers, kafka_settings
+from broker import kafka_settings
 from files import holding
+from workers import Workers
 
 from memweir import ConflictError, Memweir, Settings, UnavailableError
 from memweir.app.cli.main import main

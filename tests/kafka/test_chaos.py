@@ -12,8 +12,9 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from broker import Cluster, Workers, kafka_settings, or_skip, running, until
+from broker import Cluster, kafka_settings, or_skip, running, until
 from kafka_rig import Rig, entries
+from workers import Workers
 
 from memweir import Memweir, UnavailableError, WaitTimeoutError
 from memweir.schemas import topics

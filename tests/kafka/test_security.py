@@ -8,10 +8,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from broker import JarBroker, Workers, free_port, kafka_settings, or_skip, running, until
+from broker import JarBroker, free_port, kafka_settings, or_skip, running, until
 from confluent_kafka import Consumer, KafkaError, Producer, TopicPartition
 from confluent_kafka.admin import AclBinding, AdminClient
 from kafka_rig import Rig
+from workers import Workers
 
 from memweir import AccessError, InvalidInputError, UnavailableError
 from memweir.schemas.command import Command

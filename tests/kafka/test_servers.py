@@ -7,9 +7,10 @@ from types import SimpleNamespace
 
 import duckdb
 import pytest
-from broker import Workers, kafka_settings, until
+from broker import kafka_settings, until
 from files import holding
 from server import hold, running
+from workers import Workers
 
 from memweir import AccessError, InvalidInputError, Memweir, NotFoundError, UnavailableError
 from memweir.app import calls, desk_calls

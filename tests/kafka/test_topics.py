@@ -6,9 +6,10 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from broker import kafka_settings, until, write_config
+from broker import kafka_settings, until
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 from kafka_rig import Rig
+from workers import write_config
 
 from memweir import IncompatibleError, InvalidInputError
 from memweir.app.cli.kafka import SCHEMAS

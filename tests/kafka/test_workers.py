@@ -12,12 +12,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from broker import Workers, kafka_settings, until
+from broker import kafka_settings, until
 from confluent_kafka import ConsumerGroupTopicPartitions, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient
 from files import holding
 from kafka_rig import Rig, entries
 from server import running
+from workers import Workers
 
 from memweir import Memweir, WaitTimeoutError
 from memweir.schemas import topics

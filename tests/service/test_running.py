@@ -10,10 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
-from broker import Workers, kafka_settings
+from broker import kafka_settings
 from files import command
 from prometheus_client.parser import text_string_to_metric_families
 from server import eventually, hold, running
+from workers import Workers
 
 from memweir import InvalidInputError, Memweir, Settings, UnavailableError
 from memweir.app.http.tokens import Tokens, digest_of

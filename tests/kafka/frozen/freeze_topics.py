@@ -13,9 +13,10 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from broker import Workers, any_broker, kafka_settings, running, until
+from broker import any_broker, kafka_settings, running, until
 from confluent_kafka import Consumer, TopicPartition
 from freeze import live
+from workers import Workers
 
 from memweir import Memweir
 from memweir.schemas.command import Command
