@@ -8,6 +8,7 @@ from ...schemas.base import Span, overlap
 from ...schemas.event import Event, Proposal
 from ...schemas.findings import PLAUSIBLE, Candidate, Clause
 from ..facts import facts
+from ..facts.doubts import belief_in_wish
 from ..facts.references import is_near
 from ..facts.statements import Subject, is_severed
 from ..model import vectors
@@ -198,7 +199,8 @@ class Reading:
                 (yield [(sentence.window, one) for one in standing.assertions(sentence)])
             )
             # Either way the sentence is lasting, and only its kind is in doubt.
-            belief = {"confidence": round(wanted + min(wanted, stated), 3), "verified": verified}
+            lasting = belief_in_wish(sentence, min(1.0, wanted + min(wanted, stated)))
+            belief = {"confidence": lasting, "verified": verified}
             ask = yield from self._ask_after(sentence, may_split and verified >= PLAUSIBLE)
             if ask:
                 sentence, vector = ask[0], self._vector(ask[0].scored.vector)

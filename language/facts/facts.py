@@ -16,7 +16,7 @@ from ..text.terms import terms
 from ..time import dates
 from . import attributes
 from .doubts import doubt
-from .owners import asks_about_another
+from .owners import talk_is_of_another
 from .statements import Statement, Subject, counted, denies_only_the_past, is_severed, statements
 
 _MOST_SEGMENTS = 8
@@ -88,11 +88,11 @@ def _answers_for_another(sentence: Sentence, statement: Statement) -> bool:
 
     It can still name that person, or say that a pet or a partner is gone.
     """
-    name, window = statement.attribute, sentence.window
-    if statement.subject or grammar.FIRST_PERSON.search(sentence.text) or not window.answers:
+    if statement.subject or grammar.FIRST_PERSON.search(sentence.text):
         return False
-    names = attributes.is_relation(name) or attributes.is_pet(statement.value.words)
-    return not names and asks_about_another(window.previous_text)
+    name = attributes.family(statement.attribute)
+    bond = attributes.is_relation(name) or attributes.is_pet(statement.value.words)
+    return not bond and talk_is_of_another(sentence.window)
 
 
 def _without_repeats(text: str, verified: dict[Statement, float]) -> list[Statement]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..model.window import Window
 from ..text import grammar
 from . import attributes
 
@@ -30,13 +31,25 @@ def lost(text: str, about: str, people: Iterable[str]) -> Lost:
     return Lost(text[start:end], lead if _ends_with_owner(lead, people) else "")
 
 
-def asks_about_another(question: str) -> bool:
-    """Whether it is about the listener's relative or friend, and not the listener as well."""
-    rest, found = question, False
-    for start, end in reversed(attributes.relation_words(question)):
-        if yours := grammar.YOURS_BEFORE.search(question, max(0, start - _NEAR), start):
-            rest, found = rest[: yours.start()] + rest[end:], True
-    return found and not grammar.LISTENER.search(rest)
+def talk_is_of_another(window: Window) -> bool:
+    """Whether the turn that a sentence answers is about its speaker's relative or friend.
+
+    One that names no one, such as "Oh, where to?", is about what the speaker had just said.
+    """
+    if not window.answers:
+        return False
+    if grammar.LISTENER.search(asked := window.previous_text):
+        return _is_only_of_relatives(asked, grammar.YOURS_BEFORE, grammar.LISTENER)
+    told = next((one.sentences[-1] for one in window.around if one.voice == "self"), "")
+    return _is_only_of_relatives(told, grammar.OWN_BEFORE, grammar.FIRST_PERSON)
+
+
+def _is_only_of_relatives(text: str, theirs: re.Pattern[str], person: re.Pattern[str]) -> bool:
+    rest = text
+    for start, end in reversed(attributes.relation_words(text)):
+        if whose := theirs.search(text, max(0, start - _NEAR), start):
+            rest = rest[: whose.start()] + rest[end:]
+    return rest != text and not person.search(rest)
 
 
 def _ends_with_owner(lead: str, people: Iterable[str]) -> bool:

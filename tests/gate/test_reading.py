@@ -35,7 +35,6 @@ def facts(client, user):
         "5 whole chickens is a lot of chickens",
         "I called the plumber",
         "It's a girl!",
-        "I live with my best friend",
         "I need an electrician",
         "I moved my flight to Dublin",
         "I'm unavailable from 19 to 25 March",
@@ -71,6 +70,13 @@ def test_a_fact_that_needs_earlier_words_is_worded_to_stand_alone(client, turns,
     user, _ = play(client, *turns)
     held = client.memories(user_id=user, kind="fact")
     assert {(one.subject, one.attribute, one.value): one.text for one in held}[fact] == wording
+
+
+def test_a_flatmate_is_no_home(client):
+    user, _ = play(client, "I live in Graz.", "I live with my best friend")
+    assert {fact for fact in facts(client, user) if fact[1] != "lives_with"} == {
+        ("user", "lives_in", "Graz")
+    }
 
 
 def test_the_same_answer_to_another_question_is_no_fact(client):

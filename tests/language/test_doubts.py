@@ -3,10 +3,11 @@
 import pytest
 
 from memweir.language.extract.asking import Sentence
-from memweir.language.facts.doubts import doubt
+from memweir.language.facts.doubts import belief_in_wish, doubt
 from memweir.language.facts.statements import statements
 from memweir.language.model.reader import Scored, Tagged
 from memweir.language.model.window import Nearby, Window
+from memweir.schemas.policy import GatePolicy
 
 LONG = "so anyway after all that we ended up getting a place in Graz near the river"
 
@@ -43,3 +44,18 @@ def test_a_plain_statement_an_answer_and_an_announced_change_are_not_doubted(sai
 )
 def test_length_an_unsure_reader_and_an_absent_speaker_each_raise_doubt(said):
     assert doubted(**said) > 1
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "belief", "kept"),
+    [
+        ("That sounds lovely", "preference", 0.9, False),
+        ("Dune is the best book", "preference", 0.999, True),
+        ("I quite like figs", "preference", 0.6, True),
+        ("超喜欢吃辣", "preference", 0.6, True),
+        ("Use tabs", "instruction", 0.6, True),
+    ],
+)
+def test_a_taste_without_its_speaker_needs_a_sure_reader(text, label, belief, kept):
+    sentence = Sentence((0, len(text)), Window(text), Scored(None, {label: belief}, []))
+    assert (belief_in_wish(sentence, belief) >= GatePolicy().confidence.preference) is kept

@@ -2,7 +2,8 @@
 
 import pytest
 
-from memweir.language.facts.owners import asks_about_another, lost
+from memweir.language.facts.owners import lost, talk_is_of_another
+from memweir.language.model.window import Said, windows
 
 
 @pytest.mark.parametrize(
@@ -30,14 +31,20 @@ def test_what_is_lost_is_told_from_its_owner(text, about, words, anothers):
 
 
 @pytest.mark.parametrize(
-    ("question", "another"),
+    ("told", "asked", "another"),
     [
-        ("How is your little sister doing?", True),
-        ("你哥现在做什么", True),
-        ("Do you still live with your sister?", False),
-        ("你和你哥住哪儿", False),
-        ("Where is your office?", False),
+        ("Hi", "How is your little sister doing?", True),
+        ("在吗", "你哥现在做什么", True),
+        ("My brother just moved.", "Oh, where to?", True),
+        ("我女儿有好消息", "什么好消息", True),
+        ("My brother just moved.", "And where do you live?", False),
+        ("I moved in with my brother.", "Oh, where to?", False),
+        ("Hi", "Do you still live with your sister?", False),
+        ("在吗", "你和你哥住哪儿", False),
+        ("Hi", "Where is your office?", False),
     ],
 )
-def test_a_question_about_a_relative_is_not_about_the_listener(question, another):
-    assert asks_about_another(question) is another
+def test_an_answer_is_about_whoever_the_talk_is_of(told, asked, another):
+    earlier = [Said("user", None, [told]), Said("assistant", None, [asked])]
+    [window] = windows(Said("user", None, ["Cork"]), earlier)
+    assert talk_is_of_another(window) is another
