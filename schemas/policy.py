@@ -41,12 +41,12 @@ class Confidence(Input):
 
 class Evidence(Input):
     min_support: Share = 0.6
-    min_verified_fact: Share = 0.5
+    min_verified_fact: Share = 0.6
     """The least score from the verifier at which a fact is kept."""
     min_verified_rule: Share = 0.15
     """The same for a preference or a policy, which shows the user's own words and so costs less
     when it is wrong."""
-    supersede_margin: Share = 0.15
+    supersede_margin: Share = 0.1
     """Added to either, for a claim that would end an active memory."""
     min_occasions: Count = 3
     occasion_gap_minutes: Count = 60

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...schemas.base import Span, overlap
@@ -14,7 +15,7 @@ from . import attributes
 COUPLES = ("spouse", "partner")
 PEOPLE = ("rel", *COUPLES)
 """The tags of values that name someone, who can then be the subject of the next value."""
-_NEAR, _LIST = 60, 200
+_NEAR, _LIST, _NAMING_VERB = 60, 200, 8
 _NAMES_LISTED = re.compile(r"(?<![\w.-])[\w.-]++(?: ?[、+和与] ?[\w.-]++)+", re.ASCII)
 
 
@@ -45,7 +46,7 @@ class Statement(NamedTuple):
 def statements(text: str, tags: Sequence[Tagged]) -> list[Statement]:
     """A value that is not the speaker's, and has no one to belong to, makes none."""
     found: list[Statement] = []
-    tags = [_whole_list(text, tag) for tag in _with_possessions(text, tags)]
+    tags = [_whole_list(text, tag) for tag in _with_possessions(text, _with_pets(text, tags))]
     for at, value in enumerate(tags):
         if value.tag not in FACT_TAGS:
             continue
@@ -78,6 +79,21 @@ def is_severed(text: str, attribute: str, value: str) -> bool:
 def denies_only_the_past(text: str, tag: Tagged) -> bool:
     """People say "I've never had a dog before" when they have just got one."""
     return any(overlap(one.span(), tag[:2]) for one in grammar.NEVER_BEFORE.finditer(text))
+
+
+def _with_pets(text: str, tags: Sequence[Tagged]) -> list[Tagged]:
+    """An animal that is owned, with a name straight after it, is that name's relation."""
+    found = list(tags)
+    for at, (pet, name) in enumerate(pairwise(tags)):
+        if pet.tag != "owns" or pet.start < 0 or name.tag not in ("rel", "v"):
+            continue
+        words = attributes.relation_words(text[pet.start : name.start])
+        gap = name.start - pet.end
+        if len(words) == 1 and words[0][0] == 0 and gap <= _NAMING_VERB * (name.tag == "rel"):
+            end = pet.start + words[0][1]
+            found[at] = Tagged(pet.start, end, text[pet.start : end], "a")
+            found[at + 1] = name._replace(own=pet.own, mark=pet.mark)
+    return found
 
 
 def _with_possessions(text: str, tags: Sequence[Tagged]) -> list[Tagged]:

@@ -50,7 +50,7 @@ def test_forgetting_hides_the_memory_its_echo_and_the_request():
     assert reasons(gate.say(claim("Leeds"), on=2)) == ["new"]
 
 
-@pytest.mark.parametrize(("verified", "left"), [(0.6, ["Tallis"]), (0.7, [])])
+@pytest.mark.parametrize(("verified", "left"), [(0.6, ["Tallis"]), (0.8, [])])
 def test_an_end_needs_what_a_replacement_needs_but_a_doubted_one_still_ends_a_plan(verified, left):
     gate = Gate()
     gate.say(claim("Tallis", slot="work"))

@@ -60,3 +60,16 @@ def test_a_place_stays_a_place(verb):
 def test_a_thing_that_shares_a_verb_keeps_it():
     [_, last] = read("[s Tom] is a [job nurse] and a [member_of freemason].")
     assert last == ("member_of", "Tom is a nurse and a freemason.")
+
+
+@pytest.mark.parametrize(
+    ("marked", "attributes"),
+    [
+        ("我养了一只[owns 猫]叫[rel 年糕]", ["cat"]),
+        ("我养了一只[owns 猫叫][v 团子]", ["cat"]),
+        ("I have a [owns dog] called [rel Rex]", ["dog"]),
+        ("I walk my [owns dog] with my son [rel Tom]", ["owns", "son"]),
+    ],
+)
+def test_an_animal_with_a_name_is_a_relation(marked, attributes):
+    assert [attribute for attribute, _ in read(marked)] == attributes

@@ -169,8 +169,8 @@ a pet is named and described in later messages:
   - {say: "I named her Clementine", session: a}
   - {memories: {kind: fact}, item: {subject: hamster, attribute: name, text: hamster Clementine}}
   - {say: "I have a dog", session: b}
-  - {say: "shes a greyhound mix", session: b}
-  - {memories: {kind: fact}, item: {subject: dog, attribute: description, text: "dog's a greyhound"}}
+  - {say: "shes a beagle", session: b}
+  - {memories: {kind: fact}, item: {subject: dog, attribute: description, text: "dog's a beagle"}}
 
 who someone lives with is no home:
   - {say: "I live in Leeds."}

@@ -154,7 +154,7 @@ def test_history_graph_trace_and_retraction(sign_in, client):
     stages = page.locator(".claim").first.locator("h3")
     expect(stages).to_have_text(["Extract", "Classify", "Match", "Evidence", "Decide"])
     expect(page.locator(".turn .text")).to_have_text(["I live in Leeds."])
-    expect(page.locator(".verifier").first).to_contain_text("met the threshold of 0.5")
+    expect(page.locator(".verifier").first).to_contain_text("met the threshold of 0.6")
 
 
 def test_activity_shows_reasons_lag_and_a_dead_letter_to_correct(sign_in, server, client, tenant):

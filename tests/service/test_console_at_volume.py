@@ -252,7 +252,7 @@ def test_recall_asks_the_past_and_a_scope_and_the_trace_explains(page, site, t, 
 
     click(page.locator(".memory", has_text="Postgres"), t("trace"), "link")
     expect(page.locator(".why").first).to_have_text(words["details"]["new"])
-    sentence = t("verifierMet", score=r"[\d.]+", threshold="0.5")
+    sentence = t("verifierMet", score=r"[\d.]+", threshold="0.6")
     expect(page.locator(".verifier").first).to_have_text(re.compile(sentence))
     page.go_back()
     expect(card).to_contain_text("Postgres")
