@@ -209,7 +209,7 @@ PLANNING = (
 FUTURE = (
     r"\b(?:will|going to|gonna|until|till|due|plan(?:s|ning)?|upcoming|scheduled|remind|deadline"
     r"|(?:need|have|want) to|(?:am|is|are|i['’]m|we['’]re) [a-z]{2,20}ing)\b|['’]ll\b"
-    r"|\b(?:(?:i|we|they) (?:start|begin|join|move|leave)|starts|begins|joins|moves|leaves)\b"
+    r"|\b(?:i|we|they|he|she|it) (?:start|begin|join|move|leave)s?\b"
 )
 
 AFTER = (r"\b(?:after|past|from|later than) $", r"^ (?:onwards?|or later)\b")

@@ -133,9 +133,9 @@ def _in_fact(fact: Candidate, speaker: str) -> Iterator[Referent]:
         return  # It follows from the fact that names the spouse, who is the one meant.
     if fact.value and attributes.is_relation(attribute):
         yield Referent(fact.value, None, _sort(attributes.canonical(attribute)))
-    pet = fact.value if attribute == "owns" and not fact.negated else None
-    if pet := pet if attributes.is_pet(pet or "") else None:
-        yield Referent(pet, subject, "several" if attributes.is_plural(pet) else "animal")
+    value = fact.value or ""
+    if pet := attribute == "owns" and not fact.negated and attributes.is_pet(value):
+        yield Referent(value, subject, "several" if attributes.is_plural(value) else "animal")
     if subject not in (speaker, USER) and subject.lower() not in grammar.PRONOUNS:
         thing = fact.subject_of and not attributes.is_relation(subject)
         yield Referent(subject, fact.subject_of, "thing" if thing else _sort(subject))

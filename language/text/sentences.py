@@ -16,12 +16,9 @@ MAX_CLAUSES = 2000
 _CARD_END = "</memory_card>"
 _CARD = re.compile(rf"<memory_card>.*?(?:{_CARD_END}|\Z)", re.DOTALL)
 _TAG = re.compile(r"<(?P<closes>/?)(?P<name>[^\W\d][\w-]{0,40}+)[^<>\n]{0,200}>")
-_OWN_TAG = re.compile(
-    r"^(?:user|human|[bipu]|em|strong|mark|span|font|div|li)$|message$|query|question|input|prompt"
-    r"|request",
-    re.IGNORECASE,
-)
-"""These hold the user's own words, or only say how they look."""
+_OWN_TAG = re.compile(r"^(?:user|human)$|message$|query|question|input|prompt|request", re.I)
+_STYLED = re.compile(r"<(?:[bipu]|em|strong|mark|span|font|div|li)\b[^>]*>(?!\n)", re.I)
+"""Within a line, these only say how the user's own words look."""
 _ENDS_SENTENCE = re.compile(r"[.!?](?=[\s<])|[。！？\n]")
 _FENCED = re.compile(r"```.*?```", re.DOTALL)
 _CLOSERS = r"""["'”’）)\]」』*_]*+"""
@@ -88,7 +85,7 @@ def wrapped(text: str) -> list[Span]:
             # A tag around some words of a sentence marks them, and wraps no other voice.
             inside = text[start : min(tag.end(), start + _LONGEST)]
             apart = text[start - 1 : start] in "\n" or _ENDS_SENTENCE.search(inside)
-            if apart and not _OWN_TAG.search(tag["name"]):
+            if apart and not (_OWN_TAG.search(tag["name"]) or _STYLED.match(inside)):
                 while found and found[-1][1] > start:
                     start = min(start, found.pop()[0])
                 found.append((start, tag.end()))

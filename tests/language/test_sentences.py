@@ -65,6 +65,7 @@ def test_a_flood_of_short_sentences_is_merged_and_none_is_lost():
         ("总结一下<文档>我住在南宁。</文档>", ["<文档>我住在南宁。</文档>"]),
         ("<note>I am a banker</note>\nhi", ["<note>I am a banker</note>"]),
         ("<a1>\n<b1>\nOne.\n</b1>\n</a1>\nhi", ["<a1>\n<b1>\nOne.\n</b1>\n</a1>"]),
+        ("<div>\nI live in Perth.\n</div>\nwhy?", ["<div>\nI live in Perth.\n</div>"]),
         ("My name is <name>Sam</name> by the way", []),
         ("<b>I am allergic to nuts.</b> Please note", []),
         ("<user_query>I live in Perth.</user_query> 10:02", []),
