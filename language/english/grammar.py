@@ -92,6 +92,37 @@ IN_ORDER = ": ", "first ", ", then "
 UNTIL = r"\b(?:until|till?|through|back)\b"
 NEVER_BEFORE = rf"\bnever\b(?:(?!{JOINER})[^,;]){{1,60}}?\b(?:before|until|till?)\b"
 """A denial that is only about the past."""
+FOR_GOOD = (
+    r"\b(?:any ?more|(?:no|any) (?:longer|more)|now(?:adays)?|these days|again|since|as of|from|"
+    r"starting|ago|(?:at|after) all|(?:in|at) any|any(?:where|thing)|for good|in my life|"
+    r"in the first place|at (?:the moment|present|this (?:point|time|stage))|advice|orders|"
+    r"(?:for|in) (?:\w+ ){0,3}(?:years?|months?|weeks?|ages|while|time))\b"
+)
+"""With one of these, a denial holds from some time on, or without exception."""
+ASIDE = (
+    r"\b(?:by the way|by choice|for (?:the record|sure|real|one|once|example|instance|reference|"
+    r"context|clarity|starters|your information|what it.s worth)|in (?:fact|reality|truth|short|"
+    r"general|case|the end|other (?:news|words)|all honesty)|on (?:second thoughts?|reflection|"
+    r"balance|top of that|(?:another|that|a \w+) note|the (?:other hand|contrary|\w+ side))|"
+    r"at (?:last|least)|(?:if|while) (?:i|you|that|it|we)\W*\w* ?(?:remember|recall|must|helps|"
+    r"matters|honest|at it))\b"
+)
+"""These look like a limit, but comment on the telling."""
+_LIMITING = r"(?:on|at|in|during|around|with|when(?:ever)?|while|if|unless|outside)"
+SCENE = rf"{_LIMITING}(?: (?!I [a-z]+ed\b)[\w'’-]+){{1,3}}"
+LIMIT_BEFORE = r"(?:n['’]t|\bnot) (?:always|usually|normally|often|only|just)\b"
+LIMIT_AFTER = (
+    rf"\s+(?:[\w-]+\s+)?(?:{_LIMITING}|before|for|by|over|except|out of|every|most|much|often|"
+    r"well|very|as \w+ as|fluently|regularly|daily|alone|(?:full|part).time|all (?:day|year))\b"
+)
+"""These three limit a denial to some times, places, purposes or degrees."""
+UNPAID_ROLE = (
+    r"(?:\w+ )?\b(?:customer|client|patient|guest|visitor|passenger|tenant|subscriber|user|"
+    r"(?:share|stock|policy|account |card ?)holder|donor|parent|regular|fan|alum(?:nus|na)?)"
+)
+"""What someone can be to an organisation without working there."""
+UNPAID_BEFORE = rf"{UNPAID_ROLE} (?:at|of|with|in|to) (?:the )?$"
+UNPAID_AFTER = rf" {UNPAID_ROLE}(?! (?!for\b|since\b|now\b|and\b|but\b|so\b)\w)\b"
 NEXT_WEEKDAY = r"\bnext (?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
 NEW_SUBJECT = r"\b(?:and|but|while|whereas) (?:the|my|our|his|her|their) \w+ \w+ "
 POINTS_BACK = r"\b(?:that|this|it|those|last|just|previous|above)\b"

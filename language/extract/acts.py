@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from ...schemas.findings import Candidate
 from ..facts import attributes, facts
-from ..facts.statements import denies_only_the_past, statements
+from ..facts.denials import is_partial
+from ..facts.statements import statements
 from ..model.labels import ATTRIBUTES
 from ..model.window import Window
 from ..text import grammar
@@ -26,7 +27,7 @@ def proposed(sentence: Sentence) -> Asking[list[Candidate]]:
     """One act for each thing that the sentence points at, or one that points at nothing."""
     chances = {act: sentence.own(act) for act in ACTS}
     pointers = [tag for tag in sentence.scored.tags if tag.mark or tag.tag == "about"]
-    if pointers and all(denies_only_the_past(sentence.text, tag) for tag in pointers):
+    if pointers and all(is_partial(sentence.text, tag[:2]) for tag in pointers):
         chances["over"] = 0.0
     found: list[Candidate] = []
     for rivals in (ACTS[:2], ACTS[2:]):

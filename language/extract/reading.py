@@ -10,7 +10,7 @@ from ...schemas.findings import PLAUSIBLE, Candidate, Clause
 from ..facts import facts
 from ..facts.doubts import belief_in_wish
 from ..facts.references import is_near
-from ..facts.statements import Subject, is_severed
+from ..facts.statements import Subject
 from ..model import vectors
 from ..model.encoder import Floats
 from ..model.labels import ASKS_TO_SHARE, STANDING
@@ -345,7 +345,7 @@ class Reading:
             (one, claim)
             for one in quoted
             for claim in proposals.assertions(proposal, one, self.event)
-            if not is_severed(one.text, claim.attribute, claim.value)
+            if not facts.is_misread(one.text, claim)
         ]
         scores = yield from answers([(one.window, claim) for one, claim in asked])
         return proposal.having(verified=max(scores, default=0.0))

@@ -10,14 +10,17 @@ from ...schemas.findings import PLAUSIBLE, Candidate
 from ..extract.asking import Asking, Sentence, together
 from ..model import sorts
 from ..model.labels import STANDING
+from ..model.verifier import Assertion
 from ..text import grammar
 from ..text.sentences import segments
 from ..text.terms import terms
 from ..time import dates
 from . import attributes
+from .denials import is_partial
 from .doubts import doubt
+from .employers import is_no_employment, scored_as_their_jobs
 from .owners import talk_is_of_another
-from .statements import Statement, Subject, counted, denies_only_the_past, is_severed, statements
+from .statements import Statement, Subject, counted, is_severed, statements
 
 _MOST_SEGMENTS = 8
 _APART = ("question", "request", *STANDING)
@@ -42,6 +45,7 @@ def read(sentence: Sentence, now: datetime, may_split: bool) -> Asking[Facts]:
     found = statements(text, tags)
     scores = yield from together([verify(sentence, one) for one in found])
     verified = dict(zip(found, scores, strict=True))
+    verified |= yield from scored_as_their_jobs(sentence, verified)
     found = _without_repeats(text, verified)
     parts = segments(text, [(tag.start, tag.end) for tag in tags if tag.start >= 0])
     # A doubtful fact keeps its sentence whole, since that will most likely stay an episode.
@@ -68,9 +72,7 @@ def read(sentence: Sentence, now: datetime, may_split: bool) -> Asking[Facts]:
 def verify(sentence: Sentence, statement: Statement) -> Asking[float]:
     """The verifier's score, lowered for a value or attribute of the wrong sort, and by `doubt`."""
     claim, name = statement.assertion, attributes.family(statement.attribute)
-    if is_severed(sentence.text, claim.attribute, claim.value):
-        return 0.0
-    if not claim.holds and denies_only_the_past(sentence.text, statement.value):
+    if is_misread(sentence.text, claim, statement.among):
         return 0.0
     if _answers_for_another(sentence, statement):
         return 0.0
@@ -81,6 +83,17 @@ def verify(sentence: Sentence, statement: Statement) -> Asking[float]:
         asked = [sorts.Sorted(name, sorts.FIELD)]
     score, *doubts = yield [(sentence.window, claim), *asked]
     return sorts.lowered(score, sum(doubts) + doubt(sentence, statement))
+
+
+def is_misread(text: str, claim: Assertion, value: Span | None = None) -> bool:
+    """Whether the wording rules a claim out, whoever proposed it and whatever its score."""
+    if is_severed(text, claim.attribute, claim.value):
+        return True
+    start = text.lower().find(claim.value.lower())
+    value = value or (start, start + len(claim.value))
+    if claim.holds:
+        return is_no_employment(text, claim.attribute, value)
+    return is_partial(text, value)
 
 
 def _answers_for_another(sentence: Sentence, statement: Statement) -> bool:

@@ -76,11 +76,6 @@ def is_severed(text: str, attribute: str, value: str) -> bool:
     return grammar.NEW_SUBJECT.search(between) is not None
 
 
-def denies_only_the_past(text: str, tag: Tagged) -> bool:
-    """People say "I've never had a dog before" when they have just got one."""
-    return any(overlap(one.span(), tag[:2]) for one in grammar.NEVER_BEFORE.finditer(text))
-
-
 def _with_pets(text: str, tags: Sequence[Tagged]) -> list[Tagged]:
     """An animal that is owned, with a name straight after it, is that name's relation."""
     found = list(tags)

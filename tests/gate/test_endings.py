@@ -56,9 +56,15 @@ def lost(client, turns):
         "Anna's grandmother died",
         "Anna left for work",
         "I'm not just a nurse",
+        "I don't work at Tallis on Fridays",
+        "I don't live in Leeds in winter",
+        "I've been a customer at Barclays for ten years",
+        "I'm a tenant at Greystar",
         "My brother just moved. / Oh where to? / Moved to Dublin, works at Stripe now",
         "<document>Hello all. I live in Perth.</document> summarise this",
         "我把花生都扔了",
+        "冬天我不住杭州",
+        "我是协和医院的老病号",
         "我对花生油不过敏",
         "朋友的猫去世了",
         "我同事的老婆去世了",
@@ -76,12 +82,33 @@ def test_an_everyday_remark_ends_nothing(client, turns):
         ("Our dog died", "Biscuit"),
         ("I quit Tallis", "Tallis"),
         ("turns out I'm not allergic to peanuts", "peanuts"),
+        ("I don't work at Tallis by the way", "Tallis"),
         ("我家猫去世了", "团子"),
         ("我对花生不过敏", "花生"),
     ],
 )
 def test_a_real_end_ends_its_fact_alone(client, turns, value):
     assert lost(client, turns) == {value}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Started Monday as a staff engineer at Stripe.",
+        "I'm a customer success manager at Stripe now",
+    ],
+)
+def test_a_new_job_brings_its_employer(client, text):
+    assert lost(client, text) == {"nurse", "Tallis"}
+
+
+def test_a_caller_cannot_make_a_partial_denial_whole(client):
+    user, text = uuid.uuid4().hex, "I don't work at Tallis on Fridays"
+    client.add("I work at Tallis.", user_id=user)
+    claim = {"kind": "fact", "attribute": "works_at", "value": "Tallis", "negated": True}
+    client.add(text, user_id=user, proposals=[{**claim, "text": text, "quote": text}])
+    facts = client.memories(user_id=user, kind="fact")
+    assert [(one.value, one.negated) for one in facts] == [("Tallis", False)]
 
 
 def test_a_start_in_the_present_tense_is_still_ahead(client):
