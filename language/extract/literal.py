@@ -15,7 +15,6 @@ from ..text.lexicon import any_of
 from ..text.terms import folded, terms
 
 _UNSETTLED = any_of(*(one.statements.UNSETTLED for one in LANGUAGES))
-_DENIAL = any_of(*(one.statements.DENIAL for one in LANGUAGES))
 _SOMEONE_ELSE = any_of(*(one.statements.SOMEONE_ELSE for one in LANGUAGES))
 _MOST_DOUBT = 0.2
 
@@ -37,7 +36,8 @@ def is_literal(claim: Candidate, event: Event, clauses: Sequence[Clause]) -> boo
     if claim.kind == "skill":
         # The evidence stage compares the steps, which the rules may also have filled in.
         given = any(one.steps and one.text == claim.text for one in event.proposals or ())
-        return given and not any(_UNSETTLED.search(one) or _DENIAL.search(one) for one in said)
+        unsure = any(_UNSETTLED.search(one) or grammar.DENIAL.search(one) for one in said)
+        return given and not unsure
     if claim.kind not in ("fact", "preference") or not (claim.attribute and claim.value):
         return False
     holding = [one for one in said if folded(claim.value) in folded(one)]
@@ -49,7 +49,7 @@ def _states(claim: Candidate, sentence: str, event: Event) -> bool:
     if claim.kind == "fact" and claim.many is None and attributes.is_known(attribute):
         return False  # The verifier was trained on it.
     around = folded(sentence).replace(folded(claim.value or ""), " ")
-    if _UNSETTLED.search(around) or bool(_DENIAL.search(around)) != claim.negated:
+    if _UNSETTLED.search(around) or bool(grammar.DENIAL.search(around)) != claim.negated:
         return False
     naming = set(terms((claim.called or attribute).replace("_", " ")))
     # A value must stand in the same part of the sentence as its attribute and its subject.

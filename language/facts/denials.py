@@ -1,13 +1,10 @@
 """Whether a denial covers a whole fact, or only some times, places or ways of it."""
 
 from ...schemas.base import Span, overlap
-from ..languages import LANGUAGES
 from ..text import grammar
-from ..text.lexicon import any_of
 from ..time.words import introduced, mentions
 
 _NEAR = 120
-_DENIAL = any_of(*(one.statements.DENIAL for one in LANGUAGES))
 
 
 def is_partial(text: str, value: Span) -> bool:
@@ -20,7 +17,7 @@ def is_partial(text: str, value: Span) -> bool:
     sides = text[max(0, start - _NEAR) : start], text[end : end + _NEAR]
     lead, rest = (grammar.ASIDE.sub(",", side) for side in sides)
     (opening, before), after = _at_subject(lead), grammar.GAP.split(rest)[0]
-    if not _DENIAL.search(before) or grammar.FOR_GOOD.search(f"{opening} {before} {after}"):
+    if not grammar.DENIAL.search(before) or grammar.FOR_GOOD.search(f"{opening} {before} {after}"):
         return False
     limited = grammar.LIMIT_BEFORE.search(before) or grammar.LIMIT_AFTER.match(after)
     return bool(limited or mentions(before) or mentions(after)) or _sets_scene(opening)

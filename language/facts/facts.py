@@ -89,8 +89,9 @@ def is_misread(text: str, claim: Assertion, value: Span | None = None) -> bool:
     """Whether the wording rules a claim out, whoever proposed it and whatever its score."""
     if is_severed(text, claim.attribute, claim.value):
         return True
-    start = text.lower().find(claim.value.lower())
-    value = value or (start, start + len(claim.value))
+    if value is None:
+        start = text.lower().find(claim.value.lower())
+        value = start, start + len(claim.value)
     if claim.holds:
         return is_no_employment(text, claim.attribute, value)
     return is_partial(text, value)
