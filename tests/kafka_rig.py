@@ -7,9 +7,10 @@ from contextlib import closing, contextmanager
 
 from memweir.app.engine.wiring import build_extractor
 from memweir.schemas import topics
+from memweir.schemas.command import Command
 from memweir.schemas.ids import owner_of
 from memweir.schemas.packing import json_of
-from memweir.schemas.record import Record
+from memweir.schemas.record import DeadLetter, Record
 from memweir.streams.runners.contract import Submission
 from memweir.streams.runners.kafka.client import KafkaPipeline
 from memweir.streams.runners.kafka.progress import READER, Progress
@@ -197,3 +198,17 @@ def files_holding(word, directory):
         except FileNotFoundError:
             continue
     return found
+
+
+def erase(rig, **fields):
+    return rig.pipeline.command(Command(command="erase", user_id="ana", **fields))
+
+
+def texts(records):
+    return [record.event.text if record.event else "marker" for record in records]
+
+
+def letters(rig):
+    rig.pipeline.wait(20)
+    found = rig.pipeline.journal.scan(topics.DEAD_LETTER)
+    return [DeadLetter.decode(entry.value) for entry in found]
